@@ -1,0 +1,27 @@
+// Turns what the user names (a file, a folder or "-") into evidence, recognising formats by content.
+#pragma once
+
+#include <bit>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profgate/model/evidence.hpp"
+
+namespace profgate {
+
+struct ReadOptions {
+  /// Executables, or their debug files, for gmon files. When empty, they are looked for beside each file.
+  std::vector<std::string> executables;
+  /// Further folders to search for .gcno files, when the .gcda files were collected elsewhere.
+  std::vector<std::string> notes_folders;
+  /// Overrides the guess for a mon.out, which does not record its byte order.
+  std::optional<std::endian> byte_order;
+  /// The files of one tool are processes of one run, to be added up, and not repeated runs.
+  bool one_run = false;
+};
+
+/// "FILE#2" chooses among several reports in a file. The result has at least one profile or one usage entry.
+[[nodiscard]] Evidence load_evidence(const std::string& path, const ReadOptions& options = {});
+
+}  // namespace profgate

@@ -1,0 +1,22 @@
+// Reads rules. Every mistake throws an Error with its file, line and column.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "profgate/rules/policy.hpp"
+
+namespace profgate {
+
+/// `choice` is a path or a preset's name. When empty, it is the first .profgate.yml from the working folder
+/// up to the git root, or else the default preset.
+[[nodiscard]] Policy load_policy(const std::string& choice);
+
+/// `file` names the text in messages, and a path in `extends` is relative to it.
+[[nodiscard]] Policy parse_policy(std::string_view yaml, const std::string& file);
+
+/// "99%" or "none", as Policy::confidence.
+[[nodiscard]] std::optional<double> parse_confidence(std::string_view text);
+
+}  // namespace profgate

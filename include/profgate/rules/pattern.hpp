@@ -1,0 +1,58 @@
+// Chooses functions and files by glob or /regex/.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace profgate {
+
+/// A function's name in each form that a pattern may be written for. Making one demangles, so share it.
+struct NameForms {
+  explicit NameForms(std::string_view recorded_symbol);
+
+  std::string symbol;
+  std::string demangled;
+  std::string qualified;
+  std::string plain;
+};
+
+/// Matches if any of its alternatives does; with none, it matches nothing. Cheap to copy.
+class NamePattern {
+ public:
+  NamePattern() = default;
+  /// Throws an Error without a position if a regex is bad.
+  explicit NamePattern(std::vector<std::string> alternatives);
+
+  [[nodiscard]] bool matches(const NameForms& name) const;
+  [[nodiscard]] const std::vector<std::string>& alternatives() const { return alternatives_; }
+  [[nodiscard]] bool empty() const { return alternatives_.empty(); }
+  /// No alternative has a wildcard or is a regex.
+  [[nodiscard]] bool is_literal() const;
+
+ private:
+  struct Compiled;
+  std::vector<std::string> alternatives_;
+  std::shared_ptr<const Compiled> compiled_;
+};
+
+/// As NamePattern, for source paths. A relative glob matches from any folder boundary, so the place of the
+/// checkout does not matter.
+class PathPattern {
+ public:
+  PathPattern() = default;
+  explicit PathPattern(std::vector<std::string> alternatives);
+
+  [[nodiscard]] bool matches(std::string_view path) const;
+  [[nodiscard]] const std::vector<std::string>& alternatives() const { return alternatives_; }
+  [[nodiscard]] bool empty() const { return alternatives_.empty(); }
+
+ private:
+  struct Compiled;
+  std::vector<std::string> alternatives_;
+  std::shared_ptr<const Compiled> compiled_;
+};
+
+}  // namespace profgate

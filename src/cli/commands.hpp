@@ -1,0 +1,28 @@
+// The subcommands. Each takes the words after its name, returns the exit status, and throws Error for 2.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace profgate::cli {
+
+using Arguments = std::vector<std::string>;
+
+inline constexpr int exit_pass = 0;
+inline constexpr int exit_fail = 1;
+inline constexpr int exit_error = 2;
+
+int compare_command(const Arguments& arguments);
+int run_command(const Arguments& arguments);
+int record_command(const Arguments& arguments);
+int show_command(const Arguments& arguments);
+int explain_command(const Arguments& arguments);
+int accept_command(const Arguments& arguments);
+int report_command(const Arguments& arguments);
+int dump_command(const Arguments& arguments);
+int rules_command(const Arguments& arguments);
+int init_command(const Arguments& arguments);
+int history_command(const Arguments& arguments);
+int trend_command(const Arguments& arguments);
+
+}  // namespace profgate::cli

@@ -1,0 +1,56 @@
+// What compare, run, explain and accept share: the rules, the inputs, and how they are judged.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/options.hpp"
+#include "profgate/rules/judge.hpp"
+
+namespace profgate::cli {
+
+struct Gate {
+  Policy policy;
+  JudgeOptions options;
+  std::vector<std::string> rule_changes;  ///< For Result::rule_changes.
+};
+
+/// --rules, --confidence, --diff and their kin.
+class GateOptions {
+ public:
+  explicit GateOptions(Options& options);
+
+  /// Reads the rules and the diff. Call after Options::parse.
+  [[nodiscard]] Gate load() const;
+  /// The value of --rules; may be empty.
+  [[nodiscard]] const std::string& rules() const { return rules_; }
+
+ private:
+  std::string rules_;
+  std::string base_rules_;
+  bool no_new_waivers_ = false;
+  std::string confidence_;
+  std::string diff_;
+  std::string source_root_;
+};
+
+/// --exe, --each and their kin.
+class InputOptions {
+ public:
+  explicit InputOptions(Options& options);
+
+  /// One workload; with --each, one for each subfolder or snapshot.
+  [[nodiscard]] std::vector<Workload> load(const std::string& base, const std::string& candidate) const;
+
+ private:
+  std::vector<std::string> executables_;
+  std::vector<std::string> base_executables_;
+  std::vector<std::string> candidate_executables_;
+  std::string name_;
+  bool each_ = false;
+};
+
+/// Adds what the command line knows to a result: the edits to the rules, and how to repeat the command.
+void complete(Result& result, const Gate& gate, std::string_view command, const Arguments& arguments);
+
+}  // namespace profgate::cli

@@ -1,0 +1,28 @@
+// Writes a comparison's reports, for every command that has a Result.
+#pragma once
+
+#include "cli/destinations.hpp"
+#include "cli/options.hpp"
+#include "profgate/report/result_formats.hpp"
+#include "profgate/rules/result.hpp"
+
+namespace profgate::cli {
+
+class ResultOutput {
+ public:
+  /// Adds the options that choose and shape the reports.
+  explicit ResultOutput(Options& options);
+
+  /// Call after Options::parse and before the real work.
+  void check();
+  /// For JudgeOptions::full_detail.
+  [[nodiscard]] bool needs_full_detail() const;
+  /// Prints the warnings, writes the reports, and returns the exit status.
+  [[nodiscard]] int publish(const Result& result) const;
+
+ private:
+  Destinations destinations_;
+  RenderOptions render_;
+};
+
+}  // namespace profgate::cli

@@ -1,0 +1,2 @@
+# What `cmake --install` copies.
+install(TARGETS profgate)

@@ -1,0 +1,1 @@
+profgate_module(diff USES match stats LIBRARIES Boost::headers)

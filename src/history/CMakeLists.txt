@@ -1,0 +1,1 @@
+profgate_module(history USES readers rules LIBRARIES Boost::headers dep::protozero dep::zlib)

@@ -1,0 +1,1 @@
+profgate_module(match USES model symbols LIBRARIES Boost::headers)

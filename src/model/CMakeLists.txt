@@ -1,0 +1,1 @@
+profgate_module(model USES util LIBRARIES Boost::headers)

@@ -1,0 +1,112 @@
+#include "profgate/model/call_tree.hpp"
+
+#include <algorithm>
+#include <queue>
+#include <tuple>
+
+#include "profgate/model/call_graph.hpp"
+#include "profgate/model/working_set.hpp"
+
+namespace profgate {
+namespace {
+
+CallTree tree_from_stacks(const Profile& profile, std::size_t metric, std::size_t most_nodes) {
+  Column costs = profile.stack_costs[metric];
+  for (std::size_t i = costs.size(); i-- > 0;) {
+    if (profile.stacks[i].parent != StackNode::root) {
+      costs[profile.stacks[i].parent] += costs[i];
+    }
+  }
+  auto kept = working_set(costs, 1);
+  kept.resize(std::min(kept.size(), most_nodes));
+  CallTree tree;
+  std::vector<std::uint32_t> new_index(costs.size(), StackNode::root);
+  for (const std::uint32_t index : kept) {
+    const auto [parent, function] = profile.stacks[index];
+    new_index[index] = static_cast<std::uint32_t>(tree.nodes.size());
+    tree.nodes.push_back({parent == StackNode::root ? parent : new_index[parent], function, costs[index]});
+  }
+  return tree;
+}
+
+/// Unfolds the graph costliest frame first. Recursion is flattened: a cycle's members hang below the one
+/// that it was entered by.
+class GraphUnfolder {
+ public:
+  GraphUnfolder(const Profile& profile, std::size_t metric)
+      : graph_(profile),
+        components_(find_components(graph_)),
+        own_(profile.summed_self(metric)),
+        edge_costs_(inclusive_costs(graph_, metric).edges),
+        whole_(components_.sizes.size()),
+        members_(components_.sizes.size()) {
+    edge_costs_.resize(profile.edges.size());
+    Column unclaimed(whole_.size());
+    for (std::size_t i = 0; i < edge_costs_.size(); ++i) {
+      if (const Edge& edge = profile.edges[i]; leaves_component(edge)) {
+        own_[edge.caller] += edge_costs_[i];
+        unclaimed[components_.of[edge.callee]] -= edge_costs_[i];
+      }
+    }
+    for (const FunctionId function : working_set(own_, 1)) {
+      whole_[components_.of[function]] += own_[function];
+      members_[components_.of[function]].push_back(function);
+    }
+    for (std::size_t i = 0; i < whole_.size(); ++i) {
+      if (const double cost = whole_[i] + unclaimed[i]; cost > 1e-9 * whole_[i] && !members_[i].empty()) {
+        waiting_.emplace(cost, StackNode::root, members_[i].front());
+      }
+    }
+  }
+
+  CallTree run(std::size_t most_nodes) && {
+    CallTree tree{.estimated = !graph_.profile().edges.empty()};
+    while (!waiting_.empty() && tree.nodes.size() < most_nodes) {
+      const auto [cost, parent, function] = waiting_.top();
+      waiting_.pop();
+      const auto node = static_cast<std::uint32_t>(tree.nodes.size());
+      const std::uint32_t component = components_.of[function];
+      const bool enters =
+          parent == StackNode::root || components_.of[tree.nodes[parent].function] != component;
+      tree.nodes.push_back({parent, function, cost});
+      const double share = cost / std::max(cost, enters ? whole_[component] : own_[function]);
+      for (const std::uint32_t index : graph_.edges_from(function)) {
+        if (const Edge& edge = graph_.profile().edges[index]; leaves_component(edge)) {
+          offer(share * edge_costs_[index], node, edge.callee);
+        }
+      }
+      for (const FunctionId member :
+           std::span(members_[component]).first(enters ? members_[component].size() : 0)) {
+        offer(member == function ? 0 : share * own_[member], node, member);
+      }
+    }
+    return tree;
+  }
+
+ private:
+  [[nodiscard]] bool leaves_component(const Edge& edge) const {
+    return components_.of[edge.caller] != components_.of[edge.callee];
+  }
+  void offer(double cost, std::uint32_t parent, FunctionId function) {
+    if (cost > 0) {
+      waiting_.emplace(cost, parent, function);
+    }
+  }
+
+  CallGraph graph_;
+  Components components_;
+  Column own_;  ///< [function]: self cost plus callees outside its cycle.
+  Column edge_costs_;
+  Column whole_;  ///< [component]
+  std::vector<std::vector<FunctionId>> members_;
+  std::priority_queue<std::tuple<double, std::uint32_t, FunctionId>> waiting_;
+};
+
+}  // namespace
+
+CallTree build_call_tree(const Profile& profile, std::size_t metric, std::size_t most_nodes) {
+  return profile.stacks.empty() ? GraphUnfolder(profile, metric).run(most_nodes)
+                                : tree_from_stacks(profile, metric, most_nodes);
+}
+
+}  // namespace profgate

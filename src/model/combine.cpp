@@ -1,0 +1,151 @@
+#include "profgate/model/combine.hpp"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <numeric>
+#include <tuple>
+
+#include "model/transfer.hpp"
+#include "profgate/util/error.hpp"
+#include "profgate/util/text.hpp"
+
+namespace profgate {
+namespace {
+
+std::string metric_names(const Profile& profile) {
+  std::vector<std::string> names;
+  std::ranges::transform(profile.metrics, std::back_inserter(names), &Metric::name);
+  return join(names, ", ");
+}
+
+void merge_metrics(Profile& into, const Profile& more) {
+  const auto identity = [](const Metric& m) { return std::tie(m.name, m.unit, m.has_self); };
+  if (!std::ranges::equal(into.metrics, more.metrics, {}, identity, identity)) {
+    throw Error(fmt::format("profiles of one side measure different things: {} and {}", metric_names(into),
+                            metric_names(more)),
+                "record every run in the same way, and keep other profiles out of the folder");
+  }
+  for (std::size_t i = 0; i < into.metrics.size(); ++i) {
+    into.metrics[i].sample_cost = std::max(into.metrics[i].sample_cost, more.metrics[i].sample_cost);
+  }
+}
+
+void merge_quality(Profile& into, const Profile& more) {
+  into.calls_exact = into.calls_exact && more.calls_exact;
+  into.names_exact = into.names_exact && more.names_exact;
+  into.cut_short = into.cut_short || more.cut_short;
+  into.merged_processes = std::max(into.merged_processes, more.merged_processes);
+  into.defects.insert(into.defects.end(), more.defects.begin(), more.defects.end());
+  for (const std::string& warning : more.warnings) {
+    into.warn(warning);
+  }
+}
+
+/// Same-named functions that nothing else tells apart are paired in order of calls, which is stable from
+/// run to run, as the order of rows is not.
+std::vector<FunctionId> by_rising_calls(const Profile& profile) {
+  const auto calls = profile.summed_calls();
+  std::vector<FunctionId> order(calls.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](FunctionId id) { return calls[id]; });
+  return order;
+}
+
+/// Gives each function of `more` its id in `into`, adding those that are new.
+std::vector<FunctionId> adopt_functions(Profile& into, const Profile& more) {
+  const auto key_of = [](const Function& f) { return std::tuple(f.symbol, f.file, f.object); };
+  boost::unordered_flat_map<decltype(key_of({})), FunctionId> unpaired(into.functions.size());
+  std::vector<FunctionId> next_twin(into.functions.size());
+  for (const FunctionId id : by_rising_calls(into)) {
+    auto& first = unpaired.try_emplace(key_of(into.functions[id]), no_function).first->second;
+    next_twin[id] = std::exchange(first, id);
+  }
+  std::vector<FunctionId> target(more.functions.size());
+  auto order = by_rising_calls(more);
+  std::ranges::reverse(order);
+  for (const FunctionId id : order) {
+    Function function = more.functions[id];
+    for (StringId* text : {&function.symbol, &function.file, &function.object}) {
+      *text = into.strings.intern(more.strings.text(*text));
+    }
+    const auto known = unpaired.find(key_of(function));
+    const bool is_new = known == unpaired.end() || known->second == no_function;
+    target[id] =
+        is_new ? into.add_function(function) : std::exchange(known->second, next_twin[known->second]);
+  }
+  return target;
+}
+
+void absorb(Profile& into, const Profile& more, std::size_t first_run) {
+  merge_metrics(into, more);
+  merge_quality(into, more);
+  transfer_tables(into, more, adopt_functions(into, more), first_run);
+}
+
+void collapse_runs(Profile& profile) {
+  Run whole{.calls = profile.summed_calls()};
+  for (std::size_t metric = 0; metric < profile.metrics.size(); ++metric) {
+    whole.self.push_back(profile.summed_self(metric));
+  }
+  profile.runs = {std::move(whole)};
+}
+
+}  // namespace
+
+void add_runs(Profile& into, Profile more) { absorb(into, more, into.runs.size()); }  // NOLINT(*-value-param)
+
+void add_part(Profile& into, Profile part) {
+  if (into.runs.size() != part.runs.size()) {
+    collapse_runs(into);
+    collapse_runs(part);
+  }
+  absorb(into, part, 0);
+}
+
+void add_runs(Evidence& into, Evidence more) {
+  if (into.profiles.empty() && into.usage.empty()) {
+    into.provenance = std::move(more.provenance);
+  }
+  for (Profile& profile : more.profiles) {
+    const auto same = std::ranges::find(into.profiles, profile.tool, &Profile::tool);
+    if (same == into.profiles.end()) {
+      into.profiles.push_back(std::move(profile));
+    } else {
+      add_runs(*same, std::move(profile));
+    }
+  }
+  into.usage.insert(into.usage.end(), more.usage.begin(), more.usage.end());
+  for (std::string& warning : more.warnings) {
+    if (std::ranges::find(into.warnings, warning) == into.warnings.end()) {
+      into.warnings.push_back(std::move(warning));
+    }
+  }
+}
+
+void merge_functions(Profile& profile, std::span<const FunctionId> target) {
+  Profile merged{.metrics = profile.metrics};
+  std::vector<FunctionId> new_id(target.size(), no_function);
+  for (FunctionId id = 0; id < target.size(); ++id) {
+    if (target[id] == id) {
+      Function function = profile.functions[id];
+      for (StringId* text : {&function.symbol, &function.file, &function.object}) {
+        *text = merged.strings.intern(profile.strings.text(*text));
+      }
+      new_id[id] = merged.add_function(function);
+    }
+  }
+  for (FunctionId id = 0; id < target.size(); ++id) {
+    new_id[id] = target[id] == no_function ? no_function : new_id[target[id]];
+  }
+  transfer_tables(merged, profile, new_id, 0);
+  merge_quality(merged, profile);
+  merged.tool = std::move(profile.tool);
+  merged.format = std::move(profile.format);
+  merged.compiler = std::move(profile.compiler);
+  profile = std::move(merged);
+}
+
+}  // namespace profgate

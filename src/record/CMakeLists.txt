@@ -1,0 +1,1 @@
+profgate_module(record USES readers rules LIBRARIES Boost::headers)

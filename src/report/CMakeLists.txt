@@ -1,0 +1,1 @@
+profgate_module(report USES history rules LIBRARIES Boost::json dep::pugixml)

@@ -1,0 +1,1 @@
+profgate_module(stats USES util LIBRARIES Boost::headers)

@@ -1,0 +1,60 @@
+// profgate show: displays one profile.
+#include <bit>
+#include <optional>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/destinations.hpp"
+#include "cli/options.hpp"
+#include "profgate/readers/load.hpp"
+#include "profgate/report/profile_view.hpp"
+#include "profgate/util/error.hpp"
+#include "profgate/util/text.hpp"
+
+namespace profgate::cli {
+namespace {
+
+std::optional<std::endian> shown_byte_order(std::string_view word) {
+  if (word.empty()) {
+    return std::nullopt;
+  }
+  if (word != "big" && word != "little") {
+    throw Error("--byte-order needs 'big' or 'little', not " + excerpt(word));
+  }
+  return word == "big" ? std::endian::big : std::endian::little;
+}
+
+}  // namespace
+
+int show_command(const Arguments& arguments) {
+  Options options("show PROFILE [OPTIONS]",
+                  "Displays one profile: its flat table, call graph, working set and hottest lines.");
+  Destinations destinations(options, profile_format_names());
+  ViewOptions view_options;
+  ReadOptions read_options;
+  std::string byte_order;
+  std::string source_url;
+  options.flag("raw", "show the data as recorded: a row for each symbol, and runs summed", view_options.raw)
+      .value("event", "E", "rank by this metric, not the main one", view_options.event)
+      .number("top", "N", "list N functions and lines (default: 20 in text and markdown, else all)",
+              view_options.top)
+      .list("exe", "FILE", "the executable of a gmon.out; may be repeated", read_options.executables)
+      .value("byte-order", "ORDER", "big or little, for a mon.out", byte_order)
+      .value("source-url", "PREFIX", "link source lines to PREFIX/path#L12", source_url);
+  if (!options.parse(arguments)) {
+    return exit_pass;
+  }
+  const std::string& path = options.operands(1, 1).front();
+  destinations.check();
+  read_options.byte_order = shown_byte_order(byte_order);
+
+  Evidence evidence = load_evidence(path, read_options);
+  const EvidenceView view = view_evidence(evidence, view_options);
+  print_warnings(view.warnings);
+  destinations.write([&](std::string_view format, bool colour) {
+    return render_profile(view, format, {.colour = colour, .source_url = source_url});
+  });
+  return exit_pass;
+}
+
+}  // namespace profgate::cli

@@ -9,6 +9,14 @@
 
 namespace profgate {
 
+inline constexpr std::string_view rules_file_name = ".profgate.yml";
+
+/// Whether `choice` names rules that are compiled in: "default", "strict" or "relaxed".
+[[nodiscard]] bool is_preset(std::string_view choice);
+
+/// The path from the working folder to the root of its git repository; "." outside one.
+[[nodiscard]] std::string project_root();
+
 /// `choice` is a path or a preset's name. When empty, it is the first .profgate.yml from the working folder
 /// up to the git root, or else the default preset.
 [[nodiscard]] Policy load_policy(const std::string& choice);

@@ -13,6 +13,9 @@ namespace profgate {
 struct NameForms {
   explicit NameForms(std::string_view recorded_symbol);
 
+  /// The last component of the name, to look up in an index of NamePattern::keys().
+  [[nodiscard]] std::string_view key() const;
+
   std::string symbol;
   std::string demangled;
   std::string qualified;
@@ -20,17 +23,26 @@ struct NameForms {
 };
 
 /// Matches if any of its alternatives does; with none, it matches nothing. Cheap to copy.
+/// Template arguments and parameters count only where an alternative spells them out.
 class NamePattern {
  public:
+  /// Where a glob may start to match. One that begins with "::" always matches from the start.
+  enum class Anchor { any_scope, start };
+
   NamePattern() = default;
   /// Throws an Error without a position if a regex is bad.
-  explicit NamePattern(std::vector<std::string> alternatives);
+  explicit NamePattern(std::vector<std::string> alternatives, Anchor anchor = Anchor::any_scope);
+  /// Takes `name` as one function's name, whatever characters it holds.
+  [[nodiscard]] static NamePattern exactly(std::string_view name);
 
   [[nodiscard]] bool matches(const NameForms& name) const;
   [[nodiscard]] const std::vector<std::string>& alternatives() const { return alternatives_; }
   [[nodiscard]] bool empty() const { return alternatives_.empty(); }
   /// No alternative has a wildcard or is a regex.
   [[nodiscard]] bool is_literal() const;
+  /// If not empty, only a name whose key() is one of these can match. Never empty for a literal pattern
+  /// that has alternatives.
+  [[nodiscard]] std::vector<std::string> keys() const;
 
  private:
   struct Compiled;

@@ -1,6 +1,7 @@
 // The rules, as data. The defaults live in rules/default.yml, not here.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -44,20 +45,20 @@ struct FunctionRule {
   PathPattern file;    ///< Empty: any file.
   NamePattern caller;  ///< Empty: any caller.
   Measure measure = Measure::self;
-  std::string event;  ///< Empty: each profile's main metric.
-  Limits limits;
+  std::string event;      ///< Empty: each profile's main metric.
+  Limits limits;          ///< All absent in a rule that only lifts the limits (`fail: none`).
   double min_impact = 0;  ///< Growth below this share of the whole baseline breaks no `warn` or `fail`.
   RulePosition position;
 };
 
 /// Accepts growth of one figure, for as long as the baseline is still about `from`.
 struct Waiver {
-  std::string function;  ///< One name, never a pattern. Empty for a total.
+  std::string function;  ///< One name, for NamePattern::exactly. Empty for the total of `event`.
   std::string file;      ///< Tells same-named functions apart; may be empty.
   std::string workload;  ///< Empty: any.
   Measure measure = Measure::self;
   std::string event;  ///< Empty: the main metric.
-  double from = 0;    ///< In the metric's own unit; time in seconds.
+  double from = 0;    ///< In the metric's own unit; time in seconds, a share as a fraction.
   double up_to = 0;
   std::string reason;
   std::string expires;  ///< The last day that it holds, as YYYY-MM-DD; empty for never.
@@ -73,6 +74,7 @@ struct TrendPolicy {
 };
 
 enum class Reaction { ignore, warn, fail };
+inline constexpr std::array<std::string_view, 3> reaction_names{"ignore", "warn", "fail"};
 
 struct Policy {
   std::string name;   ///< The rules file's path, or a preset's name.

@@ -1,0 +1,94 @@
+// The snapshot's fields, listed once for both writing and reading.
+// Stored files depend on these numbers and on the order of each table's columns: add, but never change.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "profgate/model/evidence.hpp"
+
+namespace profgate::snapshot {
+
+/// `Type`, const while it is written.
+template <class Given, class Type>
+concept Either = std::same_as<std::remove_const_t<Given>, Type>;
+
+void lay_out(auto& message, Either<Metric> auto& metric) {
+  message.field(1, metric.name);
+  message.field(2, metric.unit);
+  message.field(3, metric.kind);
+  message.field(4, metric.sample_cost);
+  message.field(5, metric.has_self);
+}
+
+void lay_out(auto& message, Either<Run> auto& run) {
+  message.repeated(1, run.self);
+  message.field(2, run.calls);
+}
+
+void lay_out(auto& message, Either<Defect> auto& defect) {
+  message.field(1, defect.cause);
+  message.field(2, defect.cure);
+}
+
+void lay_out(auto& message, Either<Profile> auto& profile) {
+  message.field(1, profile.tool);
+  message.field(2, profile.format);
+  message.field(3, profile.strings);
+  message.repeated(4, profile.metrics);
+  message.table(5, profile.functions, &Function::symbol, &Function::file, &Function::object, &Function::line,
+                &Function::end_line);
+  message.table(6, profile.aliases, &Alias::function, &Alias::symbol);
+  message.repeated(7, profile.runs);
+  message.repeated(8, profile.inclusive);
+  message.table(9, profile.edges, &Edge::caller, &Edge::callee, &Edge::calls);
+  message.repeated(10, profile.edge_costs);
+  message.table(11, profile.stacks, &StackNode::parent, &StackNode::function);
+  message.repeated(12, profile.stack_costs);
+  message.table(13, profile.lines, &LineCost::function, &LineCost::file, &LineCost::line, &LineCost::cost);
+  message.table(14, profile.flow_graphs, &FlowGraph::shape, &FlowGraph::first_block, &FlowGraph::block_count,
+                &FlowGraph::first_branch, &FlowGraph::branch_count);
+  message.table(15, profile.blocks, &Block::count, &Block::weight);
+  message.field(16, profile.branches);
+  message.field(17, profile.compiler);
+  message.field(18, profile.merged_processes);
+  message.field(19, profile.calls_exact);
+  message.field(20, profile.cut_short);
+  message.field(21, profile.names_exact);
+  message.repeated(22, profile.defects);
+  message.repeated(23, profile.warnings);
+}
+
+void lay_out(auto& message, Either<Provenance> auto& provenance) {
+  message.field(1, provenance.workload);
+  message.field(2, provenance.commit);
+  message.field(3, provenance.compiler);
+  message.field(4, provenance.cpu);
+  message.repeated(5, provenance.command);
+  message.field(6, provenance.source_root);
+  message.field(7, provenance.recorded_at);
+  message.field(8, provenance.recorded);
+}
+
+void lay_out(auto& message, Either<Evidence> auto& evidence) {
+  message.field(1, evidence.provenance);
+  message.repeated(2, evidence.profiles);
+  message.table(3, evidence.usage, &ProcessUsage::cpu_seconds, &ProcessUsage::peak_bytes);
+  message.repeated(4, evidence.warnings);
+}
+
+/// Stored as one varint.
+template <class Type>
+concept Scalar = std::is_arithmetic_v<Type> || std::is_enum_v<Type>;
+
+/// Ids and line numbers lie close to their neighbours, so a column of them holds differences.
+template <class Type>
+concept Stepped = Scalar<Type> && sizeof(Type) == 4;
+
+/// A column is a message with one of these packed fields.
+enum ColumnField : std::uint32_t {
+  integers_field = 1,  ///< Zigzag varints; also for costs that are all whole.
+  reals_field = 2,     ///< Varints of each double's bytes in reverse, which is short for a round number.
+};
+
+}  // namespace profgate::snapshot

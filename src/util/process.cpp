@@ -1,0 +1,256 @@
+#include "profgate/util/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <set>
+
+#include "profgate/util/descriptor.hpp"
+#include "profgate/util/error.hpp"
+#include "profgate/util/interrupt.hpp"
+
+namespace profgate {
+namespace {
+
+using Ending = ProcessResult::Ending;
+
+constexpr std::size_t process_log_bytes = 4096;
+/// How long a process gets to finish by itself, and then to obey SIGTERM.
+constexpr double process_grace_seconds = 2;
+
+struct Pipe {
+  Pipe() {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+      throw error_from_errno("cannot start a command");
+    }
+    reader = Descriptor(ends[0]);
+    writer = Descriptor(ends[1]);
+  }
+
+  /// Appends what is waiting, and closes the pipe at its end.
+  void read_into(std::string& text) {
+    std::array<char, std::size_t{1} << 16U> buffer;
+    const auto size = ::read(reader.get(), buffer.data(), buffer.size());
+    if (size > 0) {
+      text.append(buffer.data(), static_cast<std::size_t>(size));
+    } else if (size == 0 || errno != EINTR) {
+      reader = Descriptor();
+    }
+  }
+
+  Descriptor reader;
+  Descriptor writer;
+};
+
+/// In the forked child. Returns only on failure, with errno set.
+void become_program(const ProcessRequest& request, int output, int log) {
+  ::setsid();
+  const int input = ::open(request.input.c_str(), O_RDONLY | O_CLOEXEC);
+  if (input < 0 || ::dup2(input, STDIN_FILENO) < 0 || ::dup2(output, STDOUT_FILENO) < 0 ||
+      ::dup2(log, STDERR_FILENO) < 0) {
+    return;
+  }
+  if (!request.folder.empty()) {
+    if (::chdir(request.folder.c_str()) != 0) {
+      return;
+    }
+    std::error_code unknown;
+    ::setenv("PWD", std::filesystem::current_path(unknown).c_str(), 1);
+  }
+  for (const std::string& change : request.environment) {
+    if (const auto equals = change.find('='); equals == std::string::npos) {
+      ::unsetenv(change.c_str());
+    } else {
+      ::setenv(change.substr(0, equals).c_str(), change.substr(equals + 1).c_str(), 1);
+    }
+  }
+  std::vector<std::string> words = request.words;
+  std::vector<char*> argv(words.size() + 1);
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  ::execvp(words.front().c_str(), argv.data());
+}
+
+std::set<pid_t> own_children() {
+  std::ifstream list("/proc/thread-self/children");
+  return {std::istream_iterator<pid_t>(list), std::istream_iterator<pid_t>()};
+}
+
+/// A started program and its process group.
+class RunningProgram {
+ public:
+  explicit RunningProgram(const ProcessRequest& request) {
+    // Orphans become our children, so that they can be waited for and their time counted.
+    ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+    std::signal(SIGCHLD, SIG_DFL);
+    Pipe failure;
+    leader_ = ::fork();
+    if (leader_ < 0) {
+      throw error_from_errno("cannot start a command");
+    }
+    if (leader_ == 0) {
+      become_program(request, (request.capture ? output_ : log_).writer.get(), log_.writer.get());
+      const int code = errno;
+      ::_exit(::write(failure.writer.get(), &code, sizeof code) > 0 ? 127 : 126);
+    }
+    for (Pipe* pipe : {&failure, &output_, &log_}) {
+      pipe->writer = Descriptor();
+    }
+    if (::read(failure.reader.get(), &result_.status.code, sizeof result_.status.code) > 0) {
+      result_.status.ending = Ending::not_started;
+    }
+  }
+
+  ProcessResult finish(double timeout_seconds, const std::function<bool()>& cancelled) {
+    const auto must_stop = [&] { return interrupted() || (cancelled && cancelled()); };
+    wait_until(timeout_seconds, [&] { return leader_ended_ || must_stop(); });
+    if (!leader_ended_) {
+      result_.status.ending = Ending::timed_out;
+      end_group();
+      end_strays();
+    } else if (!wait_until(process_grace_seconds, [&] { return group_ended_; })) {
+      result_.status.left_running = true;
+      end_group();
+    }
+    // Bounded, since a daemon that left the group may hold the pipes and go on writing.
+    for (int i = 0; i < 64 && collect_output(0); ++i) {
+    }
+    return std::move(result_);
+  }
+
+ private:
+  /// False if the time ran out first; 0 seconds is no limit.
+  bool wait_until(double seconds, const std::function<bool()>& done) {
+    const auto start = std::chrono::steady_clock::now();
+    for (reap(); !done(); reap()) {
+      const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - start;
+      if (seconds > 0 && waited.count() >= seconds) {
+        return false;
+      }
+      collect_output(log_.reader ? 20 : 1);
+    }
+    return true;
+  }
+
+  /// False if nothing arrived in time.
+  bool collect_output(int milliseconds) {
+    std::array<pollfd, 2> pipes{
+        {{.fd = output_.reader.get(), .events = POLLIN}, {.fd = log_.reader.get(), .events = POLLIN}}};
+    if (::poll(pipes.data(), pipes.size(), milliseconds) <= 0) {
+      return false;
+    }
+    if (pipes[0].revents != 0) {
+      output_.read_into(result_.output);
+    }
+    if (pipes[1].revents != 0) {
+      log_.read_into(result_.log);
+      result_.log.erase(0, result_.log.size() - std::min(result_.log.size(), process_log_bytes));
+    }
+    return true;
+  }
+
+  void reap() {
+    int status = 0;
+    rusage usage{};
+    pid_t ended = 0;
+    while ((ended = ::wait4(-leader_, &status, WNOHANG, &usage)) > 0) {
+      account_for(usage);
+      if (ended == leader_ && result_.status.ending == Ending::exited) {
+        result_.status.ending = WIFSIGNALED(status) ? Ending::killed : Ending::exited;
+        result_.status.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+      }
+      leader_ended_ = leader_ended_ || ended == leader_;
+    }
+    group_ended_ = ended < 0;
+    if (group_ended_ && !leader_ended_) {  // It could not be started, and never had a group.
+      leader_ended_ = ::waitpid(leader_, nullptr, WNOHANG) != 0;
+    }
+  }
+
+  void account_for(const rusage& usage) {
+    for (const timeval& time : {usage.ru_utime, usage.ru_stime}) {
+      result_.status.cpu_seconds +=
+          static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+    }
+    result_.status.peak_bytes =
+        std::max(result_.status.peak_bytes, static_cast<double>(usage.ru_maxrss) * 1024);
+  }
+
+  void end_group() {
+    for (const int signal : {SIGTERM, SIGKILL}) {
+      ::kill(-leader_, signal);
+      if (wait_until(process_grace_seconds, [&] { return group_ended_; })) {
+        return;
+      }
+    }
+  }
+
+  /// Descendants that left the group, as under `timeout` or `setsid`, are by now our own children.
+  void end_strays() const {
+    for (bool found = true; std::exchange(found, false);) {
+      for (const pid_t child : own_children()) {
+        if (!earlier_children_.contains(child) && ::kill(child, SIGKILL) == 0) {
+          found = ::waitpid(child, nullptr, 0) == child || found;
+        }
+      }
+    }
+  }
+
+  std::set<pid_t> earlier_children_ = own_children();
+  Pipe output_;
+  Pipe log_;
+  pid_t leader_ = 0;
+  bool leader_ended_ = false;
+  bool group_ended_ = false;
+  ProcessResult result_;
+};
+
+}  // namespace
+
+std::string ProcessResult::describe_ending() const {
+  switch (status.ending) {
+    case Ending::exited:
+      return fmt::format("exited with status {}", status.code);
+    case Ending::killed:
+      return fmt::format("was killed by signal {} ({})", status.code, ::strsignal(status.code));
+    case Ending::timed_out:
+      return "timed out";
+    case Ending::not_started:
+      break;
+  }
+  return "could not be started: " + std::generic_category().message(status.code);
+}
+
+ProcessResult run_process(const ProcessRequest& request, const std::function<bool()>& cancelled) {
+  throw_if_interrupted();
+  ProcessResult result = RunningProgram(request).finish(request.timeout_seconds, cancelled);
+  throw_if_interrupted();
+  return result;
+}
+
+std::optional<std::string> capture_output(std::vector<std::string> words, const std::string& folder) {
+  ProcessResult result = run_process({.words = std::move(words), .folder = folder, .capture = true});
+  if (!result.succeeded()) {
+    return std::nullopt;
+  }
+  if (result.output.ends_with('\n')) {
+    result.output.pop_back();
+  }
+  return std::move(result.output);
+}
+
+}  // namespace profgate

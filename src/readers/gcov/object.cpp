@@ -1,0 +1,216 @@
+#include "readers/gcov/object.hpp"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "profgate/util/hash.hpp"
+#include "profgate/util/text.hpp"
+#include "readers/gcov/counters.hpp"
+#include "readers/gcov/flow.hpp"
+#include "readers/gcov/source_path.hpp"
+
+namespace profgate::readers::gcov {
+namespace {
+
+/// Gathers the records of one function at a time, in buffers that the next one reuses.
+class ObjectReader {
+ public:
+  ObjectReader(const Input& notes, const Input* data) : notes_(notes), reader_(notes) {
+    object_.version = reader_.header().version;
+    if (data) {
+      object_.runs = counters_.emplace(*data, notes).runs();
+    }
+  }
+
+  ObjectCounts read() && {
+    for (Record record; reader_.next(record);) {
+      if (record.tag == Tag::function) {
+        finish_function(record.offset);
+        start_function(record);
+      } else if (record.tag == Tag::blocks) {
+        block_count_ = std::max(block_count_, reader_.block_count(record.payload));
+      } else if (record.tag == Tag::arcs) {
+        read_arcs(record.payload);
+      } else if (record.tag == Tag::lines) {
+        read_lines(record.payload);
+      }
+    }
+    finish_function(reader_.offset());
+    if (counters_) {
+      counters_->require_all_used();
+    }
+    return std::move(object_);
+  }
+
+ private:
+  /// A block lists a line.
+  struct Listing {
+    std::uint64_t place;  ///< The file's index in the high half, the line in the low.
+    std::uint32_t block;
+    auto operator<=>(const Listing&) const = default;
+  };
+
+  [[noreturn]] void throw_damaged(std::string_view problem) const {
+    throw Error({.file = notes_.name(), .offset = function_offset_},
+                fmt::format("the flow graph of {} {}", excerpt(function_.symbol), problem), damage_cure);
+  }
+
+  std::uint32_t file_index(std::string_view name) {
+    if (name != last_file_.first || object_.files.empty()) {
+      const auto [entry, is_new] = file_of_name_.try_emplace(name);
+      if (is_new) {
+        entry->second = static_cast<std::uint32_t>(object_.files.size());
+        object_.files.push_back(source_path(reader_.header().directory, name));
+      }
+      last_file_ = *entry;
+    }
+    return last_file_.second;
+  }
+
+  void start_function(const Record& record) {
+    function_ = reader_.function(record.payload);
+    function_offset_ = record.offset;
+    function_file_ = current_file_ = file_index(function_.file);
+    object_.from_clang = function_.graph_checksum == reader_.header().stamp || !object_.version.at_least(4, 7);
+    block_count_ = 0;
+    arcs_.clear();
+    listings_.clear();
+  }
+
+  std::uint32_t read_block(ByteCursor& payload) const {
+    const std::uint32_t block = payload.u32();
+    if (block >= block_count_) {
+      throw_damaged("names a block that it does not have");
+    }
+    return block;
+  }
+
+  void read_arcs(ByteCursor payload) {
+    const std::uint32_t from = read_block(payload);
+    while (!payload.at_end()) {
+      arcs_.push_back({.from = from, .to = read_block(payload), .flags = payload.u32()});
+    }
+  }
+
+  void read_lines(ByteCursor payload) {
+    const std::uint32_t block = read_block(payload);
+    reader_.lines(
+        payload, [&](std::string_view file) { current_file_ = file_index(file); },
+        [&](std::uint32_t line) { listings_.push_back({std::uint64_t{current_file_} << 32U | line, block}); });
+  }
+
+  void finish_function(std::size_t end_offset) {
+    if (!function_offset_) {
+      return;
+    }
+    // Every block takes up some bytes, which bounds the memory that a damaged count can claim.
+    if (block_count_ < 2 || block_count_ > end_offset - *function_offset_) {
+      throw_damaged("is incomplete");
+    }
+    exit_block_ = object_.version.at_least(4, 8) ? 1 : static_cast<std::uint32_t>(block_count_ - 1);
+    if (counters_) {
+      counters_->fill(function_, arcs_);
+    }
+    arcs_.push_back({.from = exit_block_, .to = entry_block, .flags = arc_on_tree | arc_fake});
+    if (!solver_.solve(arcs_, block_count_)) {
+      throw_damaged("cannot be solved");
+    }
+    FunctionCopy& copy = object_.functions.emplace_back();
+    copy.symbol = {object_.symbols.size(), function_.symbol.size()};
+    object_.symbols += function_.symbol;
+    copy.file = function_file_;
+    copy.line = function_.line;
+    copy.end_line = function_.end_line;
+    copy.calls = solver_.count_of_block(entry_block);
+    add_arcs(copy);
+    add_lines(copy);
+    add_blocks(copy);
+  }
+
+  void add_arcs(FunctionCopy& copy) {
+    // Clang has no fake arcs, so each process that calls exit() can leave an arc at -1.
+    const std::int64_t least_count = object_.from_clang ? -static_cast<std::int64_t>(object_.runs) : 0;
+    real_exits_.assign(block_count_, 0);
+    copy.shape = block_count_;
+    for (const Arc& arc : arcs_) {
+      copy.shape = hash_combine(copy.shape, std::uint64_t{arc.from} << 32U | arc.to);
+      copy.ran = copy.ran || arc.count != 0;
+      if ((arc.flags & arc_fake) == 0) {
+        ++real_exits_[arc.from];
+        if (arc.count < least_count && object_.negative_function.empty()) {
+          object_.negative_function = function_.symbol;
+        }
+      }
+    }
+    copy.shape |= 1U;  // 0 means no graph.
+    copy.branches.first = object_.branches.size();
+    for (const Arc& arc : arcs_) {
+      if ((arc.flags & arc_fake) == 0 && real_exits_[arc.from] > 1) {
+        object_.branches.push_back(arc.count);
+      }
+    }
+    copy.branches.count = object_.branches.size() - copy.branches.first;
+  }
+
+  [[nodiscard]] bool is_inner(std::uint32_t block) const {
+    return block != entry_block && block != exit_block_;
+  }
+
+  /// Also counts the lines of each block.
+  void add_lines(FunctionCopy& copy) {
+    std::sort(listings_.begin(), listings_.end());
+    listings_.erase(std::unique(listings_.begin(), listings_.end()), listings_.end());
+    weights_.assign(block_count_, 0);
+    copy.lines.first = object_.lines.size();
+    for (auto listing = listings_.begin(); listing != listings_.end();) {
+      const std::uint64_t place = listing->place;
+      double count = 0;
+      for (; listing != listings_.end() && listing->place == place; ++listing) {
+        ++weights_[listing->block];
+        count += is_inner(listing->block) ? static_cast<double>(solver_.count_of_block(listing->block)) : 0;
+      }
+      if (count != 0) {
+        object_.lines.push_back(
+            {static_cast<std::uint32_t>(place >> 32U), static_cast<std::uint32_t>(place), count});
+      }
+    }
+    copy.lines.count = object_.lines.size() - copy.lines.first;
+  }
+
+  void add_blocks(FunctionCopy& copy) {
+    copy.blocks = {object_.blocks.size(), block_count_ - 2};
+    for (std::uint32_t block = 0; block < block_count_; ++block) {
+      if (is_inner(block)) {
+        object_.blocks.push_back({solver_.count_of_block(block), std::max(weights_[block], 1U)});
+      }
+    }
+  }
+
+  const Input& notes_;
+  RecordReader reader_;
+  std::optional<Counters> counters_;
+  ObjectCounts object_;
+  boost::unordered_flat_map<std::string_view, std::uint32_t, std::hash<std::string_view>> file_of_name_;
+  std::pair<std::string_view, std::uint32_t> last_file_;
+
+  FunctionRecord function_;
+  std::optional<std::size_t> function_offset_;
+  std::uint32_t function_file_ = 0;
+  std::uint32_t current_file_ = 0;
+  std::size_t block_count_ = 0;
+  std::uint32_t exit_block_ = 0;
+  std::vector<Arc> arcs_;
+  std::vector<Listing> listings_;
+  std::vector<std::uint32_t> real_exits_;  ///< [block]
+  std::vector<std::uint32_t> weights_;     ///< [block]
+  FlowSolver solver_;
+};
+
+}  // namespace
+
+ObjectCounts read_object(const Input& notes, const Input* data) { return ObjectReader(notes, data).read(); }
+
+}  // namespace profgate::readers::gcov

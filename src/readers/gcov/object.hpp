@@ -1,0 +1,67 @@
+// Turns the notes and data of one object file into block, branch and line counts.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "profgate/model/profile.hpp"
+#include "readers/gcov/records.hpp"
+
+namespace profgate::readers::gcov {
+
+/// A range of one of ObjectCounts' tables.
+struct Slice {
+  std::size_t first = 0;
+  std::size_t count = 0;
+
+  template <class Table>
+  [[nodiscard]] auto of(const Table& table) const {
+    return std::span(table).subspan(first, count);
+  }
+};
+
+struct LineCount {
+  std::uint32_t file;  ///< An index into ObjectCounts::files.
+  std::uint32_t line;
+  double count;
+};
+
+/// One object's copy of a function. An inline function has one in each object that uses it.
+struct FunctionCopy {
+  Slice symbol;
+  std::uint32_t file = 0;
+  std::uint32_t line = 0;
+  std::uint32_t end_line = 0;
+  bool ran = false;
+  std::int64_t calls = 0;
+  std::uint64_t shape = 0;
+  Slice blocks;
+  Slice branches;
+  Slice lines;  ///< Those that ran, each once.
+};
+
+/// Owns all that it holds, so the files can be let go.
+struct ObjectCounts {
+  Version version;
+  bool from_clang = false;
+  std::uint64_t runs = 0;
+  std::string negative_function;  ///< The first symbol with a count that no execution can give, if any.
+
+  std::vector<FunctionCopy> functions;
+  std::vector<std::string> files;
+  std::string symbols;
+  std::vector<Block> blocks;
+  std::vector<std::int64_t> branches;
+  std::vector<LineCount> lines;
+
+  [[nodiscard]] std::string_view symbol(const FunctionCopy& copy) const {
+    return std::string_view(symbols).substr(copy.symbol.first, copy.symbol.count);
+  }
+};
+
+/// Without `data`, every count is zero. Throws if a file is damaged, or the two do not fit.
+[[nodiscard]] ObjectCounts read_object(const Input& notes, const Input* data);
+
+}  // namespace profgate::readers::gcov

@@ -1,0 +1,21 @@
+# shellcheck shell=bash
+# The history branch, in a repository of its own so that the user's checkout is left alone.
+history_clone=$GATE_STATE/history
+history_store=$history_clone/store
+history_ref=refs/heads/$GATE_HISTORY_BRANCH
+
+in_history() { # GIT_ARGUMENT...
+  (cd "$history_clone" && remote_git -c core.hooksPath=/dev/null "$@")
+}
+
+# Makes the clone equal to the branch and prints its tip; prints nothing if there is no such branch yet.
+sync_history() {
+  local remote=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY tip
+  git init --quiet --initial-branch=history "$history_clone"
+  in_history config remote.origin.url "$remote"
+  tip=$(in_history ls-remote origin "$history_ref") || fail "cannot reach $remote to read the history"
+  [[ -n $tip ]] || return 0
+  in_history fetch --quiet --depth=1 origin "$history_ref" || fail "cannot fetch the branch $GATE_HISTORY_BRANCH"
+  in_history reset --quiet --hard FETCH_HEAD
+  in_history rev-parse HEAD
+}

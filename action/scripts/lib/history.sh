@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # The history branch, in a repository of its own so that the user's checkout is left alone.
 history_clone=$GATE_STATE/history
-history_store=$history_clone/store
 history_ref=refs/heads/$GATE_HISTORY_BRANCH
 
 in_history() { # GIT_ARGUMENT...

@@ -31,6 +31,7 @@ struct Limits {
 
 /// What is measured about a function.
 enum class Measure { self, total, calls, per_call, share };
+inline constexpr std::array<std::string_view, 5> measure_names{"self", "total", "calls", "per_call", "share"};
 /// As spelled in a rules file.
 [[nodiscard]] std::string_view name_of(Measure measure);
 

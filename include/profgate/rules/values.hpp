@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "profgate/rules/policy.hpp"
@@ -13,5 +14,7 @@ namespace profgate {
 
 /// A day of the calendar, as YYYY-MM-DD.
 [[nodiscard]] bool is_date(std::string_view text);
+/// The date in UTC, as YYYY-MM-DD.
+[[nodiscard]] std::string current_date();
 
 }  // namespace profgate

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "profgate/rules/values.hpp"
 #include "profgate/util/text.hpp"
 #include "rules/language/glob.hpp"
@@ -13,8 +11,6 @@
 namespace profgate {
 namespace language {
 namespace {
-
-constexpr std::array<std::string_view, 5> measure_names{"self", "total", "calls", "per_call", "share"};
 
 /// Catches a list without its brackets, and a name that a list's commas have cut in pieces.
 void check_commas(const Field& field, const std::string& glob) {
@@ -72,7 +68,7 @@ void read_waiver_subject(const Section& section, Waiver& waiver) {
   if (!total) {
     waiver.function = read_function_name(
         section.require("function", "name the function, or a whole-program figure with 'total: work'"));
-    waiver.file = section.word_or_empty("file");
+    waiver.file = section.text_or_empty("file");
     waiver.measure = read_measure(section);
     waiver.event = section.word_or_empty("event");
     return;
@@ -144,13 +140,13 @@ Waiver read_waiver(const Field& field) {
       "- {function: parse, from: 1000, up_to: 1200, reason: validates its input}");
   Waiver waiver;
   read_waiver_subject(section, waiver);
-  waiver.workload = section.word_or_empty("workload");
+  waiver.workload = section.text_or_empty("workload");
   waiver.reason = section.require("reason", "say why the growth is accepted").text();
 
   Quantity quantity = quantity_of(waiver.measure, waiver.event);
   quantity.share = waiver.measure == Measure::share;
-  quantity.count = !quantity.share;  // A bare number is in the metric's own unit.
-  quantity.whole = false;            // The mean of several runs.
+  quantity.count = true;   // A bare number is in the metric's own unit.
+  quantity.whole = false;  // The mean of several runs.
   const Field from =
       section.require("from", "give the baseline's figure; 'profgate accept' writes it for you");
   const Field up_to = section.require("up_to", "give the highest figure that is accepted");
@@ -172,8 +168,6 @@ Waiver read_waiver(const Field& field) {
 
 }  // namespace language
 
-std::string_view name_of(Measure measure) {
-  return language::measure_names.at(static_cast<std::size_t>(measure));
-}
+std::string_view name_of(Measure measure) { return measure_names.at(static_cast<std::size_t>(measure)); }
 
 }  // namespace profgate

@@ -153,6 +153,11 @@ Field Section::require(std::string_view key, std::string_view cure) const {
   throw field_.error(fmt::format("this entry of {} has no '{}'", excerpt(field_.key().text), key), cure);
 }
 
+std::string Section::text_or_empty(std::string_view key) const {
+  const auto found = find(key);
+  return found ? found->text() : "";
+}
+
 std::string Section::word_or_empty(std::string_view key) const {
   const auto found = find(key);
   return found ? found->word() : "";

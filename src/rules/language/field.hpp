@@ -47,7 +47,8 @@ class Section {
 
   [[nodiscard]] std::optional<Field> find(std::string_view key) const;
   [[nodiscard]] Field require(std::string_view key, std::string_view cure) const;
-  /// Empty if the key is absent.
+  // Empty if the key is absent.
+  [[nodiscard]] std::string text_or_empty(std::string_view key) const;
   [[nodiscard]] std::string word_or_empty(std::string_view key) const;
   [[nodiscard]] const Field& field() const { return field_; }
 

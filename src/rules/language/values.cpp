@@ -1,5 +1,7 @@
 #include "profgate/rules/values.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -81,6 +83,13 @@ bool is_date(std::string_view text) {
   return year && month && day &&
          (std::chrono::year(static_cast<int>(*year)) / static_cast<int>(*month) / static_cast<int>(*day))
              .ok();
+}
+
+std::string current_date() {
+  const std::chrono::year_month_day date(
+      std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now()));
+  return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+                     static_cast<unsigned>(date.day()));
 }
 
 std::optional<double> parse_confidence(std::string_view text) {

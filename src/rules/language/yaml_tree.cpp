@@ -1,11 +1,13 @@
 #include "rules/language/yaml_tree.hpp"
 
 #include <fmt/core.h>
+#include <yaml-cpp/emitter.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <sstream>
 
@@ -225,6 +227,20 @@ Node parse_yaml(std::string_view text, std::string_view file) {
     throw syntax_error(problem, source, file);
   }
   return builder.take_root();
+}
+
+std::string yaml_scalar(std::string_view text) {
+  // Editors take these for other types than text.
+  static constexpr std::array<std::string_view, 9> reserved{"null", "true", "false", "yes", "no",
+                                                            "on",   "off",  "y",     "n"};
+  const auto is_plain = [](char c) { return (c >= 'a' && c <= 'z') || c == '_' || is_digit(c); };
+  if (!text.empty() && !is_digit(text.front()) && std::ranges::all_of(text, is_plain) &&
+      std::ranges::find(reserved, text) == reserved.end()) {
+    return std::string(text);
+  }
+  YAML::Emitter quoted;
+  quoted << YAML::DoubleQuoted << valid_utf8(text);
+  return quoted.c_str();
 }
 
 }  // namespace profgate::language

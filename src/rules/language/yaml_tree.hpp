@@ -1,4 +1,4 @@
-// YAML text to a small tree that knows where each value was written.
+// YAML text to a small tree that knows where each value was written. Keeps yaml-cpp in one source file.
 #pragma once
 
 #include <cstddef>
@@ -24,5 +24,8 @@ struct Node {  // NOLINT(misc-no-recursion): copying is as deep as the tree, whi
 /// The text must hold at most one document, and `file` must outlive the tree. Aliases are expanded.
 /// Keys are scalars, and none is repeated.
 [[nodiscard]] Node parse_yaml(std::string_view text, std::string_view file);
+
+/// A value that YAML reads back as `text`, also inside [] and {}. On one line.
+[[nodiscard]] std::string yaml_scalar(std::string_view text);
 
 }  // namespace profgate::language

@@ -1,0 +1,180 @@
+// profgate accept: writes a bounded waiver for each finding that fails the build.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/gate.hpp"
+#include "profgate/rules/load.hpp"
+#include "profgate/rules/values.hpp"
+#include "profgate/rules/waivers.hpp"
+#include "profgate/util/error.hpp"
+#include "profgate/util/input.hpp"
+#include "profgate/util/log_text.hpp"
+#include "profgate/util/output_file.hpp"
+#include "profgate/util/text.hpp"
+
+namespace profgate::cli {
+namespace {
+
+struct AcceptRequest {
+  std::string reason;
+  std::vector<std::string> functions;  ///< Empty: all, and the totals.
+  std::string expires;
+  std::string margin = "1%";
+  bool dry_run = false;
+
+  void check() const {
+    if (trim(printable(reason)).empty() || trim(reason).empty()) {
+      throw Error("a waiver needs a reason", "add --reason 'why the growth is worth it'");
+    }
+    if (!expires.empty() && (!is_date(expires) || expires < current_date())) {
+      throw Error("--expires cannot be " + excerpt(expires), "give today or a later day, as YYYY-MM-DD");
+    }
+    if (!margin_fraction()) {
+      throw Error("--margin cannot be " + excerpt(margin), "give a percentage from 0% to 100%");
+    }
+  }
+
+  [[nodiscard]] std::optional<double> margin_fraction() const {
+    const auto amount = parse_amount(margin.ends_with('%') ? margin : margin + "%");
+    return amount && amount->value <= 1 ? std::optional(amount->value) : std::nullopt;
+  }
+};
+
+std::vector<Finding> blocking_findings(Result result, const Policy& policy) {
+  std::erase_if(result.findings, [&](const Finding& finding) {
+    return finding.status != Status::fail &&
+           (finding.status != Status::inconclusive || policy.inconclusive != Reaction::fail);
+  });
+  return std::move(result.findings);
+}
+
+void require_each_named(const std::vector<std::string>& names, const std::vector<Finding>& findings) {
+  for (const std::string& name : names) {
+    const NamePattern pattern({name});
+    if (std::ranges::none_of(findings, [&](const Finding& finding) {
+          return !finding.function.empty() && pattern.matches(NameForms(finding.function));
+        })) {
+      throw Error("no failing finding is about " + excerpt(name), "'profgate compare' names those that fail");
+    }
+  }
+}
+
+/// A total is waived only when no function is left to waive, since a function's waiver lowers it too.
+std::vector<Waiver> next_waivers(const std::vector<Finding>& findings, const AcceptRequest& request,
+                                 std::set<std::string>& written) {
+  const NamePattern chosen(request.functions);
+  std::vector<Waiver> waivers;
+  for (const bool totals : {false, true}) {
+    for (const Finding& finding : findings) {
+      if (finding.metric.empty() || finding.function.empty() != totals ||
+          (!chosen.empty() && (totals || !chosen.matches(NameForms(finding.function))))) {
+        continue;
+      }
+      Waiver waiver = waiver_for(finding, *request.margin_fraction());
+      waiver.reason = request.reason;
+      waiver.expires = request.expires;
+      if (written.insert(waiver_text(waiver)).second) {
+        waivers.push_back(std::move(waiver));
+      }
+    }
+    if (!waivers.empty()) {
+      break;
+    }
+  }
+  return waivers;
+}
+
+/// The file that compare will read next time.
+std::string waiver_file(const std::string& choice) {
+  if (is_preset(choice) || choice == "-") {
+    throw Error("waivers need a rules file, and " + excerpt(choice) + " is not one",
+                "put 'extends: strict' or the like in .profgate.yml, and leave out --rules");
+  }
+  const std::string name = load_policy(choice).name;
+  return is_preset(name)
+             ? (std::filesystem::path(project_root()) / rules_file_name).lexically_normal().string()
+             : name;
+}
+
+std::string with_waivers(const std::string& file, std::span<const Waiver> waivers) {
+  if (!std::filesystem::exists(file)) {
+    return add_waivers("version: 1\n", file, waivers);
+  }
+  const std::string mark = "\xef\xbb\xbf";
+  return (Input::open_raw(file).content().starts_with(mark) ? mark : "") +
+         add_waivers(Input::open(file).content(), file, waivers);
+}
+
+void publish_waivers(const std::string& file, std::span<const Waiver> waivers, bool dry_run) {
+  const std::string text = with_waivers(file, waivers);
+  if (!dry_run) {
+    write_file(file, text);
+  }
+  print(log_line(fmt::format("{} to {}:", dry_run ? "Would add" : "Added", file)) + "\n");
+  for (const Waiver& waiver : waivers) {
+    print(log_line("  - " + waiver_text(waiver)) + "\n");
+  }
+}
+
+}  // namespace
+
+int accept_command(const Arguments& arguments) {
+  Options options(
+      "accept BASE NEW --reason TEXT [OPTIONS]",
+      "Writes a waiver into the rules file for each finding that fails the build. A waiver holds\n"
+      "up to the candidate's figure and only against this baseline, so it is spent once merged.\n"
+      "Exits 1 if the comparison would still fail.");
+  AcceptRequest request;
+  options.value("reason", "TEXT", "why the growth is accepted; shown in reports", request.reason)
+      .list("function", "NAME", "accept only this function; may be repeated", request.functions)
+      .value("expires", "DATE", "the last day that the waivers hold, as YYYY-MM-DD", request.expires)
+      .value("margin", "PCT", "room above the candidate's figure (default 1%)", request.margin)
+      .flag("dry-run", "print the waivers, and write nothing", request.dry_run);
+  const GateOptions gate_options(options);
+  const InputOptions inputs(options);
+  if (!options.parse(arguments)) {
+    return exit_pass;
+  }
+  const auto& sides = options.operands(2, 2);
+  request.check();
+  const std::string file = waiver_file(gate_options.rules());
+  Gate gate = gate_options.load();
+  auto workloads = inputs.load(sides[0], sides[1]);
+
+  Result result = judge(workloads, gate.policy, gate.options);
+  print_warnings(result.warnings);
+  require_each_named(request.functions, blocking_findings(result, gate.policy));
+  // One cause gives one finding, so waiving it can uncover another.
+  const std::size_t old_count = gate.policy.waivers.size();
+  std::set<std::string> written;
+  while (result.fails_build) {
+    const auto waivers = next_waivers(blocking_findings(result, gate.policy), request, written);
+    if (waivers.empty()) {
+      break;
+    }
+    std::ranges::copy(waivers, std::back_inserter(gate.policy.waivers));
+    result = judge(workloads, gate.policy, gate.options);
+  }
+
+  if (!written.empty()) {
+    publish_waivers(file, std::span(gate.policy.waivers).subspan(old_count), request.dry_run);
+  } else if (!result.fails_build) {
+    print("Nothing fails, so there is nothing to accept.\n");
+  }
+  if (!result.fails_build) {
+    return exit_pass;
+  }
+  print_note("the comparison still fails");
+  for (const Finding& finding : blocking_findings(result, gate.policy)) {
+    print_note(
+        fmt::format("  {}: {}", finding.function.empty() ? finding.rule : finding.function, finding.cause));
+  }
+  return exit_fail;
+}
+
+}  // namespace profgate::cli

@@ -1,0 +1,131 @@
+#include "profgate/rules/trusted.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "profgate/rules/load.hpp"
+#include "profgate/rules/waivers.hpp"
+#include "profgate/util/error.hpp"
+#include "profgate/util/text.hpp"
+#include "rules/language/settings.hpp"
+
+namespace profgate {
+namespace language {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+Lines lines_only_in(Lines these, const Lines& others) {
+  const std::set<std::string_view> known(others.begin(), others.end());
+  std::erase_if(these, [&](const std::string& line) { return known.contains(line); });
+  return these;
+}
+
+/// Phrases for every difference but the candidate's new waivers.
+Lines edits_between(const Settings& base, const Settings& candidate) {
+  Lines edits;
+  for (const auto& [key, value] : base.values) {
+    if (const std::string& edited = candidate.values.at(key); edited != value) {
+      edits.push_back(fmt::format("moves {} from {} to {}", as_code(key), as_code(value), as_code(edited)));
+    }
+  }
+  const auto add_each = [&](const Lines& items, std::string_view verb, std::string_view place,
+                            std::string_view key) {
+    for (const std::string& item : items) {
+      edits.push_back(fmt::format("{} {} {} {}", verb, as_code(item), place, as_code(key)));
+    }
+  };
+  for (const auto& [key, items] : base.lists) {
+    const Lines& edited = candidate.lists.at(key);
+    const Lines removed = lines_only_in(items, edited);
+    const Lines added = lines_only_in(edited, items);
+    if (edited.empty() && removed.size() > 1) {
+      edits.push_back("removes everything from " + as_code(key));
+    } else {
+      add_each(removed, "removes", "from", key);
+    }
+    add_each(added, "adds", "to", key);
+    if (key == "rules" && lines_only_in(items, removed) != lines_only_in(edited, added)) {
+      edits.emplace_back("reorders `rules`, where the last match wins");
+    }
+  }
+  add_each(lines_only_in(base.waivers, candidate.waivers), "removes", "from", "accept");
+  return edits;
+}
+
+/// Reports point at the candidate's file, since the baseline's is a temporary copy.
+template <class Entry>
+void take_positions(std::vector<Entry>& entries, const Policy& candidate,
+                    const std::vector<Entry>& candidates, std::string (*text_of)(const Entry&)) {
+  std::map<std::string, RulePosition> positions;
+  for (const Entry& entry : candidates) {
+    positions.emplace(text_of(entry), entry.position);
+  }
+  const RulePosition gone{.file = is_preset(candidate.name) ? std::string(rules_file_name) : candidate.name};
+  for (Entry& entry : entries) {
+    const auto found = positions.find(text_of(entry));
+    entry.position = found == positions.end() ? gone : found->second;
+  }
+}
+
+/// Absent if there are no usable rules; `changes` then says why.
+std::optional<Policy> load_baseline(const std::string& file, const Policy& candidate, Lines& changes) {
+  std::error_code unreadable;
+  if (!is_preset(file) && !std::filesystem::exists(file, unreadable)) {
+    if (candidate.name != "default") {
+      changes.push_back(fmt::format("The baseline has no rules file, so this change's own {} applies.",
+                                    as_code(candidate.name)));
+    }
+    return std::nullopt;
+  }
+  try {
+    return load_policy(file);
+  } catch (const Error& broken) {
+    changes.push_back(fmt::format("The baseline's rules are broken ({}), so this change's own {} applies.",
+                                  as_code(broken.what()), as_code(candidate.name)));
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+}  // namespace language
+
+TrustedRules load_trusted_policy(const std::string& base_file, const std::string& candidate_choice,
+                                 bool allow_new_waivers) {
+  const Policy candidate = load_policy(candidate_choice);
+  TrustedRules trusted;
+  const auto base = language::load_baseline(base_file, candidate, trusted.changes);
+  const auto base_settings = language::settings_of(base ? *base : load_policy("default"));
+  const auto edits = language::edits_between(base_settings, language::settings_of(candidate));
+  for (const std::string& edit : edits) {
+    trusted.changes.push_back(base ? fmt::format("Not counted until merged: this change {}.", edit)
+                                   : fmt::format("Compared with the default rules, it {}.", edit));
+  }
+
+  if (base) {
+    trusted.policy = *base;
+    trusted.policy.name = edits.empty() ? candidate.name : fmt::format("{} (baseline)", base_name(base_file));
+    language::take_positions(trusted.policy.rules, candidate, candidate.rules, language::rule_text);
+    language::take_positions(trusted.policy.waivers, candidate, candidate.waivers, waiver_text);
+  } else {
+    trusted.policy = candidate;
+    trusted.policy.waivers.clear();
+  }
+
+  std::set<std::string> known(base_settings.waivers.begin(), base_settings.waivers.end());
+  for (const Waiver& waiver : candidate.waivers) {
+    if (const auto [text, is_new] = known.insert(waiver_text(waiver)); is_new) {
+      trusted.changes.push_back(
+          fmt::format("New waiver, {}: {}.", allow_new_waivers ? "counted" : "not counted", as_code(*text)));
+      if (allow_new_waivers) {
+        trusted.policy.waivers.push_back(waiver);
+      }
+    }
+  }
+  return trusted;
+}
+
+}  // namespace profgate

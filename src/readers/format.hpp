@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "profgate/model/profile.hpp"
 #include "profgate/readers/load.hpp"
@@ -28,8 +29,11 @@ struct Format {
   Profile (*read)(const ReadRequest& request);
 };
 
-/// For formats with a file for each process: parses each file, then makes them repeated runs or, with
-/// ReadOptions::one_run, adds them up.
+/// Makes the profiles of one or more files repeated runs or, with ReadOptions::one_run, adds them up. What a
+/// run that was cut short lacks is never counted as zero: the run, or else the function, is left out.
+[[nodiscard]] Profile combine_files(std::vector<Profile> profiles, const ReadOptions& options);
+
+/// For formats with a file for each process: parses each file, then combines them.
 [[nodiscard]] Profile read_each(const ReadRequest& request,
                                 const std::function<Profile(const Input&)>& parse);
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -43,8 +44,7 @@ std::string read_to_end(const Descriptor& file, const std::string& name, std::si
               "save it to a file, and name that file");
 }
 
-std::string from_utf16(const Input& input, std::endian order) {
-  ByteCursor cursor(input.content().substr(2), input.name(), order);
+std::string from_utf16(ByteCursor cursor) {
   std::u16string units(cursor.rest().size() / 2, u'\0');
   std::ranges::generate(units, [&] { return cursor.u16(); });
   return boost::locale::conv::utf_to_utf<char>(units);
@@ -86,11 +86,31 @@ Input Input::open(const std::string& path) {
   if (is_gzip(input.content_)) {
     input = Input(input.name_, gunzip(input.content_, input.name_));
   }
-  if (input.content_.starts_with("\xff\xfe") || input.content_.starts_with("\xfe\xff")) {
-    return {input.name_,
-            from_utf16(input, input.content_[0] == '\xff' ? std::endian::little : std::endian::big)};
+  return input.decoded(input.content_.size());
+}
+
+Input Input::open_start(const std::string& path, std::size_t size) {
+  Input input = open_raw(path);
+  if (is_gzip(input.content_)) {
+    const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rbe"), gzclose);
+    std::string bytes(size, '\0');
+    bytes.resize(file ? gzfread(bytes.data(), 1, size, file.get()) : 0);
+    bytes.shrink_to_fit();
+    int status = Z_ERRNO;
+    gzerror(file.get(), &status);
+    input = Input(input.name_, std::move(bytes));
+    input.whole_ = status == Z_OK && input.content_.size() < size;
   }
-  if (input.content_.starts_with("\xef\xbb\xbf")) {
+  return input.decoded(size);
+}
+
+Input Input::decoded(std::size_t size) const {
+  Input input = *this;
+  if (content_.starts_with("\xff\xfe") || content_.starts_with("\xfe\xff")) {
+    const auto order = content_[0] == '\xff' ? std::endian::little : std::endian::big;
+    input = Input(name_, from_utf16(ByteCursor(content_.substr(2, size), name_, order)));
+    input.whole_ = whole_ && content_.size() <= size;
+  } else if (content_.starts_with("\xef\xbb\xbf")) {
     input.content_.remove_prefix(3);
   }
   return input;

@@ -1,0 +1,158 @@
+#include "readers/gprof_text/lines.hpp"
+
+#include <algorithm>
+
+namespace profgate::readers::gprof_text {
+namespace {
+
+/// Where the bracket opens that the text ends in, if that is close by and follows a blank.
+std::optional<std::size_t> last_bracket(std::string_view text, char open) {
+  const std::size_t from = text.size() - std::min<std::size_t>(text.size(), 24);
+  const auto found = text.substr(from).rfind(open);
+  if (found == std::string_view::npos || strip(text.substr(0, from + found)).size() == from + found) {
+    return std::nullopt;
+  }
+  return from + found;
+}
+
+/// Each suffix is taken once, and from the right, since C++ names hold brackets of their own.
+Name parse_name(std::string_view text) {
+  Name name{.label = strip(text)};
+  const bool round = name.label.ends_with(')');
+  if (const auto open = last_bracket(name.label, round ? '(' : '[')) {
+    if (const auto index = index_number(name.label.substr(*open))) {
+      name = {.label = strip(name.label.substr(0, *open)), .index = *index, .hidden = round};
+    }
+  }
+  if (name.label.ends_with('>')) {
+    const auto open = last_bracket(name.label, '<');
+    if (open && name.label.substr(*open).starts_with("<cycle")) {
+      name.label = strip(name.label.substr(0, *open));
+    }
+  }
+  return name;
+}
+
+/// " time   seconds   seconds    calls  ms/call  ms/call  name"
+std::optional<Header> parse_flat_header(std::string_view line) {
+  std::vector<std::string_view> before;
+  Fields fields(line);
+  for (auto word = fields.word(); word != "calls"; word = fields.word()) {
+    if (fields.at_end()) {
+      return std::nullopt;
+    }
+    before.push_back(word);
+  }
+  bool per_call = false;
+  auto word = fields.word();
+  for (; word.ends_with("/call") || word == "self" || word == "total"; word = fields.word()) {
+    per_call = per_call || word.ends_with("/call");
+  }
+  if (!per_call || word != "name" || before.size() < 3) {
+    return std::nullopt;
+  }
+  Header header{.is_flat = true, .unit = before.back(), .has_rows = Fields(fields).figure().has_value()};
+  if (!contains(line, "cumulative")) {
+    header.margin = Margin({line.begin(), before[before.size() - 3].begin()});
+  }
+  return header.has_rows || fields.at_end() ? std::optional(header) : std::nullopt;
+}
+
+/// "index % time    self  children    called     name"
+/// "index  %time    self descendents  called+self    name    index"
+std::optional<Header> parse_graph_header(std::string_view line) {
+  const auto start = line.find("index");
+  Fields fields(line.substr(std::min(start, line.size())));
+  if (fields.word() != "index" || !fields.word().starts_with('%')) {
+    return std::nullopt;
+  }
+  auto word = fields.word();
+  word = word == "time" ? fields.word() : word;
+  if (word != "self" || fields.word().empty() || !fields.word().starts_with("called") ||
+      fields.word() != "name") {
+    return std::nullopt;
+  }
+  const bool has_rows = contains(fields.rest(), "[");
+  if (!has_rows && !fields.at_end() && strip(fields.rest()) != "index") {
+    return std::nullopt;
+  }
+  return Header{.margin = Margin(line.substr(0, start)), .has_rows = has_rows};
+}
+
+}  // namespace
+
+std::optional<FlatLine> parse_flat_line(Fields fields) {
+  const auto percent = fields.quotient();
+  const auto cumulative = percent ? fields.figure() : std::nullopt;
+  const auto self = cumulative ? fields.figure() : std::nullopt;
+  if (!self) {
+    return std::nullopt;
+  }
+  FlatLine row{.percent = *percent, .cumulative = *cumulative, .self = *self, .count = fields.count()};
+  if (row.count) {
+    if (!fields.quotient()) {
+      return std::nullopt;
+    }
+    fields.quotient();  // sprof and FreeBSD may print only one figure per call.
+  }
+  row.name = parse_name(fields.rest());
+  const auto label = row.name.label;
+  return label.empty() || is_digit(label[0]) ? std::nullopt : std::optional(row);
+}
+
+std::optional<GraphLine> parse_graph_line(Fields fields) {
+  GraphLine line{.is_entry = fields.rest().starts_with('[')};
+  if (line.is_entry && (fields.word().size() < 3 || !fields.quotient())) {
+    return std::nullopt;
+  }
+  // An arc within a cycle has a count and no times.
+  if (Fields times = fields; const auto self = times.figure()) {
+    if (times.quotient()) {
+      line.self = self->value();
+      fields = times;
+    }
+  }
+  line.count = fields.count();
+  if (!line.is_entry && !line.count) {
+    return std::nullopt;
+  }
+  line.name = parse_name(fields.rest());
+  return line.name.index == nowhere || line.name.label.empty() ? std::nullopt : std::optional(line);
+}
+
+std::optional<Header> parse_header(std::string_view line) {
+  if (!contains(line, "name")) {
+    return std::nullopt;
+  }
+  const auto flat = parse_flat_header(line);
+  return flat ? flat : parse_graph_header(line);
+}
+
+std::vector<std::pair<std::uint32_t, std::string_view>> parse_index_line(std::string_view line) {
+  std::vector<std::pair<std::uint32_t, std::string_view>> files;
+  if (!contains(line, ".")) {
+    return files;
+  }
+  std::uint32_t index = nowhere;
+  for (Fields fields(line); !fields.at_end();) {
+    const auto word = fields.word();
+    if (const auto number = index_number(word)) {
+      index = *number;
+    } else if (word.starts_with('(') && word.ends_with(')') && contains(word, ".") && !contains(word, "...)")) {
+      files.emplace_back(index, word.substr(1, word.size() - 2));
+    }
+  }
+  return files;
+}
+
+std::optional<Fields> after_words(std::string_view line, std::initializer_list<std::string_view> words) {
+  const auto start = line.find(*words.begin());
+  if (start == std::string_view::npos) {
+    return std::nullopt;
+  }
+  Fields fields(line.substr(start));
+  const bool found = std::ranges::all_of(words, [&](std::string_view word) { return fields.word() == word; });
+  return found ? std::optional(fields) : std::nullopt;
+}
+
+}  // namespace profgate::readers::gprof_text

@@ -1,0 +1,354 @@
+// Finds the reports in a text, whatever surrounds them, and collects their tables.
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "profgate/util/error.hpp"
+#include "profgate/util/figures.hpp"
+#include "readers/gprof_text/lines.hpp"
+#include "readers/gprof_text/report.hpp"
+
+namespace profgate::readers::gprof_text {
+namespace {
+
+/// Calls `visit` with each line and whether it is the last, until it returns false.
+template <class Visit>
+void for_each_line(std::string_view text, Visit visit) {
+  const auto head = text.substr(0, 1U << 16U);
+  const char ending = !contains(head, "\n") && contains(head, "\r") ? '\r' : '\n';
+  for (bool more = true; more && !text.empty();) {
+    const auto line = text.substr(0, text.find(ending));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    more = visit(line, text.empty());
+  }
+}
+
+std::optional<double> positive_amount(std::string_view word) {
+  std::string text(word.substr(0, word.find('%')));
+  std::ranges::replace(text, ',', '.');
+  const auto value = parse_double(text);
+  return value && *value > 1e-18 && *value < 1e18 ? value : std::nullopt;
+}
+
+/// The lines above a table, which come before it is known whether the table starts another report.
+struct Preamble {
+  std::optional<double> sample_period;
+  std::optional<double> graph_total;
+  std::optional<double> sample_percent;
+  bool cumulative = false;  ///< The first line of a flat profile's header.
+
+  void read(std::string_view line) {
+    cumulative = cumulative || after_words(line, {"cumulative", "self"}).has_value();
+    if (auto period = after_words(line, {"Each", "sample", "counts", "as"})) {
+      sample_period = positive_amount(period->word());
+    } else if (const auto granularity = after_words(line, {"granularity:"})) {
+      if (auto share = after_words(granularity->rest(), {"for"})) {
+        sample_percent = positive_amount(share->word());
+        graph_total = share->word() == "of" ? positive_amount(share->word()) : std::nullopt;
+      }
+    }
+  }
+};
+
+class Parser {
+ public:
+  Parser(std::string_view file, std::size_t wanted) : file_(file), wanted_(std::max<std::size_t>(wanted, 1)) {}
+
+  void read(std::string_view line, bool is_last) {
+    ++line_;
+    if (const auto header = read_line(line, is_last); header && header->has_rows) {
+      for_each_line(unfold(line), [&](std::string_view row, bool is_last_row) {
+        read_line(row, is_last && is_last_row);
+        return true;
+      });
+    }
+  }
+
+  [[nodiscard]] bool has_rows() const { return !report_.rows.empty() || entries_ != 0; }
+  /// The first line of each report.
+  [[nodiscard]] const std::vector<std::size_t>& starts() const { return starts_; }
+
+  Report finish() {
+    end_report();
+    return std::move(chosen_);
+  }
+
+ private:
+  enum class Section { prose, flat, graph, index };
+
+  /// Returns the line's header, if it is one.
+  std::optional<Header> read_line(std::string_view line, bool is_last) {
+    const Fields fields = margin_.fields_of(line);
+    if (section_ == Section::graph && read_graph_line(fields)) {
+      return std::nullopt;
+    }
+    if (section_ == Section::flat && read_flat_line(fields, is_last)) {
+      return std::nullopt;
+    }
+    if (section_ == Section::index && fields.rest().find_first_of("[(") == 0) {
+      read_index_line(fields.rest());
+      return std::nullopt;
+    }
+    const auto header = parse_header(line);
+    if (header && header->has_rows) {
+      margin_ = {};
+      return header;
+    }
+    preamble_.read(line);
+    if (header) {
+      start_table(*header);
+    } else if (after_words(line, {"Index", "by", "function", "name"})) {
+      section_ = Section::index;
+    }
+    return header;
+  }
+
+  void start_table(const Header& header) {
+    margin_ = header.margin;
+    section_ = header.is_flat ? Section::flat : Section::graph;
+    text_after_row_ = 0;
+    unit_ = header.unit;
+    // The last line of a header alone may be a stray quotation, so its table starts at its first row.
+    table_is_open_ = false;
+    if (!header.is_flat || preamble_.cumulative) {
+      open_table();
+    }
+  }
+
+  void open_table() {
+    const bool is_flat = section_ == Section::flat;
+    if (starts_.empty() || (is_flat ? report_.has_flat : report_.has_graph)) {
+      end_report();
+      starts_.push_back(line_);
+    }
+    (is_flat ? report_.has_flat : report_.has_graph) = true;
+    table_is_open_ = true;
+    if (is_flat) {
+      report_.unit = printable(unit_);
+      report_.sample_period = preamble_.sample_period;
+    }
+    if (preamble_.graph_total) {
+      report_.graph_total = preamble_.graph_total;
+      report_.sample_percent = preamble_.sample_percent;
+    }
+    preamble_ = {};
+  }
+
+  void end_report() {
+    end_entry();
+    if (!starts_.empty() && starts_.size() == wanted_) {
+      chosen_ = std::move(report_);
+    }
+    report_ = {};
+    node_of_index_ = {};
+    entries_ = 0;
+  }
+
+  bool read_flat_line(Fields fields, bool is_last) {
+    const auto line = parse_flat_line(fields);
+    if (!line) {
+      return read_other_flat_line(fields, is_last);
+    }
+    if (!table_is_open_) {
+      open_table();
+    }
+    if (text_after_row_ != 0 && !report_.rows.empty()) {
+      // Rows quoted in the text below a table do not carry its running total on.
+      const double gained = line->cumulative.value() - report_.rows.back().cumulative;
+      const bool continues = gained >= 0 && gained + 0.011 >= line->self.value();
+      if (report_.first_stray_line == 0) {
+        report_.first_stray_line = continues ? text_after_row_ : line_;
+      }
+      if (!continues) {
+        return true;
+      }
+    }
+    text_after_row_ = 0;
+    const bool was_called = line->count && line->count->calls != 0;
+    report_.percent_step = std::max(report_.percent_step, 1 / line->percent.scale);
+    report_.rows.push_back({.label = intern(line->name.label),
+                            .index = line->name.index,
+                            .percent = line->percent.value(),
+                            .cumulative = line->cumulative.value(),
+                            .self = line->self.value(),
+                            .calls = was_called ? checked(line->count->calls) : unknown_calls});
+    return true;
+  }
+
+  bool read_other_flat_line(Fields fields, bool is_last) {
+    const auto text = strip(fields.rest());
+    const auto first = fields.figure();
+    if (first && first->has_decimals() && table_is_open_ && text_after_row_ == 0) {
+      if (!is_last && fields.figure()) {
+        throw Error({.file = file_, .line = line_},
+                    fmt::format("expected a row of the flat profile, found {}", excerpt(text)),
+                    "a row is three figures, then the calls and two more figures or none of these, then the "
+                    "name; mend it, or run gprof again");
+      }
+      report_.ends_mid_row = is_last;
+    }
+    // Embedded gprof prints a multiplier under the unit: "(K)  (K)".
+    if (table_is_open_ && report_.rows.empty() && text.size() > 2 && text[0] == '(' && text[2] == ')') {
+      report_.unit = printable(text.substr(1, 1)) + printable(unit_);
+    }
+    const bool is_filler = text.empty() || text.starts_with("---") || (first && fields.at_end());
+    text_after_row_ = is_filler || text_after_row_ != 0 ? text_after_row_ : line_;
+    return is_filler;
+  }
+
+  bool read_graph_line(Fields fields) {
+    const auto text = fields.rest();
+    if (text.starts_with("---") || text.starts_with("___") || text.starts_with("\u2014")) {
+      end_entry();
+      return true;
+    }
+    const auto line = parse_graph_line(fields);
+    if (!line) {
+      return text.empty();
+    }
+    if (line->is_entry) {
+      start_entry(*line);
+    } else if (line->count->calls != 0 && !in_cycle_entry_) {  // -c adds arcs that never ran.
+      const std::uint32_t other = node_of(line->name);
+      const std::int64_t calls = checked(line->count->calls);
+      if (entry_ == nowhere) {
+        callers_.push_back({.caller = other, .callee = nowhere, .calls = calls});
+      } else {
+        report_.callee_arcs.push_back({.caller = entry_, .callee = other, .calls = calls});
+      }
+    }
+    return true;
+  }
+
+  void start_entry(const GraphLine& line) {
+    report_.entries_run_together = report_.entries_run_together || entry_ != nowhere || in_cycle_entry_;
+    ++entries_;
+    in_cycle_entry_ = line.name.label.starts_with("<cycle");
+    entry_ = in_cycle_entry_ ? nowhere : node_of(line.name);
+    if (!in_cycle_entry_ && !report_.nodes[entry_].has_entry) {
+      Node& node = report_.nodes[entry_];
+      node.has_entry = true;
+      node.self = line.self;
+      if (line.count) {
+        node.calls = checked(line.count->calls);
+        node.recursive_calls = checked(line.count->recursive);
+      }
+      for (const Edge& arc : callers_) {
+        report_.caller_arcs.push_back({.caller = arc.caller, .callee = entry_, .calls = arc.calls});
+      }
+    }
+    callers_.clear();
+  }
+
+  void end_entry() {
+    entry_ = nowhere;
+    in_cycle_entry_ = false;
+    callers_.clear();
+  }
+
+  void read_index_line(std::string_view line) {
+    for (const auto& [index, file] : parse_index_line(line)) {
+      if (const auto node = node_of_index_.find(index); node != node_of_index_.end()) {
+        report_.nodes[node->second].file = intern(file);
+      }
+    }
+  }
+
+  std::uint32_t node_of(const Name& name) {
+    const auto [place, is_new] =
+        node_of_index_.try_emplace(name.index, static_cast<std::uint32_t>(report_.nodes.size()));
+    if (is_new) {
+      report_.nodes.push_back({.label = intern(name.label), .index = name.index, .hidden = name.hidden});
+    }
+    return place->second;
+  }
+
+  StringId intern(std::string_view text) { return report_.strings.intern(with_plain_spaces(text, buffer_)); }
+
+  std::int64_t checked(std::int64_t calls) {
+    report_.counts_overflowed = report_.counts_overflowed || calls == unknown_calls;
+    return calls;
+  }
+
+  std::string_view file_;
+  std::size_t wanted_;
+  std::size_t line_ = 0;
+  std::vector<std::size_t> starts_;
+  Report chosen_;
+  Report report_;
+  std::string buffer_;
+
+  Section section_ = Section::prose;
+  Margin margin_;
+  Preamble preamble_;
+  std::string unit_;
+  bool table_is_open_ = false;
+  std::size_t text_after_row_ = 0;  ///< The first line of text since the flat profile's last row, or 0.
+
+  boost::unordered_flat_map<std::uint32_t, std::uint32_t> node_of_index_;
+  std::size_t entries_ = 0;
+  std::uint32_t entry_ = nowhere;  ///< The node whose callees are being listed.
+  bool in_cycle_entry_ = false;    ///< Its lines repeat those of its members.
+  std::vector<Edge> callers_;      ///< Of the entry to come.
+};
+
+bool has_text(std::string_view text, std::string_view part) {
+  return ::memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;  // Faster than find().
+}
+
+}  // namespace
+
+bool holds_report(std::string_view text) {
+  if (Fields start(text.substr(0, 200)); start.word() == "Flat" && start.word() == "profile:") {
+    return true;
+  }
+  constexpr std::size_t longest_preface = std::size_t{4} << 20U;
+  text = text.substr(0, longest_preface);
+  if (text.empty() || text.substr(0, 256).find('\0') != std::string_view::npos ||
+      !(has_text(text, "/call") || has_text(text, "called"))) {
+    return false;
+  }
+  Parser parser({}, 1);
+  try {
+    for_each_line(text, [&](std::string_view line, bool is_last) {
+      parser.read(line, is_last);
+      return !parser.has_rows();
+    });
+  } catch (const Error&) {
+    return true;  // A damaged row: reading the file will say so.
+  }
+  return parser.has_rows() || (!parser.starts().empty() && has_text(text, "\n no time accumulated"));
+}
+
+Report parse_report(const Input& file, std::size_t wanted) {
+  constexpr std::ptrdiff_t release_step = std::ptrdiff_t{4} << 20U;
+  Parser parser(file.name(), wanted);
+  const char* released = file.content().begin();
+  for_each_line(file.content(), [&](std::string_view line, bool is_last) {
+    if (line.begin() - released > release_step) {
+      file.release({std::exchange(released, line.begin()), line.begin()});
+    }
+    parser.read(line, is_last);
+    return true;
+  });
+  Report report = parser.finish();
+  const auto& starts = parser.starts();
+  if (starts.empty()) {
+    throw Error({.file = file.name()}, "starts like a gprof report, but has no table header in English",
+                "was it cut short? Write it again with `LC_ALL=C gprof PROGRAM gmon.out`");
+  }
+  if (wanted > starts.size() || (wanted == 0 && starts.size() > 1)) {
+    const auto holds = "holds " + count_of(static_cast<double>(starts.size()), "gprof report");
+    throw Error({.file = file.name()},
+                wanted == 0 ? fmt::format("{}; the second starts at line {}", holds, starts[1])
+                            : fmt::format("{}, so there is no #{}", holds, wanted),
+                fmt::format("choose one by its number, as in {}; for repeated runs, give each a file of its own",
+                            as_code(fmt::format("{}#{}", file.name(), std::min<std::size_t>(starts.size(), 2)))));
+  }
+  return report;
+}
+
+}  // namespace profgate::readers::gprof_text

@@ -1,0 +1,127 @@
+#include "readers/loader/forms.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "profgate/readers/dump.hpp"
+#include "profgate/util/text.hpp"
+
+namespace profgate::readers::loader {
+namespace {
+
+/// Separate runs do come out alike where a very few functions take all the samples.
+bool could_recur(const Profile& run) {
+  constexpr std::ptrdiff_t few = 3;
+  return !run.metrics.empty() &&
+         std::ranges::count_if(run.summed_self(0), [](double cost) { return cost > 0; }) <= few;
+}
+
+/// Leaves out copies, and the sum that `gprof -s` made of the other files.
+std::vector<std::string> keep_independent_runs(Form& form, const ReadOptions& options) {
+  std::vector<std::string> warnings;
+  const auto is_sum = [](const Input& file) { return base_name(file.name()) == "gmon.sum"; };
+  if (!std::ranges::all_of(form.files, is_sum) && std::erase_if(form.files, is_sum) != 0) {
+    warnings.emplace_back("`gmon.sum` was passed over, since it repeats the runs beside it.");
+  }
+  if (form.known->varies && !options.one_run) {
+    std::vector<Input> distinct = form.files;
+    const auto copies = remove_copies(distinct);
+    if (!copies.empty() &&
+        (distinct.size() == 1 || !could_recur(read_form({form.known, {copies.front()}}, options)))) {
+      form.files = std::move(distinct);
+      warnings.push_back(copies_warning(copies));
+    }
+  }
+  return warnings;
+}
+
+Profile read_runs(Form form, const ReadOptions& options) {
+  auto warnings = keep_independent_runs(form, options);
+  Profile profile = read_form(form, options);
+  for (std::string& warning : warnings) {
+    profile.warn(std::move(warning));
+  }
+  return profile;
+}
+
+bool has_counters(const Form& form) {
+  return std::ranges::any_of(form.files, [](const Input& file) {
+    return file.content().starts_with("adcg") || file.content().starts_with("gcda");
+  });
+}
+
+/// Throws if a file is damaged in itself, whatever else it needs.
+void check_records(const Form& form) {
+  for (const Input& file : form.files) {
+    std::string ignored;
+    dump_records(file, {}, ignored);
+  }
+}
+
+/// Each run overwrites the binary file, so there may be more reports than binary files; and a binary file is
+/// of no use once its executable is gone.
+Profile read_binary_or_reports(const Form& binary, const Form& reports, const ReadOptions& options) {
+  const auto first = as_code(binary.files.front().name());
+  if (reports.files.size() > binary.files.size() && options.executables.empty() && !options.one_run) {
+    Profile profile = read_runs(reports, options);
+    if (profile.runs.size() > binary.files.size()) {
+      profile.warn(fmt::format("{} was passed over, since the reports beside it hold more runs.", first));
+      return profile;
+    }
+  }
+  try {
+    return read_runs(binary, options);
+  } catch (const Error& error) {
+    if (!options.executables.empty()) {
+      throw;
+    }
+    check_records(binary);
+    Profile profile = read_runs(reports, options);
+    profile.warn(fmt::format("Read {} instead of {}: {}.", as_code(reports.files.front().name()), first,
+                             printable(error.what())));
+    return profile;
+  }
+}
+
+}  // namespace
+
+Profile read_form(const Form& form, const ReadOptions& options, std::size_t report) {
+  const Format& format = *form.known->format;
+  Profile profile = format.read({.files = form.files, .options = options, .report = report});
+  profile.tool = format.tool;
+  profile.format = format.name;
+  return profile;
+}
+
+Profile read_best_form(std::vector<Form> forms, const ReadOptions& options) {
+  if (forms.size() > 1 && forms.front().known->format == &gcov_format && !has_counters(forms.front())) {
+    forms.erase(forms.begin());
+  }
+  if (forms.size() > 1 && forms.front().known->varies) {
+    return read_binary_or_reports(forms[0], forms[1], options);
+  }
+  return read_runs(std::move(forms.front()), options);
+}
+
+std::vector<Input> remove_copies(std::vector<Input>& files) {
+  std::set<std::pair<std::size_t, std::string_view>> seen;
+  std::vector<Input> copies;
+  std::vector<Input> distinct;
+  for (const Input& file : files) {
+    (seen.emplace(file.content().size(), file.content()).second ? distinct : copies).push_back(file);
+  }
+  files = std::move(distinct);
+  return copies;
+}
+
+std::string copies_warning(std::span<const Input> copies) {
+  const auto first = as_code(copies.front().name());
+  return copies.size() == 1
+             ? fmt::format("{} is a copy of another file, so it does not count as a run.", first)
+             : fmt::format("{} and {} more are copies of other files, so they do not count as runs.", first,
+                           copies.size() - 1);
+}
+
+}  // namespace profgate::readers::loader

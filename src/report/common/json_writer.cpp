@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "profgate/util/text.hpp"
+#include "report/common/phrase.hpp"
 
 namespace profgate::report {
 
@@ -21,11 +22,14 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 }
 
 void JsonWriter::value(std::string_view text) {
-  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {
+  const auto is_literal = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '#'; };
+  if (std::ranges::all_of(text, is_literal)) {
     token("\"");
     text_.append(text).push_back('"');
   } else {
-    token(boost::json::serialize(boost::json::string_view(valid_utf8(text))));
+    // A CI runner takes "##[" anywhere in its log for a command.
+    token(replace_all(boost::json::serialize(boost::json::string_view(valid_utf8(text))), "##",
+                      "\\u0023\\u0023"));
   }
 }
 

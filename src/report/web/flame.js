@@ -1,0 +1,172 @@
+// A flame graph that grows downwards. Choosing a frame zooms to it.
+"use strict";
+
+/**
+ * @typedef {[parent: number | null, name: string, base: number, candidate: number, label: string]} FlameNode
+ * @typedef {{unit: string, differential: boolean, nodes: FlameNode[]}} FlameData
+ * @typedef {{name: string, label: string, base: number, candidate: number, parent?: Frame, children: Frame[]}} Frame
+ */
+
+/**
+ * @param {FlameNode[]} nodes
+ * @returns {Frame[]} The root first.
+ */
+function linkFrames(nodes) {
+  /** @type {Frame[]} */
+  const frames = [{ name: "all", label: "all", base: 0, candidate: 0, children: [] }];
+  const [root] = frames;
+  for (const [index, name, base, candidate, label] of nodes) {
+    const parent = index === null ? root : frames[index + 1];
+    const frame = { name, label, base, candidate, parent, children: [] };
+    frames.push(frame);
+    parent.children.push(frame);
+    if (parent === root) {
+      root.base += base;
+      root.candidate += candidate;
+    }
+  }
+  return frames;
+}
+
+class FlameGraph {
+  static rowHeight = 24;
+  static mostRows = 40;
+  static mostAncestors = 5;
+  static leastWidth = 0.002;
+  /** A change below this share of the program is not marked. */
+  static leastImpact = 0.002;
+
+  /**
+   * @param {Element} place
+   * @param {FlameData} data
+   */
+  constructor(place, data) {
+    this.data = data;
+    const frames = linkFrames(data.nodes);
+    this.root = this.focus = frames[0];
+    this.whole = this.root.base || this.root.candidate;
+    // A small change must not look as alarming as a large one, even when it is the only one.
+    this.fullHeat = frames.reduce((most, frame) => Math.max(most, Math.abs(this.impact(frame))), 0.05);
+    /** @type {"base" | "candidate"} */
+    this.side = "candidate";
+    this.query = "";
+
+    this.reset = button("Reset zoom", () => this.zoom(this.root));
+    const search = searchBox("Highlight", (query) => {
+      this.query = query;
+      this.draw();
+    });
+    this.canvas = element("div", "flame");
+    this.readout = element("p", "readout");
+    const controls = element("div", "controls", search, this.reset);
+    if (data.differential) controls.append(...this.comparisonControls());
+    place.append(controls, this.canvas, this.readout);
+    this.draw();
+  }
+
+  comparisonControls() {
+    const side = element("select", "", new Option("Width: candidate"), new Option("Width: baseline"));
+    side.ariaLabel = "The side that sets the widths";
+    side.addEventListener("change", () => {
+      this.side = side.selectedIndex === 0 ? "candidate" : "base";
+      this.draw();
+    });
+    return [side, element("span", "key grew", "▲ grew"), element("span", "key shrank", "▼ shrank")];
+  }
+
+  /** @param {Frame} frame */
+  impact(frame) {
+    return this.data.differential && this.whole > 0 ? (frame.candidate - frame.base) / this.whole : 0;
+  }
+
+  /** @param {Frame} frame */
+  zoom(frame) {
+    this.focus = frame;
+    this.draw().focus({ preventScroll: true });
+  }
+
+  /** @returns {HTMLElement} The frame in focus. */
+  draw() {
+    /** @type {Frame[]} */
+    const above = [];
+    for (let frame = this.focus.parent; frame && above.length < FlameGraph.mostAncestors; frame = frame.parent) {
+      above.unshift(frame);
+    }
+    const boxes = above.map((frame, row) => this.box(frame, row, 0, 1));
+    for (const box of boxes) box.classList.add("above");
+    let level = [{ frame: this.focus, left: 0, width: 1 }];
+    let row = above.length;
+    for (; level.length > 0 && row < FlameGraph.mostRows; ++row) {
+      boxes.push(...level.map(({ frame, left, width }) => this.box(frame, row, left, width)));
+      level = level.flatMap(({ frame, left, width }) => this.layOutChildren(frame, left, width));
+    }
+    this.canvas.replaceChildren(...boxes);
+    this.canvas.style.height = `${row * FlameGraph.rowHeight}px`;
+    this.reset.disabled = this.focus === this.root;
+    this.describe(this.focus);
+    return boxes[above.length];
+  }
+
+  /**
+   * @param {Frame} parent
+   * @param {number} left
+   * @param {number} width
+   */
+  layOutChildren(parent, left, width) {
+    const cost = (/** @type {Frame} */ frame) => Math.max(frame[this.side], 0);
+    const room = Math.max(cost(parent), parent.children.reduce((sum, child) => sum + cost(child), 0));
+    const placed = [];
+    for (const frame of [...parent.children].sort((a, b) => cost(b) - cost(a))) {
+      const share = (width * cost(frame)) / room;
+      if (share >= FlameGraph.leastWidth) placed.push({ frame, left, width: share });
+      left += share;
+    }
+    return placed;
+  }
+
+  /** @param {Frame} frame */
+  change(frame) {
+    return frame.base === 0 ? "new" : formatChange(frame.candidate / frame.base - 1);
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {number} row
+   * @param {number} left
+   * @param {number} width
+   */
+  box(frame, row, left, width) {
+    const impact = this.impact(frame);
+    const marked = Math.abs(impact) >= FlameGraph.leastImpact;
+    const label = marked ? `${impact > 0 ? "▲" : "▼"} ${frame.label} ${this.change(frame)}` : frame.label;
+    const box = button(width > 0.02 ? label : "", () => this.zoom(frame));
+    box.className = "frame";
+    box.ariaLabel = label;
+    if (marked) {
+      box.classList.add(impact > 0 ? "grew" : "shrank");
+      box.style.setProperty("--heat", `${15 + 85 * Math.sqrt(Math.abs(impact) / this.fullHeat)}%`);
+    } else if (!this.data.differential) {
+      const own = frame.children.reduce((rest, child) => rest - child.candidate, frame.candidate);
+      box.classList.add("grew");
+      box.style.setProperty("--heat", `${100 * Math.sqrt(Math.max(own, 0) / (this.whole || 1))}%`);
+    }
+    box.classList.toggle("found", this.query !== "" && frame.name.toLowerCase().includes(this.query));
+    box.style.top = `${row * FlameGraph.rowHeight}px`;
+    box.style.left = `${100 * left}%`;
+    box.style.width = `${100 * width}%`;
+    for (const event of ["pointerenter", "focus"]) box.addEventListener(event, () => this.describe(frame));
+    return box;
+  }
+
+  /** @param {Frame} frame */
+  describe(frame) {
+    const [base, candidate] = [frame.base, frame.candidate].map((cost) => formatAmount(cost, this.data.unit));
+    const figures = this.data.differential
+      ? `${base} → ${candidate} (${this.change(frame)}), ${formatChange(this.impact(frame))} of the program`
+      : `${candidate}, ${formatShare(frame.candidate / (this.whole || 1))} of the program`;
+    const cost = element("span", "dim", `${figures}, callees included`);
+    this.readout.replaceChildren(element("code", "", frame.name), " ", cost);
+  }
+}
+
+widget("flame", (place, /** @type {FlameData} */ data) => new FlameGraph(place, data));

@@ -36,7 +36,7 @@ int show_command(const Arguments& arguments) {
   std::string source_url;
   options.flag("raw", "show the data as recorded: a row for each symbol, and runs summed", view_options.raw)
       .value("event", "E", "rank by this metric, not the main one", view_options.event)
-      .number("top", "N", "list N functions and lines (default: 20 in text and markdown, else all)",
+      .number("top", "N", "list N functions and lines (default: a screenful; all in json and html)",
               view_options.top)
       .list("exe", "FILE", "the executable of a gmon.out; may be repeated", read_options.executables)
       .value("byte-order", "ORDER", "big or little, for a mon.out", byte_order)

@@ -12,7 +12,9 @@ struct ProfileFormat {
 };
 
 constexpr std::array profile_formats{
-    ProfileFormat{"json", report::profile_json},
+    ProfileFormat{"text", report::profile_text}, ProfileFormat{"markdown", report::profile_markdown},
+    ProfileFormat{"json", report::profile_json}, ProfileFormat{"folded", report::profile_folded},
+    ProfileFormat{"html", report::profile_html},
 };
 
 }  // namespace

@@ -12,12 +12,11 @@ namespace {
 class ProfileJson {
  public:
   ProfileJson(JsonWriter& json, const ProfileView& view, std::size_t top)
-      : json_(json), view_(view), profile_(*view.profile), top_(top), place_(view.ranked.size()) {
-    std::size_t next = 0;
-    for (const FunctionId id : first_of(view.ranked, top)) {
-      place_[id] = next++;
-    }
-  }
+      : json_(json),
+        view_(view),
+        profile_(*view.profile),
+        top_(top),
+        place_(places_in(first_of(view.ranked, top), view.ranked.size())) {}
 
   void write() {
     json_.member("tool", profile_.tool);
@@ -57,8 +56,7 @@ class ProfileJson {
   void costs(std::string_view name, std::size_t index, const auto& column_of) {
     json_.key(name).object([&] {
       for (std::size_t i = 0; i < profile_.metrics.size(); ++i) {
-        const Column& column = column_of(i);
-        json_.member(profile_.metrics[i].name, column.empty() ? std::nullopt : std::optional(column[index]));
+        json_.member(profile_.metrics[i].name, value_at(column_of(i), index));
       }
     });
   }

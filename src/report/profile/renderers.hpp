@@ -1,20 +1,43 @@
-// The formats of `profgate show`, a file for each.
+// The formats of `profgate show`.
 #pragma once
 
-#include <algorithm>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "profgate/report/profile_view.hpp"
+#include "report/common/phrase.hpp"
 
 namespace profgate::report {
 
-[[nodiscard]] std::string profile_json(const EvidenceView& view, const RenderOptions& options);
+using ProfileRenderer = std::string(const EvidenceView& view, const RenderOptions& options);
+
+ProfileRenderer profile_text;
+ProfileRenderer profile_markdown;
+ProfileRenderer profile_json;
+ProfileRenderer profile_folded;
+ProfileRenderer profile_html;
 
 /// At most `top` items; all of them if it is 0.
 template <class Item>
 [[nodiscard]] std::span<const Item> first_of(const std::vector<Item>& items, std::size_t top) {
-  return std::span(items).first(top == 0 ? items.size() : std::min(top, items.size()));
+  return first_items(items, top == 0 ? items.size() : top);
+}
+
+/// Absent if the column is empty.
+[[nodiscard]] inline std::optional<double> value_at(const Column& column, std::size_t index) {
+  return column.empty() ? std::nullopt : std::optional(column[index]);
+}
+
+/// Each of `count` functions' index in `listed`, if it is there.
+[[nodiscard]] inline std::vector<std::optional<std::size_t>> places_in(std::span<const FunctionId> listed,
+                                                                       std::size_t count) {
+  std::vector<std::optional<std::size_t>> places(count);
+  for (std::size_t i = 0; i < listed.size(); ++i) {
+    places[listed[i]] = i;
+  }
+  return places;
 }
 
 }  // namespace profgate::report

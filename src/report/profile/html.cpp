@@ -1,0 +1,97 @@
+// One profile as an offline page.
+#include "report/common/html.hpp"
+
+#include <algorithm>
+
+#include "profgate/model/call_tree.hpp"
+#include "profgate/symbols/name.hpp"
+#include "profgate/util/text.hpp"
+#include "report/common/widgets.hpp"
+#include "report/profile/renderers.hpp"
+#include "report/profile/sections.hpp"
+
+namespace profgate::report {
+namespace {
+
+std::string html_of(const Section& section) {
+  return html_section({section.title}, html_table(section.table) + html_list(section.notes));
+}
+
+std::string profile_flame(const ProfileView& view) {
+  const CallTree tree = build_call_tree(*view.profile, view.metric);
+  std::vector<FlameNode> nodes;
+  nodes.reserve(tree.nodes.size());
+  for (const auto& [parent, function, cost] : tree.nodes) {
+    nodes.push_back({.parent = parent,
+                     .function = demangle(view.profile->symbol(function)),
+                     .candidate = cost / view.divisor});
+  }
+  return flame_widget({.nodes = nodes, .unit = view.ranking_metric().unit, .estimated = tree.estimated});
+}
+
+std::string function_table(const ProfileView& view, std::size_t top, const std::string& source_url) {
+  const Profile& profile = *view.profile;
+  const InclusiveCosts& all = view.all[view.metric];
+  const std::string& unit = view.ranking_metric().unit;
+  const auto listed = first_items(view.ranked, top == 0 ? view.ran : std::min(top, view.ran));
+  const auto write_row = [&](JsonWriter& json, std::size_t row) {
+    const FunctionId id = listed[row];
+    const auto self = value_at(view.self[view.metric], id);
+    json.value(demangle(profile.symbol(id)));
+    json.value(self);
+    json.value(self && view.whole[view.metric] > 0 ? std::optional(*self / view.whole[view.metric])
+                                                   : std::nullopt);
+    json.value(value_at(all.functions, id));
+    json.value(view.shown_calls(view.calls[id]));
+    write_place(json, profile.file(id), profile.functions[id].line);
+  };
+  const auto write_edges = [&](JsonWriter& json) {
+    const auto place = places_in(listed, profile.functions.size());
+    for (std::size_t i = 0; i < profile.edges.size(); ++i) {
+      if (const Edge& edge = profile.edges[i]; place[edge.caller] && place[edge.callee]) {
+        json.array([&] {
+          json.value(place[edge.caller]);
+          json.value(place[edge.callee]);
+          json.value(view.shown_calls(edge.calls));
+          json.value(value_at(all.edges, i));
+        });
+      }
+    }
+  };
+  return table_widget(
+      {.headings = {{"function", "name"},
+                    {"self", "amount", unit},
+                    {"share", "bar"},
+                    {all.estimated ? "with callees (estimate)" : "with callees", "amount", unit},
+                    {"calls", "amount"},
+                    {"source", "place"}},
+       .row_count = listed.size(),
+       .write_row = write_row,
+       .source_url = source_url,
+       .write_edges = write_edges,
+       .edge_unit = unit});
+}
+
+}  // namespace
+
+std::string profile_html(const EvidenceView& view, const RenderOptions& options) {
+  const std::string source = as_code(view.evidence->source);
+  const std::size_t top = view.options.top;
+  std::string body = html_banner({"PROFILE"}, source);
+  for (const ProfileView& profile : view.profiles) {
+    body += html_aside(profile_summary(profile, view.options.raw));
+  }
+  body += html_of({.title = "Warnings", .notes = view.warnings});
+  for (const ProfileView& profile : view.profiles) {
+    const std::string& event = profile.ranking_metric().name;
+    body += html_section({"Where the " + event + " goes"}, profile_flame(profile));
+    body += html_section({"Functions by " + event}, function_table(profile, top, options.source_url));
+    body += html_of(hot_lines_section(profile, top == 0 ? 20 : top, options.source_url));
+    body += html_of(cycles_section(profile, top == 0 ? 20 : top)) + html_of(working_set_section(profile));
+  }
+  body += html_of(usage_section(*view.evidence)) + html_of(provenance_section(view.evidence->provenance));
+  return html_page(
+      {.title = "Profile " + source, .body = std::move(body), .assets = {"table.js", "flame.js"}});
+}
+
+}  // namespace profgate::report

@@ -18,7 +18,7 @@ class ResultOutput {
   /// For JudgeOptions::full_detail.
   [[nodiscard]] bool needs_full_detail() const;
   /// Prints the warnings, writes the reports, and returns the exit status.
-  [[nodiscard]] int publish(const Result& result) const;
+  [[nodiscard]] int publish(Result result) const;
 
  private:
   Destinations destinations_;

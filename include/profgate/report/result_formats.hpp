@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "profgate/rules/result.hpp"
+#include "profgate/util/input.hpp"
 
 namespace profgate {
 
@@ -18,7 +19,16 @@ struct RenderOptions {
 /// The default first.
 [[nodiscard]] std::vector<std::string_view> result_format_names();
 
+/// It lists every function, or draws the flame graph.
+[[nodiscard]] bool shows_full_detail(std::string_view format);
+
+/// Drops the bytes that JSON cannot hold, so that the result renders alike before and after it is saved.
+void drop_invalid_text(Result& result);
+
 [[nodiscard]] std::string render_result(const Result& result, std::string_view format,
                                         const RenderOptions& options);
+
+/// Reads back the "json" format. The file is untrusted: throws unless it is a whole, consistent result.
+[[nodiscard]] Result read_result(const Input& input);
 
 }  // namespace profgate

@@ -1,0 +1,60 @@
+// profgate report: renders saved results, merging them if there are several.
+#include <algorithm>
+#include <filesystem>
+#include <limits>
+#include <utility>
+
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/result_output.hpp"
+#include "profgate/util/input.hpp"
+
+namespace profgate::cli {
+namespace {
+
+void name_unnamed_workloads(Result& result, const std::string& name) {
+  bool renamed = false;
+  for (WorkloadResult& workload : result.workloads) {
+    if (workload.name.empty()) {
+      workload.name = name;
+      renamed = true;
+    }
+  }
+  for (Finding& finding : result.findings) {
+    if (renamed && finding.workload.empty()) {
+      finding.workload = name;
+    }
+  }
+}
+
+/// The file's stem; with its folder where files share a stem, as downloaded artifacts do.
+std::string name_from_file(const std::filesystem::path& path, const std::vector<std::string>& all) {
+  const auto has_same_stem = [&](const std::filesystem::path& other) { return other.stem() == path.stem(); };
+  const bool is_shared = std::ranges::count_if(all, has_same_stem) > 1;
+  return (is_shared ? path.parent_path().filename() / path.stem() : path.stem()).string();
+}
+
+}  // namespace
+
+int report_command(const Arguments& arguments) {
+  Options options(
+      "report RESULT.json... [OPTIONS]",
+      "Renders a result saved by 'compare --format json' in any format, or merges several into one "
+      "verdict.\nThe exit status is that of the comparison.");
+  ResultOutput output(options);
+  if (!options.parse(arguments)) {
+    return exit_pass;
+  }
+  const std::vector<std::string>& paths = options.operands(1, std::numeric_limits<std::size_t>::max());
+  output.check();
+  if (paths.size() == 1) {
+    return output.publish(read_result(Input::open(paths.front())));
+  }
+  std::vector<Result> parts;
+  for (const std::string& path : paths) {
+    name_unnamed_workloads(parts.emplace_back(read_result(Input::open(path))), name_from_file(path, paths));
+  }
+  return output.publish(merge_results(std::move(parts)));
+}
+
+}  // namespace profgate::cli

@@ -1,0 +1,75 @@
+#include "report/result/annotations.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/common/source_link.hpp"
+#include "report/common/unique_ids.hpp"
+#include "report/result/wording.hpp"
+
+namespace profgate::report {
+namespace {
+
+Location annotated_line(const Finding& finding) {
+  for (const Location& place :
+       {finding.location, finding.suspect ? finding.suspect->location : Location{}, finding.rule_location}) {
+    if (std::string path = repository_path(place.file); !path.empty()) {
+      return {std::move(path), std::max(place.line, 1U)};
+    }
+  }
+  return {.line = 1};
+}
+
+Annotation::Level annotation_level(const Result& result, const Finding& finding) {
+  if (breaks_build(result, finding)) {
+    return Annotation::Level::error;
+  }
+  return finding.status == Status::accepted ? Annotation::Level::note : Annotation::Level::warning;
+}
+
+std::vector<std::string> message_lines(const std::string& first, const std::vector<std::string>& more) {
+  std::vector<std::string> lines{plain_text(clip(first, 600))};
+  for (const std::string& sentence : first_items(more, 10)) {
+    lines.push_back(plain_text(clip(sentence, 600)));
+  }
+  return lines;
+}
+
+Annotation annotate(const Result& result, const Finding& finding, UniqueIds& ids) {
+  const std::string subject = workload_prefix(result, finding.workload) + finding_subject(finding);
+  const std::string rule = plain_text(clip(finding.rule, 200));
+  return {.level = annotation_level(result, finding),
+          .rule = rule.empty() ? "profgate" : rule,
+          .title = plain_text(fmt::format("profgate {}: {}", status_name(finding.status), subject)),
+          .message = message_lines(subject + ": " + finding.cause, finding_details(finding)),
+          .location = annotated_line(finding),
+          .fingerprint = ids.next(finding_identity(finding))};
+}
+
+}  // namespace
+
+std::vector<Annotation> annotations_of(const Result& result) {
+  constexpr std::size_t most = 1000;
+  std::vector<Annotation> annotations;
+  UniqueIds ids;
+  for (const Finding& finding : result.findings) {
+    if (annotations.size() + 1 < most && finding.status != Status::improved &&
+        needs_own_entry(result, finding)) {
+      annotations.push_back(annotate(result, finding, ids));
+    }
+  }
+  const auto level = result.fails_build ? Annotation::Level::error : Annotation::Level::warning;
+  if (result.verdict != Verdict::pass && std::ranges::count(annotations, level, &Annotation::level) == 0) {
+    annotations.insert(annotations.begin(),
+                       {.level = level,
+                        .rule = "verdict",
+                        .title = fmt::format("profgate {}", verdict_name(result.verdict)),
+                        .message = message_lines(headline(result), total_notes(result)),
+                        .location = {.line = 1},
+                        .fingerprint = ids.next("verdict")});
+  }
+  return annotations;
+}
+
+}  // namespace profgate::report

@@ -1,0 +1,159 @@
+// The JSON name of every field of a result, for writing and for reading. docs/json.md explains them.
+//
+// A visitor has three calls:
+//   visit(name, field)        the field is always there; an optional may be null
+//   visit(name, field, null)  null stands for that value, such as an empty string
+//   visit.absent(name)        always null
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+
+#include "profgate/rules/result.hpp"
+#include "report/result/wording.hpp"
+
+namespace profgate::report {
+
+inline constexpr int result_schema = 1;
+
+/// `Type`, const or not.
+template <class Given, class Type>
+concept Is = std::same_as<std::remove_const_t<Given>, Type>;
+
+template <class Field>
+concept Optional = Is<Field, std::optional<typename Field::value_type>>;
+
+// Each enumeration's values and their names.
+inline auto all_values(Verdict /*type*/) {
+  return std::array{Verdict::pass, Verdict::inconclusive, Verdict::fail};
+}
+inline auto all_values(Status /*type*/) {
+  return std::array{Status::fail, Status::inconclusive, Status::warn, Status::accepted, Status::improved};
+}
+inline auto all_values(MetricKind /*type*/) { return std::array{MetricKind::exact, MetricKind::sampled}; }
+inline std::string_view json_name(Verdict verdict) { return verdict_name(verdict); }
+inline std::string_view json_name(Status status) { return status_name(status); }
+inline std::string_view json_name(MetricKind kind) { return kind == MetricKind::exact ? "exact" : "sampled"; }
+
+void visit_fields(auto& visit, Is<Interval> auto& interval) {
+  visit("low", interval.low);
+  visit("high", interval.high);
+}
+
+void visit_fields(auto& visit, Is<Location> auto& location) {
+  visit("file", location.file, "");
+  visit("line", location.line, 0);
+}
+
+void visit_fields(auto& visit, Is<LineChange> auto& line) {
+  visit_fields(visit, line.location);
+  visit("base", line.base);
+  visit("new", line.candidate);
+}
+
+void visit_fields(auto& visit, Is<Suspect> auto& suspect) {
+  visit("function", suspect.function);
+  visit_fields(visit, suspect.location);
+}
+
+void visit_fields(auto& visit, Is<Finding> auto& finding) {
+  visit("status", finding.status);
+  visit("workload", finding.workload, "");
+  visit("function", finding.function, "");
+  visit("base_function", finding.base_function, "");
+  visit_fields(visit, finding.location);
+  visit("rule", finding.rule);
+  visit("rule_file", finding.rule_location.file, "");
+  visit("rule_line", finding.rule_location.line, 0);
+  visit("limit", finding.limit, "");
+  visit("metric", finding.metric, "");
+  visit("event", finding.event, "");
+  visit("unit", finding.unit, "");
+  if (finding.metric.empty()) {
+    visit.absent("base");
+    visit.absent("new");
+  } else {
+    visit("base", finding.base);
+    visit("new", finding.candidate);
+  }
+  visit("interval", finding.interval);
+  visit("impact", finding.impact);
+  visit("cause", finding.cause);
+  visit("advice", finding.advice, "");
+  visit("path", finding.path);
+  visit("lines", finding.lines);
+  visit("suspect", finding.suspect);
+}
+
+void visit_fields(auto& visit, Is<Total> auto& total) {
+  visit("event", total.event);
+  visit("unit", total.unit);
+  visit("kind", total.kind);
+  visit("base", total.base);
+  visit("new", total.candidate);
+  visit("interval", total.interval);
+  visit("limit", total.limit, "");
+  visit("verdict", total.verdict);
+  visit("base_runs", total.base_runs);
+  visit("new_runs", total.candidate_runs);
+  visit("note", total.note, "");
+}
+
+void visit_fields(auto& visit, Is<FunctionRow> auto& row) {
+  visit("function", row.function);
+  visit_fields(visit, row.location);
+  visit("match", row.match);
+  visit("hot", row.hot);
+  visit("base", row.base);
+  visit("new", row.candidate);
+  visit("interval", row.interval);
+  visit("base_calls", row.base_calls);
+  visit("new_calls", row.candidate_calls);
+}
+
+void visit_fields(auto& visit, Is<FlameNode> auto& node) {
+  visit("parent", node.parent, StackNode::root);
+  visit("function", node.function);
+  visit("base", node.base);
+  visit("new", node.candidate);
+}
+
+void visit_fields(auto& visit, Is<Breakdown> auto& breakdown) {
+  visit("event", breakdown.event);
+  visit("unit", breakdown.unit);
+  visit("function_count", breakdown.function_count);
+  visit("functions", breakdown.rows);
+  visit("flame_estimated", breakdown.flame_estimated);
+  visit("flame", breakdown.flame);
+}
+
+void visit_fields(auto& visit, Is<SideSummary> auto& side) {
+  visit("source", side.source);
+  visit("commit", side.commit, "");
+}
+
+void visit_fields(auto& visit, Is<WorkloadResult> auto& workload) {
+  visit("name", workload.name, "");
+  visit("verdict", workload.verdict);
+  visit("base", workload.base);
+  visit("new", workload.candidate);
+  visit("totals", workload.totals);
+  visit("harmless", workload.harmless);
+  visit("breakdowns", workload.breakdowns);
+}
+
+void visit_fields(auto& visit, Is<Result> auto& result) {
+  visit("verdict", result.verdict);
+  visit("fails_build", result.fails_build);
+  visit("rules", result.rules);
+  visit("findings", result.findings);
+  visit("warnings", result.warnings);
+  visit("rule_changes", result.rule_changes);
+  visit("reproduce", result.reproduce, "");
+  visit("workloads", result.workloads);
+}
+
+}  // namespace profgate::report

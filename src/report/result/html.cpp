@@ -1,0 +1,153 @@
+// The comparison as one offline page.
+#include "report/common/html.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "profgate/match/match.hpp"
+#include "profgate/util/figures.hpp"
+#include "profgate/util/text.hpp"
+#include "report/common/source_link.hpp"
+#include "report/common/widgets.hpp"
+#include "report/result/renderers.hpp"
+#include "report/result/tables.hpp"
+#include "report/result/waiver_entry.hpp"
+#include "report/result/wording.hpp"
+
+namespace profgate::report {
+namespace {
+
+std::string html_finding(const Result& result, const Finding& finding, std::string_view source_url) {
+  std::string facts;
+  const auto fact = [&](std::string_view label, const std::string& html) {
+    facts += html.empty() ? "" : fmt::format("<dt>{}</dt><dd>{}</dd>\n", label, html);
+  };
+  fact("Hot path", html_text({hot_path(finding, 8, " -> ")}));
+  if (finding.suspect) {
+    fact("Suspect", fmt::format("{}, changed at {}", html_text({function_code(finding.suspect->function)}),
+                                html_text(place_phrase(finding.suspect->location, source_url))));
+  }
+  fact("Measured", html_text({finding_figures(finding)}));
+  fact("Was", finding.base_function.empty() ? "" : html_text({function_code(finding.base_function)}));
+  fact(finding.status == Status::accepted ? "Waiver" : "Next", html_text({finding.advice}));
+  return fmt::format(
+      "<article class=\"finding {0}\">\n<h3><span class=\"tag {0}\">{1}</span> <span "
+      "title=\"{2}\">{3}</span> "
+      "<span class=\"place\">{4}</span></h3>\n<p>{5}</p>\n<div "
+      "class=\"columns\"><dl>\n{6}</dl>\n{7}</div></article>\n",
+      tone_class(tone_of(finding.status)), status_name(finding.status), html_escaped(finding.function),
+      html_text({workload_prefix(result, finding.workload) + finding_subject(finding)}),
+      html_text(place_phrase(finding.location, source_url)), html_text({finding.cause}), facts,
+      html_table(lines_table(finding, 10, source_url)));
+}
+
+std::string html_findings(const Result& result, std::string_view source_url) {
+  constexpr std::size_t unfolded = 5;
+  std::string first;
+  std::string rest;
+  std::size_t count = 0;
+  for (const Finding& finding : result.findings) {
+    if (needs_own_entry(result, finding)) {
+      (count++ < unfolded ? first : rest) += html_finding(result, finding, source_url);
+    }
+  }
+  return rest.empty() ? first
+                      : fmt::format("{}<details><summary>{}</summary>\n{}</details>\n", first,
+                                    count_of(static_cast<double>(count - unfolded), "more finding"), rest);
+}
+
+void write_function_row(JsonWriter& json, const FunctionRow& row) {
+  const double base = row.base.value_or(0);
+  const double growth = row.candidate.value_or(0) - base;
+  json.value(row.function);
+  json.value(row.base);
+  json.value(row.candidate);
+  json.value(growth);
+  json.value(base == 0 ? std::nullopt : std::optional(growth / std::abs(base)));
+  row.interval ? json.values(std::array{row.interval->low, row.interval->high}) : json.value(nullptr);
+  json.value(row.base_calls);
+  json.value(row.candidate_calls);
+  const bool is_usual = row.match == describe(MatchReason::symbol);
+  is_usual ? json.value(nullptr) : json.value(row.match);
+  write_place(json, row.location.file, row.location.line);
+}
+
+std::string html_breakdown(const std::string& prefix, const Breakdown& breakdown,
+                           const std::string& source_url) {
+  const std::string event = event_words(breakdown.event);
+  const std::string& unit = breakdown.unit;
+  const DataTable table{
+      .headings = {{"function", "name"},
+                   {"baseline", "amount", unit},
+                   {"candidate", "amount", unit},
+                   {"growth", "growth", unit},
+                   {"change", "change"},
+                   {"likely range", "interval", unit},
+                   {"calls before", "amount"},
+                   {"calls after", "amount"},
+                   {"match", "text"},
+                   {"source", "place"}},
+      .row_count = breakdown.rows.size(),
+      .write_row = [&](JsonWriter& json, std::size_t row) { write_function_row(json, breakdown.rows[row]); },
+      .source_url = source_url};
+  return html_section({fmt::format("{}Where the {} went", prefix, event)},
+                      flame_widget({.nodes = breakdown.flame,
+                                    .unit = unit,
+                                    .differential = true,
+                                    .estimated = breakdown.flame_estimated})) +
+         html_section({fmt::format("{}Self {} by function", prefix, event)}, table_widget(table));
+}
+
+std::string side_words(const SideSummary& side) {
+  return as_code(side.source) + (side.commit.empty() ? "" : " at " + as_code(side.commit.substr(0, 12)));
+}
+
+std::string html_lines(const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines) {
+    text += html_escaped(line) + "\n";
+  }
+  return "<pre>" + text + "</pre>\n";
+}
+
+std::string html_next_steps(const Result& result) {
+  std::string html =
+      html_section({"How to reproduce"}, result.reproduce.empty() ? "" : html_lines({result.reproduce}));
+  std::vector<std::string> lines{"accept:"};
+  for (const std::string& entry : waiver_entries(result)) {
+    lines.push_back("  - " + entry);
+  }
+  return html + html_section({"How to accept"}, lines.size() == 1
+                                                    ? ""
+                                                    : "<p>" + html_text({std::string(accept_advice)}) +
+                                                          "</p>\n" + html_lines(lines));
+}
+
+}  // namespace
+
+std::string result_html(const Result& result, const RenderOptions& options) {
+  const Phrase badge = verdict_badge(result.verdict);
+  const std::string answer = headline(result);
+  std::string about = "Rules: " + as_code(result.rules);
+  if (const WorkloadResult& only = result.workloads.front(); result.workloads.size() == 1) {
+    about = fmt::format("{} -> {} · {}", side_words(only.base), side_words(only.candidate), about);
+  }
+  std::string body = html_banner(badge, answer) + html_aside(about);
+  body += html_findings(result, options.source_url);
+  body += html_section({"Totals"}, html_table(totals_table(result)) + html_list(total_notes(result)));
+  body += html_section({"Not a regression"}, html_list(harmless_changes(result)));
+  body += html_section({"Edits to the rules"}, html_list(result.rule_changes));
+  body += html_section({"Warnings"}, html_list(result.warnings));
+  for (const WorkloadResult& workload : result.workloads) {
+    for (const Breakdown& breakdown : workload.breakdowns) {
+      body += html_breakdown(workload_prefix(result, workload.name), breakdown, options.source_url);
+    }
+  }
+  body += html_next_steps(result);
+  return html_page(
+      {.title = badge.text + ": " + answer, .body = std::move(body), .assets = {"table.js", "flame.js"}});
+}
+
+}  // namespace profgate::report

@@ -1,0 +1,87 @@
+// JUnit XML: a suite for each workload, with a case for each total and each other finding.
+#include "report/common/junit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "profgate/util/figures.hpp"
+#include "report/common/source_link.hpp"
+#include "report/result/renderers.hpp"
+#include "report/result/wording.hpp"
+
+namespace profgate::report {
+namespace {
+
+TestCase total_case(const Total& total) {
+  TestCase test{
+      .name = "total " + event_words(total.event),
+      .outcome =
+          total.verdict == Verdict::inconclusive ? TestCase::Outcome::skipped : TestCase::Outcome::passed,
+      .message = fmt::format("{}: {} -> {}", total_summary(total), format_amount(total.base, total.unit),
+                             format_amount(total.candidate, total.unit))};
+  if (!total.note.empty()) {
+    test.details.push_back(total.note);
+  }
+  return test;
+}
+
+TestCase finding_case(const Result& result, const Finding& finding) {
+  TestCase test{.name = finding_subject(finding),
+                .message = fmt::format("{}: {}", status_name(finding.status), finding.cause),
+                .details = finding_details(finding)};
+  if (!is_total(finding)) {
+    test.name += finding.metric.empty() ? "" : ": " + figure_name(finding);
+    test.identity = finding_identity(finding);
+  }
+  if (!finding.location.file.empty()) {
+    test.details.insert(test.details.begin(), "at " + place_phrase(finding.location).text);
+  }
+  if (breaks_build(result, finding)) {
+    test.outcome = TestCase::Outcome::failed;
+  } else if (finding.status == Status::inconclusive) {
+    test.outcome = TestCase::Outcome::skipped;
+  }
+  return test;
+}
+
+}  // namespace
+
+std::string result_junit(const Result& result, const RenderOptions& /*options*/) {
+  std::vector<TestSuite> suites;
+  std::map<std::string_view, std::size_t> suite_of;
+  const auto cases_of = [&](const std::string& workload) -> std::vector<TestCase>& {
+    const auto [entry, is_new] = suite_of.try_emplace(workload, suites.size());
+    return (is_new ? suites.emplace_back(TestSuite{.name = workload}) : suites[entry->second]).cases;
+  };
+  // A total keeps its case when it has a finding, so that a CI server sees one test fail and recover.
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> case_of_total;
+  for (const WorkloadResult& workload : result.workloads) {
+    for (const Total& total : workload.totals) {
+      auto& cases = cases_of(workload.name);
+      case_of_total.try_emplace({workload.name, total.event}, cases.size());
+      cases.push_back(total_case(total));
+    }
+  }
+  // GitLab reads at most 30 MB, so the least important findings give way.
+  constexpr std::size_t most_findings = 1000;
+  bool failed = false;
+  for (const Finding& finding : first_items(result.findings, most_findings)) {
+    auto& cases = cases_of(finding.workload);
+    const auto total = is_total(finding) ? case_of_total.extract({finding.workload, finding.event})
+                                         : decltype(case_of_total)::node_type();
+    (total ? cases[total.mapped()] : cases.emplace_back()) = finding_case(result, finding);
+    failed = failed || breaks_build(result, finding);
+  }
+  if (result.fails_build && !failed) {
+    suites.front().cases.push_back(
+        {.name = "verdict",
+         .outcome = TestCase::Outcome::failed,
+         .message = fmt::format("{}: {}", verdict_name(result.verdict), headline(result)),
+         .details = total_notes(result)});
+  }
+  return junit_xml(suites);
+}
+
+}  // namespace profgate::report

@@ -1,0 +1,130 @@
+#include "report/result/tables.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "profgate/util/figures.hpp"
+#include "profgate/util/text.hpp"
+#include "report/common/source_link.hpp"
+#include "report/result/wording.hpp"
+
+namespace profgate::report {
+namespace {
+
+Phrase workload_cell(const Result& result, const WorkloadResult& workload) {
+  return {result.workloads.size() < 2 || workload.name.empty() ? "" : as_code(clip(workload.name, 60))};
+}
+
+std::string runs_cell(const Total& total) {
+  if (total.base_runs <= 1 && total.candidate_runs <= 1) {
+    return {};
+  }
+  return total.base_runs == total.candidate_runs
+             ? std::to_string(total.base_runs)
+             : fmt::format("{}, {}", total.base_runs, total.candidate_runs);
+}
+
+struct RankedChange {
+  double impact;
+  const WorkloadResult* workload;
+  const Breakdown* breakdown;
+  const FunctionRow* row;
+};
+
+double row_growth(const FunctionRow& row) { return row.candidate.value_or(0) - row.base.value_or(0); }
+
+void add_clear_changes(std::vector<RankedChange>& changes, const WorkloadResult& workload,
+                       const Breakdown& breakdown) {
+  constexpr double least_impact = 0.0005;
+  const auto total = std::ranges::find(workload.totals, breakdown.event, &Total::event);
+  if (total == workload.totals.end() || total->base <= 0) {
+    return;
+  }
+  for (const FunctionRow& row : first_items(breakdown.rows, Breakdown::summary_rows)) {
+    const double impact = row_growth(row) / total->base;
+    const bool may_be_noise = row.interval && row.interval->low <= 0 && row.interval->high >= 0;
+    if (std::abs(impact) >= least_impact && !may_be_noise) {
+      changes.push_back({impact, &workload, &breakdown, &row});
+    }
+  }
+}
+
+}  // namespace
+
+Table totals_table(const Result& result) {
+  Table table{.headings = {{"workload"},
+                           {"total"},
+                           {"baseline", true},
+                           {"candidate", true},
+                           {"change", true},
+                           {"likely range", true},
+                           {"runs", true},
+                           {"limit", true},
+                           {"verdict"}}};
+  for (const Verdict verdict : {Verdict::fail, Verdict::inconclusive, Verdict::pass}) {
+    for (const WorkloadResult& workload : result.workloads) {
+      for (const Total& total :
+           first_items(workload.totals, workload.verdict == verdict ? workload.totals.size() : 0)) {
+        table.rows.push_back({workload_cell(result, workload),
+                              {event_words(total.event)},
+                              {format_amount(total.base, total.unit)},
+                              {format_amount(total.candidate, total.unit)},
+                              {format_change(total.base, total.candidate)},
+                              {total.interval ? interval_words(*total.interval, total.base, total.unit) : ""},
+                              {runs_cell(total)},
+                              {clip(total.limit, 40)},
+                              {std::string(verdict_name(total.verdict)), tone_of(total.verdict)}});
+      }
+    }
+  }
+  table.drop_empty_columns();
+  return table;
+}
+
+Table lines_table(const Finding& finding, std::size_t most, std::string_view source_url) {
+  Table table{.headings = {{"line"}, {"baseline", true}, {"candidate", true}, {"growth", true}}};
+  const std::string_view unit = line_unit(finding);
+  for (const LineChange& line : first_items(finding.lines, most)) {
+    table.rows.push_back({place_phrase(line.location, source_url),
+                          {format_amount(line.base, unit)},
+                          {format_amount(line.candidate, unit)},
+                          {signed_amount(line.candidate - line.base, unit)}});
+  }
+  return table;
+}
+
+Table largest_changes(const Result& result, std::size_t most, std::string_view source_url) {
+  std::vector<RankedChange> changes;
+  for (const WorkloadResult& workload : result.workloads) {
+    for (const Breakdown& breakdown : workload.breakdowns) {
+      add_clear_changes(changes, workload, breakdown);
+    }
+  }
+  std::ranges::stable_sort(changes, std::greater(), [](const RankedChange& c) { return std::abs(c.impact); });
+  Table table{.headings = {{"workload"},
+                           {"function"},
+                           {"self"},
+                           {"baseline", true},
+                           {"candidate", true},
+                           {"change", true},
+                           {"of program", true},
+                           {"source"}}};
+  for (const auto& [impact, workload, breakdown, row] : first_items(changes, most)) {
+    const std::string_view unit = breakdown->unit;
+    table.rows.push_back({workload_cell(result, *workload),
+                          {function_code(row->function, 50)},
+                          {event_words(breakdown->event)},
+                          {row->base ? format_amount(*row->base, unit) : ""},
+                          {row->candidate ? format_amount(*row->candidate, unit) : ""},
+                          {row->candidate ? format_change(row->base.value_or(0), *row->candidate) : "gone"},
+                          {format_change(impact)},
+                          place_phrase(row->location, source_url)});
+  }
+  table.drop_empty_columns();
+  return table;
+}
+
+}  // namespace profgate::report

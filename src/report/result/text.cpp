@@ -1,0 +1,88 @@
+// The terminal report: the answer, its causes, then what was measured.
+#include "profgate/util/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/common/source_link.hpp"
+#include "report/common/terminal.hpp"
+#include "report/result/renderers.hpp"
+#include "report/result/tables.hpp"
+#include "report/result/wording.hpp"
+
+namespace profgate::report {
+namespace {
+
+void print_finding(Terminal& terminal, const Result& result, const Finding& finding) {
+  const std::string path = hot_path(finding, 3, " > ");
+  const bool path_ends_here = !path.empty() && finding.path.back() == finding.function;
+  const bool is_verdict = finding.status == Status::fail;
+  terminal.gap();
+  terminal.line(
+      2, {{is_verdict ? "" : fmt::format("{}: ", status_name(finding.status)), tone_of(finding.status)},
+          {workload_prefix(result, finding.workload)},
+          {path_ends_here ? path : finding_subject(finding), Tone::strong},
+          {"    "},
+          place_phrase(finding.location)});
+  terminal.paragraph(4, {finding.cause});
+  if (!is_total(finding)) {
+    terminal.paragraph(4, {finding_figures(finding), Tone::dim});
+  }
+  if (finding.status == Status::improved || finding.status == Status::accepted) {
+    terminal.paragraph(4, {finding.advice});
+    return;
+  }
+  Table lines = lines_table(finding, 3, {});
+  lines.headings.insert(lines.headings.begin() + 2, {""});
+  std::ranges::for_each(lines.headings, [](Table::Heading& heading) { heading.title.clear(); });
+  std::ranges::for_each(lines.rows, [](auto& row) { row.insert(row.begin() + 2, {"->"}); });
+  terminal.table(6, lines);
+  if (finding.suspect) {
+    terminal.paragraph(4, {suspect_words(*finding.suspect)});
+  }
+  terminal.paragraph(4, {finding.advice});
+}
+
+void print_findings(Terminal& terminal, const Result& result) {
+  constexpr std::size_t most = 20;
+  std::size_t count = 0;
+  for (const Finding& finding : result.findings) {
+    if (needs_own_entry(result, finding) && count++ < most) {
+      print_finding(terminal, result, finding);
+    }
+  }
+  if (count > most) {
+    terminal.gap();
+    terminal.line(2,
+                  {{left_out(count - most, "finding") + "; --format html or json has them all", Tone::dim}});
+  }
+}
+
+void print_sentences(Terminal& terminal, std::string_view label, const std::vector<std::string>& sentences,
+                     std::size_t most) {
+  for (const std::string& sentence : first_items(sentences, most)) {
+    terminal.paragraph(2, {std::string(label) + sentence});
+  }
+  if (sentences.size() > most) {
+    terminal.line(2, {{std::string(label) + left_out(sentences.size() - most, "line"), Tone::dim}});
+  }
+}
+
+}  // namespace
+
+std::string result_text(const Result& result, const RenderOptions& options) {
+  Terminal terminal(options.colour);
+  terminal.line(0, {verdict_badge(result.verdict), {"  "}, {headline(result), Tone::strong}});
+  print_findings(terminal, result);
+  terminal.gap();
+  terminal.table(2, totals_table(result));
+  terminal.gap();
+  print_sentences(terminal, "not a regression: ", harmless_changes(result), 10);
+  print_sentences(terminal, "", total_notes(result), 20);
+  print_sentences(terminal, "edit to the rules: ", result.rule_changes, 50);
+  terminal.line(2, {{"rules: " + result.rules, Tone::dim}});
+  return std::move(terminal).finish();
+}
+
+}  // namespace profgate::report

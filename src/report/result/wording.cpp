@@ -1,0 +1,282 @@
+#include "report/result/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "profgate/util/figures.hpp"
+#include "profgate/util/text.hpp"
+#include "report/common/source_link.hpp"
+
+namespace profgate::report {
+namespace {
+
+struct Label {
+  std::string_view name;
+  Tone tone;
+};
+
+Label label_of(Verdict verdict) {
+  static constexpr std::array<Label, 3> labels{
+      {{"pass", Tone::good}, {"inconclusive", Tone::doubt}, {"fail", Tone::bad}}};
+  return labels.at(static_cast<std::size_t>(verdict));
+}
+
+Label label_of(Status status) {
+  static constexpr std::array<Label, 5> labels{{{"fail", Tone::bad},
+                                                {"inconclusive", Tone::doubt},
+                                                {"warn", Tone::doubt},
+                                                {"accepted", Tone::dim},
+                                                {"improved", Tone::good}}};
+  return labels.at(static_cast<std::size_t>(status));
+}
+
+std::string limit_aside(std::string_view limit) {
+  return limit.empty() ? "" : fmt::format(" (limit {})", clip(limit, 40));
+}
+
+/// The finding that best says why the verdict is not a pass: a total if there is one.
+const Finding* deciding_finding(const Result& result) {
+  const Status status = result.verdict == Verdict::fail ? Status::fail : Status::inconclusive;
+  const Finding* first = nullptr;
+  for (const Finding& finding : result.findings) {
+    if (finding.status == status) {
+      first = first ? first : &finding;
+      if (is_total(finding) && finding.workload == first->workload && finding.event == first->event) {
+        return &finding;
+      }
+    }
+  }
+  return first;
+}
+
+std::string finding_headline(const Finding& finding) {
+  if (finding.metric.empty()) {
+    return clip(finding.cause, 200);
+  }
+  const std::string change = format_change(finding.base, finding.candidate);
+  if (is_total(finding)) {
+    return fmt::format("{} {}{}", event_words(finding.event), change, limit_aside(finding.limit));
+  }
+  // A limit such as "16ms" bounds the figure itself, so the figure must stand beside it.
+  const bool shows_amount = finding.base == 0 || (!finding.limit.empty() && !finding.limit.starts_with('+'));
+  return fmt::format("{} {} {}{}", function_code(finding.function), figure_name(finding),
+                     shows_amount ? format_amount(finding.candidate, finding.unit) + ", " + change : change,
+                     limit_aside(finding.limit));
+}
+
+/// Of the workloads with the worst verdict, the one whose main total grew most.
+std::string totals_headline(const Result& result) {
+  const auto& worst = *std::ranges::max_element(result.workloads, {}, [](const WorkloadResult& workload) {
+    const Total& total = workload.totals.front();
+    return std::pair(workload.verdict, total.base > 0 ? total.candidate / total.base : 1);
+  });
+  return workload_prefix(result, worst.name) + total_summary(worst.totals.front());
+}
+
+std::string tally_aside(const Result& result) {
+  std::string text;
+  if (const std::size_t all = result.workloads.size(); all > 1) {
+    const auto alike = std::ranges::count(result.workloads, result.verdict, &WorkloadResult::verdict);
+    text = result.verdict == Verdict::pass
+               ? fmt::format(", the most of {} workloads", all)
+               : fmt::format("; {} of {} workloads {}", alike, all,
+                             result.verdict == Verdict::fail ? "failed" : "inconclusive");
+  }
+  for (const auto& [status, noun] :
+       {std::pair(Status::accepted, "waiver"), std::pair(Status::warn, "warning")}) {
+    const auto count = std::ranges::count(result.findings, status, &Finding::status);
+    text +=
+        count > 0 && result.verdict == Verdict::pass ? "; " + count_of(static_cast<double>(count), noun) : "";
+  }
+  return result.verdict == Verdict::inconclusive && result.fails_build ? text + "; the policy fails the build"
+                                                                       : text;
+}
+
+}  // namespace
+
+std::string_view verdict_name(Verdict verdict) { return label_of(verdict).name; }
+std::string_view status_name(Status status) { return label_of(status).name; }
+Tone tone_of(Verdict verdict) { return label_of(verdict).tone; }
+Tone tone_of(Status status) { return label_of(status).tone; }
+
+Phrase verdict_badge(Verdict verdict) {
+  std::string word(verdict_name(verdict));
+  std::ranges::transform(word, word.begin(), [](char c) { return static_cast<char>(c - 'a' + 'A'); });
+  return {word, tone_of(verdict)};
+}
+
+std::string headline(const Result& result) {
+  const Finding* finding = result.verdict == Verdict::pass ? nullptr : deciding_finding(result);
+  return (finding ? workload_prefix(result, finding->workload) + finding_headline(*finding)
+                  : totals_headline(result)) +
+         tally_aside(result);
+}
+
+std::string workload_prefix(const Result& result, std::string_view workload) {
+  return result.workloads.size() < 2 || workload.empty() ? "" : as_code(clip(workload, 80)) + ": ";
+}
+
+std::string event_words(std::string_view event) {
+  if (event == "cpu_time") {
+    return "CPU time";
+  }
+  return event == "peak_memory" ? "peak memory" : clip(event, 60);
+}
+
+bool breaks_build(const Result& result, const Finding& finding) {
+  return result.fails_build &&
+         finding.status == (result.verdict == Verdict::fail ? Status::fail : Status::inconclusive);
+}
+
+bool needs_own_entry(const Result& result, const Finding& finding) {
+  constexpr std::size_t most_searched = 200;  // Keeps a report linear in its findings.
+  const auto explains = [&](const Finding& other) {
+    return !other.function.empty() && other.status == finding.status && other.workload == finding.workload &&
+           other.event == finding.event;
+  };
+  return !is_total(finding) || finding.status == Status::accepted || !finding.advice.empty() ||
+         std::ranges::none_of(first_items(result.findings, most_searched), explains);
+}
+
+std::string finding_subject(const Finding& finding) {
+  if (!finding.function.empty()) {
+    return function_code(finding.function);
+  }
+  if (is_total(finding)) {
+    return "total " + event_words(finding.event);
+  }
+  return finding.rule == "data" || finding.rule.empty() ? "the data"
+                                                        : "rule " + as_code(clip(finding.rule, 80));
+}
+
+std::string finding_identity(const Finding& finding) {
+  return join(std::array{finding.workload, finding.rule, finding.metric, finding.event, finding.function},
+              "\n");
+}
+
+std::string figure_name(const Finding& finding) {
+  const std::string event = event_words(finding.event);
+  if (finding.metric == "calls") {
+    return "calls";
+  }
+  if (finding.metric == "share") {
+    return "share of " + event;
+  }
+  if (finding.metric == "per_call") {
+    return event + " per call";
+  }
+  if (finding.function.empty()) {
+    return event;
+  }
+  return finding.metric == "total" ? event + " with callees" : "self " + event;
+}
+
+std::string finding_figures(const Finding& finding) {
+  if (finding.metric.empty()) {
+    return {};
+  }
+  std::string text = fmt::format(
+      "{} {} -> {} ({}", figure_name(finding), format_amount(finding.base, finding.unit),
+      format_amount(finding.candidate, finding.unit), format_change(finding.base, finding.candidate));
+  text += finding.interval ? ", likely " + interval_words(*finding.interval, finding.base, finding.unit) + ")"
+                           : ")";
+  if (!finding.limit.empty()) {
+    text += ", limit " + clip(finding.limit, 40);
+  }
+  if (!is_total(finding) && !finding.rule.empty() && finding.rule != "functions") {
+    text += " by rule " + as_code(clip(finding.rule, 80));
+  }
+  return text;
+}
+
+std::string hot_path(const Finding& finding, std::size_t most, std::string_view arrow) {
+  const std::size_t size = finding.path.size();
+  if (size < 2) {
+    return {};
+  }
+  std::vector<std::string> frames{function_code(finding.path.front(), 40)};
+  if (size > most) {
+    frames.emplace_back("...");
+  }
+  for (std::size_t i = size > most ? size - most + 1 : 1; i < size; ++i) {
+    frames.push_back(function_code(finding.path[i], i + 1 == size ? 60 : 40));
+  }
+  return join(frames, arrow);
+}
+
+std::string suspect_words(const Suspect& suspect) {
+  return fmt::format("suspect: {}, changed at {}", function_code(suspect.function),
+                     place_phrase(suspect.location).text);
+}
+
+std::vector<std::string> finding_details(const Finding& finding) {
+  std::vector<std::string> lines{finding_figures(finding)};
+  if (const std::string path = hot_path(finding, 6, " > "); !path.empty()) {
+    lines.push_back("hot path: " + path);
+  }
+  for (const LineChange& line : first_items(finding.lines, 5)) {
+    lines.push_back(fmt::format("{}: {} -> {}", place_phrase(line.location).text,
+                                format_amount(line.base, line_unit(finding)),
+                                format_amount(line.candidate, line_unit(finding))));
+  }
+  if (finding.suspect) {
+    lines.push_back(suspect_words(*finding.suspect));
+  }
+  lines.push_back(finding.advice);
+  std::erase(lines, "");
+  return lines;
+}
+
+std::string_view line_unit(const Finding& finding) {
+  // Lines are in the event's unit, which a finding about calls or a share does not carry.
+  if (finding.metric == "calls" || finding.metric == "share") {
+    return finding.event == "time" ? "seconds" : "count";
+  }
+  return finding.unit;
+}
+
+std::string total_summary(const Total& total) {
+  const bool same = total.base == total.candidate;
+  return fmt::format("{} {}{}", event_words(total.event),
+                     same ? "unchanged" : format_change(total.base, total.candidate),
+                     limit_aside(total.limit));
+}
+
+std::vector<std::string> total_notes(const Result& result) {
+  std::vector<std::string> notes;
+  for (const WorkloadResult& workload : result.workloads) {
+    for (const Total& total : workload.totals) {
+      if (!total.note.empty()) {
+        notes.push_back(fmt::format("{}{}: {}", workload_prefix(result, workload.name),
+                                    event_words(total.event), total.note));
+      }
+    }
+  }
+  return notes;
+}
+
+std::vector<std::string> harmless_changes(const Result& result) {
+  std::vector<std::string> changes;
+  for (const WorkloadResult& workload : result.workloads) {
+    for (const std::string& change : workload.harmless) {
+      changes.push_back(workload_prefix(result, workload.name) + change);
+    }
+  }
+  return changes;
+}
+
+std::string interval_words(const Interval& interval, double base, std::string_view unit) {
+  const auto end = [&](double growth) {
+    return base == 0 ? signed_amount(growth, unit) : format_change(std::max(growth / std::abs(base), -1.0));
+  };
+  return fmt::format("{} to {}", end(interval.low), end(interval.high));
+}
+
+std::string signed_amount(double growth, std::string_view unit) {
+  return (growth > 0 ? "+" : "") + format_amount(growth, unit);
+}
+
+}  // namespace profgate::report

@@ -1,0 +1,66 @@
+// What the reports say about a result. Each sentence is made here once, so formats differ only in markup.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profgate/rules/result.hpp"
+#include "report/common/phrase.hpp"
+
+namespace profgate::report {
+
+/// As spelled in JSON.
+[[nodiscard]] std::string_view verdict_name(Verdict verdict);
+[[nodiscard]] std::string_view status_name(Status status);
+[[nodiscard]] Tone tone_of(Verdict verdict);
+[[nodiscard]] Tone tone_of(Status status);
+
+/// "FAIL".
+[[nodiscard]] Phrase verdict_badge(Verdict verdict);
+/// The answer that follows the badge: "work +19.6% (limit +2%)".
+[[nodiscard]] std::string headline(const Result& result);
+/// "`name`: " before what belongs to one of several workloads; nothing if there is only one.
+[[nodiscard]] std::string workload_prefix(const Result& result, std::string_view workload);
+
+/// "CPU time" for "cpu_time".
+[[nodiscard]] std::string event_words(std::string_view event);
+/// It judges a whole-program figure.
+[[nodiscard]] inline bool is_total(const Finding& finding) {
+  return finding.function.empty() && !finding.metric.empty();
+}
+/// It is one of the reasons for exit status 1.
+[[nodiscard]] bool breaks_build(const Result& result, const Finding& finding);
+/// False for a total that the table of totals and a function's finding already explain.
+[[nodiscard]] bool needs_own_entry(const Result& result, const Finding& finding);
+/// What it is about, without a measured value: a function, "total work" or a rule.
+[[nodiscard]] std::string finding_subject(const Finding& finding);
+/// What makes it the same finding in another run: no figure and no line number.
+[[nodiscard]] std::string finding_identity(const Finding& finding);
+/// What was measured: "self work", "calls".
+[[nodiscard]] std::string figure_name(const Finding& finding);
+/// "self work +100% (1,000 -> 2,000), limit +5%". Empty if it has no figures.
+[[nodiscard]] std::string finding_figures(const Finding& finding);
+/// "main > ingest > find_slot", without its middle if it has more than `most` frames. Empty if unknown.
+[[nodiscard]] std::string hot_path(const Finding& finding, std::size_t most, std::string_view arrow);
+/// "suspect: `hash`, changed at `src/hash.cpp:12`".
+[[nodiscard]] std::string suspect_words(const Suspect& suspect);
+/// All but its subject and cause, a sentence to a line, for formats that have no layout.
+[[nodiscard]] std::vector<std::string> finding_details(const Finding& finding);
+
+/// The unit of Finding::lines.
+[[nodiscard]] std::string_view line_unit(const Finding& finding);
+
+/// "work +0.1% (limit +2%)".
+[[nodiscard]] std::string total_summary(const Total& total);
+/// What the totals could have missed.
+[[nodiscard]] std::vector<std::string> total_notes(const Result& result);
+[[nodiscard]] std::vector<std::string> harmless_changes(const Result& result);
+
+/// "+12.0% to +48.2%", or amounts if the base is 0.
+[[nodiscard]] std::string interval_words(const Interval& interval, double base, std::string_view unit);
+/// "+1,200", "-3 ms".
+[[nodiscard]] std::string signed_amount(double growth, std::string_view unit);
+
+}  // namespace profgate::report

@@ -48,9 +48,10 @@ NameDetail::NameDetail(std::string_view demangled, std::string_view qualified)
       ++depth;
     } else if (depth == 0 && character == ":") {
       start = i + 1;
-    } else if (depth > 0 && contains(")>}", character) && --depth == 0) {
+    } else if (depth > 0 && contains(")>}", character)) {
+      --depth;
       if (const auto group = qualified.substr(start, i + 1 - start);
-          group != "{lambda}" && !group.ends_with("anonymous namespace)")) {
+          depth == 0 && group != "{lambda}" && !group.ends_with("anonymous namespace)")) {
         groups_.push_back(without_spaces(group));
       }
     }

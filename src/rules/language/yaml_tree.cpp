@@ -180,6 +180,14 @@ void check_characters(std::string_view text, std::string_view file) {
     if (const auto tab = line.find('\t'); tab < line.find_first_not_of(" \t")) {
       throw Error(at(tab), "a tab in the indentation", "YAML is indented with spaces");
     }
+    if (const auto gap = line.find("\u00a0"); gap <= line.find_first_of("#\"'") &&
+                                              gap != std::string_view::npos &&
+                                              (gap == 0 || contains(" :-", line.substr(gap - 1, 1)))) {
+      throw Error(at(gap), "a no-break space", "type it again with plain spaces");
+    }
+    if (line.starts_with("```")) {
+      throw Error(at(0), "a Markdown code fence", "remove it, and the one that closes it");
+    }
     if (line.starts_with("<<<<<<<")) {
       throw Error(at(0), "a merge conflict", "resolve it");
     }

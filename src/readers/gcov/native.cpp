@@ -29,8 +29,9 @@ std::string main_compiler(std::span<const ObjectCounts> objects) {
 void check_counts(Profile& profile, std::span<const ObjectCounts> objects) {
   for (const ObjectCounts& object : objects) {
     if (object.version.release > newest_known_gcc) {
-      profile.warn(fmt::format("These files are from GCC {}, and were read as those of GCC {}, the newest known.",
-                               object.version.text(), newest_known_gcc));
+      profile.warn(
+          fmt::format("These files are from GCC {}, and were read as those of GCC {}, the newest known.",
+                      object.version.text(), newest_known_gcc));
     }
     if (!object.negative_function.empty() && profile.defects.empty()) {
       profile.defects.push_back(
@@ -58,11 +59,14 @@ void check_data_files(Profile& profile, std::span<const ObjectFiles> files,
   if (processes.empty()) {
     profile.defects.push_back(
         {"there are .gcno files but no .gcda file, so the program did not run, or did not exit normally",
-         "run it, and let it return from main or call exit(): a crash, a signal or _exit() writes no counts"});
+         "run it, and let it return from main or call exit(): a crash, a signal or _exit() writes no "
+         "counts"});
   } else if (!without_data.empty()) {
-    profile.warn(fmt::format(
-        "No .gcda file was found for {}, such as {}: that code never ran, or its process did not exit normally.",
-        count_of(static_cast<double>(without_data.size()), "object"), as_code(base_name(without_data.front()))));
+    profile.warn(
+        fmt::format("No .gcda file was found for {}, such as {}: that code never ran, or its process did not "
+                    "exit normally.",
+                    count_of(static_cast<double>(without_data.size()), "object"),
+                    as_code(base_name(without_data.front()))));
   }
 }
 
@@ -103,6 +107,7 @@ Profile read_native(const ReadRequest& request) {
 }  // namespace
 }  // namespace gcov
 
-const Format gcov_format{.name = "gcov", .tool = "gcov", .sniff = gcov::is_gcov_file, .read = gcov::read_native};
+const Format gcov_format{
+    .name = "gcov", .tool = "gcov", .sniff = gcov::is_gcov_file, .read = gcov::read_native};
 
 }  // namespace profgate::readers

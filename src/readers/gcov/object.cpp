@@ -74,7 +74,8 @@ class ObjectReader {
     function_ = reader_.function(record.payload);
     function_offset_ = record.offset;
     function_file_ = current_file_ = file_index(function_.file);
-    object_.from_clang = function_.graph_checksum == reader_.header().stamp || !object_.version.at_least(4, 7);
+    object_.from_clang =
+        function_.graph_checksum == reader_.header().stamp || !object_.version.at_least(4, 7);
     block_count_ = 0;
     arcs_.clear();
     listings_.clear();
@@ -99,7 +100,9 @@ class ObjectReader {
     const std::uint32_t block = read_block(payload);
     reader_.lines(
         payload, [&](std::string_view file) { current_file_ = file_index(file); },
-        [&](std::uint32_t line) { listings_.push_back({std::uint64_t{current_file_} << 32U | line, block}); });
+        [&](std::uint32_t line) {
+          listings_.push_back({std::uint64_t{current_file_} << 32U | line, block});
+        });
   }
 
   void finish_function(std::size_t end_offset) {

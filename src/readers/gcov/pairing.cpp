@@ -184,7 +184,8 @@ std::vector<std::vector<ObjectFiles>> split_into_runs(std::vector<ObjectFiles> o
           .push_back(&object);
     }
   }
-  const auto roots = copies.empty() ? std::vector<std::string_view>() : distinct_roots(copies.begin()->second);
+  const auto roots =
+      copies.empty() ? std::vector<std::string_view>() : distinct_roots(copies.begin()->second);
   const auto is_whole = [&](const auto& entry) {
     const auto content = [](const ObjectFiles* object) { return object->notes.content(); };
     const auto same_notes = [&](const ObjectFiles* object) {

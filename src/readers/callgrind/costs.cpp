@@ -1,0 +1,150 @@
+#include "readers/callgrind/costs.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "profgate/model/call_graph.hpp"
+#include "profgate/util/text.hpp"
+#include "readers/line_costs.hpp"
+
+namespace profgate::readers::callgrind {
+namespace {
+
+/// Valgrind's own events are exact, but for "sysTime" and "sysCpuTime". Other tools write timers and samples.
+Metric metric_of_event(std::string_view event) {
+  std::string name(event);
+  std::ranges::transform(name, name.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
+  const auto mentions = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](std::string_view word) { return contains(name, word); });
+  };
+  const bool is_samples = name == "hits" || mentions({"sample"});
+  const bool is_timer = name == "ns" || name == "us" || name == "ms" ||
+                        mentions({"time", "sec", "tick", "cycle", "wall", "cpu", "(ns)", "(us)", "(ms)"});
+  return {.name = std::string(event),
+          .unit = "count",
+          .kind = is_samples || is_timer ? MetricKind::sampled : MetricKind::exact,
+          .sample_cost = is_samples ? 1.0 : 0.0};
+}
+
+/// Lower for a file that is more likely to define a function than to be inlined into it.
+auto home_rank(std::string_view file) {
+  const auto name = base_name(file);
+  const bool is_header = !contains(name, ".") || contains(name, ".h") || name.ends_with(".tcc");
+  return std::tuple(file.empty(), file.starts_with("/usr/") || file.starts_with("/rustc/"), is_header, file);
+}
+
+void add_row(std::vector<Column>& columns, std::size_t row, std::span<const std::uint64_t> costs) {
+  for (std::size_t event = 0; event < costs.size(); ++event) {
+    columns[event][row] += static_cast<double>(costs[event]);
+  }
+}
+
+void append_row(std::vector<Column>& columns) {
+  for (Column& column : columns) {
+    column.push_back(0);
+  }
+}
+
+}  // namespace
+
+void CostTables::set_events(std::span<const std::string_view> names) {
+  std::ranges::transform(names, std::back_inserter(profile_.metrics), metric_of_event);
+  profile_.add_run();
+  profile_.inclusive.resize(names.size());
+  profile_.edge_costs.resize(names.size());
+}
+
+Activation CostTables::find_function(Name name, StringId object) {
+  const auto [entry, is_new] = function_ids_.try_emplace({name.text, object});
+  if (is_new) {
+    entry->second = profile_.add_function({.symbol = name.text, .object = object});
+    append_row(profile_.inclusive);
+  }
+  return {entry->second, name.reentered};
+}
+
+void CostTables::offer_home(FunctionId function, StringId file, std::uint32_t line) {
+  Function& known = profile_.functions[function];
+  if (file == known.file) {
+    known.line = known.line == 0 || line == 0 ? std::max(known.line, line) : std::min(known.line, line);
+  } else if (home_rank(profile_.strings.text(file)) < home_rank(profile_.file(function))) {
+    known.file = file;
+    known.line = line;
+  }
+}
+
+// A function's inclusive cost is that of its outermost activations, as they contain the deeper ones.
+void CostTables::add_self(Activation owner, StringId file, std::uint32_t line,
+                          std::span<const std::uint64_t> costs) {
+  add_row(profile_.runs[0].self, owner.function, costs);
+  if (!owner.reentered) {
+    add_row(profile_.inclusive, owner.function, costs);
+  }
+  if (costs.empty() || costs[0] == 0 || line == 0) {
+    return;
+  }
+  auto& lines = profile_.lines;
+  if (!lines.empty() && lines.back().function != owner.function) {
+    merge_equal_lines(lines, first_unmerged_line_);
+    first_unmerged_line_ = lines.size();
+  }
+  if (lines.size() == first_unmerged_line_ || lines.back().line != line || lines.back().file != file) {
+    lines.push_back({owner.function, file, line, 0});
+  }
+  lines.back().cost += static_cast<double>(costs[0]);
+}
+
+void CostTables::add_calls(Activation caller, Activation callee, std::int64_t calls,
+                           std::span<const std::uint64_t> costs) {
+  const auto [entry, is_new] =
+      edge_ids_.try_emplace({caller.function, callee.function}, profile_.edges.size());
+  if (is_new) {
+    profile_.edges.push_back({caller.function, callee.function, 0});
+    append_row(profile_.edge_costs);
+  }
+  for (std::int64_t* count :
+       {&profile_.edges[entry->second].calls, &profile_.runs[0].calls[callee.function]}) {
+    *count = profgate::add_calls(*count, calls);
+  }
+  // Where depths are not marked, the cost of a call to itself is already among the function's own.
+  if (!caller.reentered && (callee.reentered || callee.function != caller.function)) {
+    add_row(profile_.inclusive, caller.function, costs);
+  }
+  if (!callee.reentered && callee.function != caller.function) {
+    add_row(profile_.edge_costs, entry->second, costs);
+  }
+}
+
+/// Where depths are not marked (--separate-recs=1), functions that call each other count the same cost at
+/// every depth. None of them can cost more than their whole cycle.
+void CostTables::bound_cycles() {
+  const Components components = find_components(CallGraph(profile_));
+  for (std::size_t event = 0; event < profile_.metrics.size(); ++event) {
+    Column whole(components.sizes.size());
+    for (FunctionId id = 0; id < profile_.functions.size(); ++id) {
+      whole[components.of[id]] += profile_.runs[0].self[event][id];
+    }
+    for (std::size_t i = 0; i < profile_.edges.size(); ++i) {
+      const auto from = components.of[profile_.edges[i].caller];
+      whole[from] += from == components.of[profile_.edges[i].callee] ? 0 : profile_.edge_costs[event][i];
+    }
+    for (FunctionId id = 0; id < profile_.functions.size(); ++id) {
+      double& cost = profile_.inclusive[event][id];
+      cost = components.sizes[components.of[id]] > 1 ? std::min(cost, whole[components.of[id]]) : cost;
+      cost = std::max(cost, profile_.runs[0].self[event][id]);
+    }
+  }
+}
+
+Profile CostTables::finish() && {
+  merge_equal_lines(profile_.lines);
+  if (profile_.edges.empty()) {
+    profile_.inclusive.clear();
+    profile_.edge_costs.clear();
+  } else {
+    bound_cycles();
+  }
+  return std::move(profile_);
+}
+
+}  // namespace profgate::readers::callgrind

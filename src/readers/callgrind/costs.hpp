@@ -1,0 +1,47 @@
+// Adds up what the lines of a callgrind file say about one process.
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "profgate/model/profile.hpp"
+#include "readers/callgrind/names.hpp"
+
+namespace profgate::readers::callgrind {
+
+/// A function at some depth of recursion.
+struct Activation {
+  FunctionId function = no_function;
+  bool reentered = false;
+};
+
+/// Each span of costs has a value for the first few events; the rest are zero.
+class CostTables {
+ public:
+  [[nodiscard]] StringPool& strings() { return profile_.strings; }
+  [[nodiscard]] std::span<const Metric> events() const { return profile_.metrics; }
+  /// Once, before any function.
+  void set_events(std::span<const std::string_view> names);
+
+  Activation find_function(Name name, StringId object);
+  /// Offers a place where the function's code starts. Cachegrind lists it under every file inlined into it.
+  void offer_home(FunctionId function, StringId file, std::uint32_t line);
+  void add_self(Activation owner, StringId file, std::uint32_t line, std::span<const std::uint64_t> costs);
+  void add_calls(Activation caller, Activation callee, std::int64_t calls,
+                 std::span<const std::uint64_t> costs);
+
+  [[nodiscard]] Profile finish() &&;
+
+ private:
+  void bound_cycles();
+
+  Profile profile_;
+  boost::unordered_flat_map<std::pair<StringId, StringId>, FunctionId> function_ids_;
+  boost::unordered_flat_map<std::pair<FunctionId, FunctionId>, std::size_t> edge_ids_;
+  std::size_t first_unmerged_line_ = 0;
+};
+
+}  // namespace profgate::readers::callgrind

@@ -8,6 +8,7 @@
 #include "profgate/model/combine.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/parallel.hpp"
+#include "profgate/util/text.hpp"
 
 namespace profgate::readers {
 namespace {
@@ -60,6 +61,11 @@ Profile combine_files(std::vector<Profile> profiles, const ReadOptions& options)
     whole.warn(std::move(warning));
   }
   return whole;
+}
+
+std::string cut_short_warning(std::string_view file) {
+  return fmt::format("{} is cut short: its rows do not add up to the whole run, so the functions that it lacks "
+                     "are unknown, not zero.", as_code(file));
 }
 
 Profile read_each(const ReadRequest& request, const std::function<Profile(const Input&)>& parse) {

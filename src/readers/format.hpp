@@ -37,6 +37,9 @@ struct Format {
 [[nodiscard]] Profile read_each(const ReadRequest& request,
                                 const std::function<Profile(const Input&)>& parse);
 
+/// The warning that goes with Profile::cut_short.
+[[nodiscard]] std::string cut_short_warning(std::string_view file);
+
 extern const Format gprof_text_format;
 extern const Format gmon_format;
 extern const Format gcov_format;

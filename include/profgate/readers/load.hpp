@@ -4,6 +4,7 @@
 #include <bit>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "profgate/model/evidence.hpp"
@@ -20,6 +21,9 @@ struct ReadOptions {
   /// The files of one tool are processes of one run, to be added up, and not repeated runs.
   bool one_run = false;
 };
+
+/// The value of --byte-order: "big", "little", or empty for a guess.
+[[nodiscard]] std::optional<std::endian> parse_byte_order(std::string_view word);
 
 /// "FILE#2" chooses among several reports in a file. The result has at least one profile or one usage entry.
 [[nodiscard]] Evidence load_evidence(const std::string& path, const ReadOptions& options = {});

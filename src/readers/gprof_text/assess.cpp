@@ -7,8 +7,8 @@
 #include <cstring>
 
 #include "profgate/symbols/name.hpp"
-#include "profgate/util/figures.hpp"
 #include "profgate/util/text.hpp"
+#include "readers/format.hpp"
 #include "readers/gprof_text/report.hpp"
 
 namespace profgate::readers::gprof_text {
@@ -16,7 +16,20 @@ namespace {
 
 constexpr double rounding = 0.005;
 
-/// Goes by the percentages, which an edit to a row's seconds leaves whole. gprof's own do not quite add up.
+/// The first row whose self time is not the step in the running total.
+const Row* first_row_out_of_step(const Report& report) {
+  double before = 0;
+  for (const Row& row : report.rows) {
+    if (std::abs(row.cumulative - before - row.self) > 3 * rounding + 1e-6 * row.cumulative + 1e-9) {
+      return &row;
+    }
+    before = row.cumulative;
+  }
+  return nullptr;
+}
+
+/// Goes by the percentages, which an edit to a row's seconds leaves whole. They also fall short when gprof
+/// has samples outside any function, but then the rows run on, without a gap, to those with no time.
 bool lacks_rows(const Report& report) {
   double percent = 0;
   double slack = 0.5;
@@ -24,8 +37,8 @@ bool lacks_rows(const Report& report) {
     percent += row.percent;
     slack += row.percent > 0 || row.self > 0 ? report.percent_step / 2 : 0;
   }
-  const bool has_time = !report.rows.empty() && report.rows.back().cumulative > 0 && percent > 0;
-  return report.ends_mid_row || (has_time && percent + slack < 100);
+  const bool falls_short = percent > 0 && percent + slack < 100;
+  return report.ends_mid_row || (falls_short && (report.rows.back().percent > 0 || first_row_out_of_step(report)));
 }
 
 /// Every function that was called has an entry, unless gprof was told to leave it out.
@@ -49,32 +62,19 @@ bool graph_lacks_time(const Report& report) {
   return most < report.graph_total.value_or(0) * 0.99;
 }
 
-const Row* first_edited_row(const Report& report) {
-  double before = 0;
-  for (const Row& row : report.rows) {
-    if (std::abs(row.cumulative - before - row.self) > 3 * rounding + 1e-6 * row.cumulative + 1e-9) {
-      return &row;
-    }
-    before = row.cumulative;
-  }
-  return nullptr;
-}
-
 void assess_completeness(const Report& report, const std::vector<std::uint32_t>& node_of_row,
-                         const std::string& file, Profile& profile) {
+                         std::string_view path, Profile& profile) {
+  const std::string file = as_code(path);
   const bool rows_missing = report.rows.empty() ? graph_lacks_time(report) : lacks_rows(report);
   const bool entries_missing = report.has_graph && lacks_entries(report, node_of_row);
   const bool graph_fills_in = !report.nodes.empty() && !entries_missing && !graph_lacks_time(report);
   profile.cut_short = entries_missing || (rows_missing && !graph_fills_in);
   if (rows_missing && profile.cut_short) {
-    profile.warn(fmt::format("{} is cut short: its rows do not add up to the whole run, so the functions that "
-                             "it lacks are unknown, not zero.", file));
+    profile.warn(cut_short_warning(path));
   } else if (entries_missing) {
-    profile.warn(fmt::format("The call graph in {} is cut short, so callers and recursive calls are missing.", file));
-  } else if (rows_missing) {
-    profile.warn(fmt::format("The flat profile in {} lacks rows; they were taken from its call graph.", file));
+    profile.warn(fmt::format("The call graph in {} is cut short, so some functions, callers or recursive calls are unknown.", file));
   }
-  if (const Row* row = rows_missing ? nullptr : first_edited_row(report)) {
+  if (const Row* row = profile.cut_short ? nullptr : first_row_out_of_step(report)) {
     profile.warn(fmt::format("In {}, the self and cumulative columns disagree at {}; the self column is used.",
                              file, as_code(profile.strings.text(row->label))));
   }
@@ -149,7 +149,7 @@ void assess(const Report& report, const std::vector<std::uint32_t>& node_of_row,
                  "and give gprof the same executable"});
     return;
   }
-  assess_completeness(report, node_of_row, as_code(file), profile);
+  assess_completeness(report, node_of_row, file, profile);
   assess_functions(report, profile);
 }
 

@@ -42,8 +42,8 @@ Profile combine_files(std::vector<Profile> profiles, const ReadOptions& options)
       }
     }
     if (const std::size_t left_out = std::erase_if(profiles, is_left_out)) {
-      warnings.push_back(
-          fmt::format("Left out {} cut short, in favour of the whole ones.", count_of(static_cast<double>(left_out), "run")));
+      warnings.push_back(fmt::format("Left out {} cut short, in favour of the whole ones.",
+                                     count_of(static_cast<double>(left_out), "run")));
     }
   }
   Profile whole = std::move(profiles.front());
@@ -64,8 +64,10 @@ Profile combine_files(std::vector<Profile> profiles, const ReadOptions& options)
 }
 
 std::string cut_short_warning(std::string_view file) {
-  return fmt::format("{} is cut short: its rows do not add up to the whole run, so the functions that it lacks "
-                     "are unknown, not zero.", as_code(file));
+  return fmt::format(
+      "{} is cut short: its rows do not add up to the whole run, so the functions that it lacks "
+      "are unknown, not zero.",
+      as_code(file));
 }
 
 Profile read_each(const ReadRequest& request, const std::function<Profile(const Input&)>& parse) {

@@ -38,7 +38,8 @@ bool lacks_rows(const Report& report) {
     slack += row.percent > 0 || row.self > 0 ? report.percent_step / 2 : 0;
   }
   const bool falls_short = percent > 0 && percent + slack < 100;
-  return report.ends_mid_row || (falls_short && (report.rows.back().percent > 0 || first_row_out_of_step(report)));
+  return report.ends_mid_row ||
+         (falls_short && (report.rows.back().percent > 0 || first_row_out_of_step(report)));
 }
 
 /// Every function that was called has an entry, unless gprof was told to leave it out.
@@ -47,7 +48,8 @@ bool lacks_entries(const Report& report, const std::vector<std::uint32_t>& node_
     return node == nowhere || !(report.nodes[node].has_entry || report.nodes[node].hidden);
   };
   for (std::size_t i = 0; i < report.rows.size(); ++i) {
-    if (report.rows[i].calls != unknown_calls && report.rows[i].index == nowhere && is_missing(node_of_row[i])) {
+    if (report.rows[i].calls != unknown_calls && report.rows[i].index == nowhere &&
+        is_missing(node_of_row[i])) {
       return true;
     }
   }
@@ -72,15 +74,20 @@ void assess_completeness(const Report& report, const std::vector<std::uint32_t>&
   if (rows_missing && profile.cut_short) {
     profile.warn(cut_short_warning(path));
   } else if (entries_missing) {
-    profile.warn(fmt::format("The call graph in {} is cut short, so some functions, callers or recursive calls are unknown.", file));
+    profile.warn(fmt::format(
+        "The call graph in {} is cut short, so some functions, callers or recursive calls are unknown.",
+        file));
   }
   if (const Row* row = profile.cut_short ? nullptr : first_row_out_of_step(report)) {
-    profile.warn(fmt::format("In {}, the self and cumulative columns disagree at {}; the self column is used.",
-                             file, as_code(profile.strings.text(row->label))));
+    profile.warn(
+        fmt::format("In {}, the self and cumulative columns disagree at {}; the self column is used.", file,
+                    as_code(profile.strings.text(row->label))));
   }
   if (report.entries_run_together) {
-    profile.warn(fmt::format("The call graph in {} has lost the dashes between its entries, so callers cannot "
-                             "be told from callees and were left out.", file));
+    profile.warn(
+        fmt::format("The call graph in {} has lost the dashes between its entries, so callers cannot "
+                    "be told from callees and were left out.",
+                    file));
   }
   if (report.first_stray_line != 0) {
     profile.warn(fmt::format("Line {} of {} is not part of its flat profile, and was passed over.",
@@ -99,8 +106,9 @@ bool has_garbage_counts(const std::vector<std::int64_t>& calls) {
 
 /// A thread starts in a library, so its first function has no recorded calls.
 bool is_sign_of_threads(std::string_view name, std::int64_t calls) {
-  constexpr std::array<std::string_view, 9> signs{"std::thread::_", "St6thread", "std::jthread", "__thread_proxy", "pthread_create",
-                                                  "start_thread", "_omp_fn",  "omp_outlined",   "GOMP_parallel"};
+  constexpr std::array<std::string_view, 9> signs{"std::thread::_", "St6thread",      "std::jthread",
+                                                  "__thread_proxy", "pthread_create", "start_thread",
+                                                  "_omp_fn",        "omp_outlined",   "GOMP_parallel"};
   const auto has = [&](std::string_view part) {
     return ::memmem(name.data(), name.size(), part.data(), part.size()) != nullptr;
   };
@@ -114,8 +122,9 @@ void assess_functions(const Report& report, Profile& profile) {
   const Run& run = profile.runs.front();
   if (report.counts_overflowed || has_garbage_counts(run.calls)) {
     profile.calls_exact = false;
-    profile.warn("gprof printed impossible call counts, so calls are not taken as exact. Give profgate the "
-                 "gmon.out and its executable instead.");
+    profile.warn(
+        "gprof printed impossible call counts, so calls are not taken as exact. Give profgate the "
+        "gmon.out and its executable instead.");
   }
   std::vector<bool> is_caller(profile.functions.size());
   for (const Edge& edge : profile.edges) {
@@ -125,15 +134,18 @@ void assess_functions(const Report& report, Profile& profile) {
     const std::string_view name = profile.symbol(id);
     const bool has_cost = run.self.front()[id] > 0 || run.calls[id] > 0;
     if (has_cost && is_startup_stub(name)) {
-      profile.warn(fmt::format("The time and calls under {} belong to other code, which gprof could not name. "
-                               "Give profgate the gmon.out and its executable instead.", as_code(name)));
+      profile.warn(
+          fmt::format("The time and calls under {} belong to other code, which gprof could not name. "
+                      "Give profgate the gmon.out and its executable instead.",
+                      as_code(name)));
     }
     // A static libc has functions such as __pthread_initialize without any thread; they call nothing.
     const bool ran = run.calls[id] > 0 || is_caller[id] || (has_cost && !name.starts_with('_'));
     if (profile.calls_exact && ran && is_sign_of_threads(name, run.calls[id])) {
       profile.calls_exact = false;
-      profile.warn("The program seems to use threads, and gprof loses calls between them, so calls are not "
-                   "taken as exact.");
+      profile.warn(
+          "The program seems to use threads, and gprof loses calls between them, so calls are not "
+          "taken as exact.");
     }
   }
 }

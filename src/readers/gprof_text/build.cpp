@@ -131,8 +131,8 @@ class Builder {
                             .line = location.line};
     FunctionId& id = located_.try_emplace({function.symbol, function.file}, no_function).first->second;
     // Only a function's first line has calls, so without an address two such rows are two functions.
-    const bool is_twin =
-        id != no_function && !location.has_address && has_calls && profile_.runs[0].calls[id] != unknown_calls;
+    const bool is_twin = id != no_function && !location.has_address && has_calls &&
+                         profile_.runs[0].calls[id] != unknown_calls;
     if (id == no_function || is_twin) {
       id = profile_.add_function(function);
     }

@@ -251,8 +251,8 @@ std::string unfold(std::string_view line) {
     }
     in_index = is_heading ? word == "Index" : in_index;
     const bool ends_name = row_has_name && index_number(word) && !in_index;
-    const bool ends_header = word == "name" && (in_index || fields.rest().starts_with('[') ||
-                                                Fields(fields).figure().has_value());
+    const bool ends_header =
+        word == "name" && (in_index || fields.rest().starts_with('[') || Fields(fields).figure().has_value());
     row_is_over = stands_alone || ends_name || ends_header;
     row_has_name = row_has_name || !(is_index || is_digit(word[0]));
     rows.append(word) += ' ';

@@ -138,7 +138,8 @@ std::vector<std::pair<std::uint32_t, std::string_view>> parse_index_line(std::st
     const auto word = fields.word();
     if (const auto number = index_number(word)) {
       index = *number;
-    } else if (word.starts_with('(') && word.ends_with(')') && contains(word, ".") && !contains(word, "...)")) {
+    } else if (word.starts_with('(') && word.ends_with(')') && contains(word, ".") &&
+               !contains(word, "...)")) {
       files.emplace_back(index, word.substr(1, word.size() - 2));
     }
   }

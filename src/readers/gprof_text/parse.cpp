@@ -55,7 +55,8 @@ struct Preamble {
 
 class Parser {
  public:
-  Parser(std::string_view file, std::size_t wanted) : file_(file), wanted_(std::max<std::size_t>(wanted, 1)) {}
+  Parser(std::string_view file, std::size_t wanted)
+      : file_(file), wanted_(std::max<std::size_t>(wanted, 1)) {}
 
   void read(std::string_view line, bool is_last) {
     ++line_;
@@ -158,7 +159,9 @@ class Parser {
     if (text_after_row_ != 0 && !report_.rows.empty()) {
       // Rows quoted in the text below a table do not carry its running total on.
       const double gained = line->cumulative.value() - report_.rows.back().cumulative;
-      const bool continues = gained >= 0 && gained + 0.011 >= line->self.value();
+      const bool continues = line->self.value() == 0
+                                 ? gained >= 0
+                                 : gained > 0 && line->cumulative.value() != line->self.value();
       if (report_.first_stray_line == 0) {
         report_.first_stray_line = continues ? text_after_row_ : line_;
       }
@@ -342,11 +345,12 @@ Report parse_report(const Input& file, std::size_t wanted) {
   }
   if (wanted > starts.size() || (wanted == 0 && starts.size() > 1)) {
     const auto holds = "holds " + count_of(static_cast<double>(starts.size()), "gprof report");
-    throw Error({.file = file.name()},
-                wanted == 0 ? fmt::format("{}; the second starts at line {}", holds, starts[1])
-                            : fmt::format("{}, so there is no #{}", holds, wanted),
-                fmt::format("choose one by its number, as in {}; for repeated runs, give each a file of its own",
-                            as_code(fmt::format("{}#{}", file.name(), std::min<std::size_t>(starts.size(), 2)))));
+    throw Error(
+        {.file = file.name()},
+        wanted == 0 ? fmt::format("{}; the second starts at line {}", holds, starts[1])
+                    : fmt::format("{}, so there is no #{}", holds, wanted),
+        fmt::format("choose one by its number, as in {}; for repeated runs, give each a file of its own",
+                    as_code(fmt::format("{}#{}", file.name(), std::min<std::size_t>(starts.size(), 2)))));
   }
   return report;
 }

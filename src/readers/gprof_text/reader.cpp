@@ -51,7 +51,8 @@ std::vector<Profile> distinct_runs(std::vector<Printout> printouts) {
   for (std::size_t i = 0; i < printouts.size(); ++i) {
     bool is_repeat = false;
     for (std::size_t other = 0; mixed && other < printouts.size(); ++other) {
-      is_repeat = is_repeat || (hashes[other] == hashes[i] && richness(printouts[other]) > richness(printouts[i]));
+      is_repeat =
+          is_repeat || (hashes[other] == hashes[i] && richness(printouts[other]) > richness(printouts[i]));
     }
     if (!is_repeat || !printouts[i].profile.defects.empty()) {
       runs.push_back(std::move(printouts[i].profile));
@@ -91,7 +92,9 @@ Profile read_reports(const ReadRequest& request) {
 }  // namespace
 }  // namespace gprof_text
 
-const Format gprof_text_format{
-    .name = "gprof text", .tool = "gprof", .sniff = gprof_text::holds_report, .read = gprof_text::read_reports};
+const Format gprof_text_format{.name = "gprof text",
+                               .tool = "gprof",
+                               .sniff = gprof_text::holds_report,
+                               .read = gprof_text::read_reports};
 
 }  // namespace profgate::readers

@@ -17,7 +17,7 @@ inline constexpr std::uint32_t nowhere = std::numeric_limits<std::uint32_t>::max
 
 /// A row of the flat profile.
 struct Row {
-  StringId label;  ///< The name, with its "(file:line)" if it has one.
+  StringId label;                 ///< The name, with its "(file:line)" if it has one.
   std::uint32_t index = nowhere;  ///< Its number in the call graph, which only the BSD style prints here.
   double percent = 0;
   double cumulative = 0;
@@ -47,8 +47,8 @@ struct Report {
   bool has_graph = false;
   std::vector<Node> nodes;
   // Each arc is printed twice. Their ends are positions in `nodes`.
-  std::vector<Edge> caller_arcs;  ///< As printed above the callee's entry.
-  std::vector<Edge> callee_arcs;  ///< As printed below the caller's entry.
+  std::vector<Edge> caller_arcs;      ///< As printed above the callee's entry.
+  std::vector<Edge> callee_arcs;      ///< As printed below the caller's entry.
   bool entries_run_together = false;  ///< The dashes are gone, so callers cannot be told from callees.
 
   std::string unit = "seconds";

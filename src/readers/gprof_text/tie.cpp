@@ -27,7 +27,8 @@ void tie_twins(const Report& report, Twins& twins, Positions& node_of_row) {
   });
   std::multimap<std::int64_t, std::uint32_t> by_calls;
   for (std::uint32_t& node : twins.nodes) {
-    by_calls.emplace(calls_of(report.nodes[node].calls), static_cast<std::uint32_t>(&node - twins.nodes.data()));
+    by_calls.emplace(calls_of(report.nodes[node].calls),
+                     static_cast<std::uint32_t>(&node - twins.nodes.data()));
   }
   for (const std::uint32_t row : twins.rows) {
     const std::int64_t calls = calls_of(report.rows[row].calls);

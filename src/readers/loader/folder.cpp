@@ -67,13 +67,15 @@ class Walk {
   void list(const fs::path& folder, bool is_root) {
     std::error_code error;
     std::vector<std::pair<std::string, bool>> entries;
-    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator(); entry.increment(error)) {
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
       if (std::error_code ignored; !is_never_searched(entry->path().filename().native())) {
         entries.emplace_back(entry->path(), entry->is_symlink(ignored));
       }
     }
     if (error && is_root) {
-      throw Error(fmt::format("cannot read {}: {}", folder.native(), error.message()), "check its permissions");
+      throw Error(fmt::format("cannot read {}: {}", folder.native(), error.message()),
+                  "check its permissions");
     }
     if (error) {
       warnings_.push_back(fmt::format("{} was not searched: {}.", as_code(folder.native()), error.message()));
@@ -113,7 +115,8 @@ Sighting look_at(const std::string& path) {
   } catch (const Error& error) {
     return {.unreadable = error};
   }
-  if (!file->is_whole() && (has_profile_name(path) || is_snapshot(file->content()) || recognise(file->content()))) {
+  if (!file->is_whole() &&
+      (has_profile_name(path) || is_snapshot(file->content()) || recognise(file->content()))) {
     file = Input::open(path);
   }
   if (is_snapshot(file->content())) {
@@ -170,7 +173,8 @@ Findings search_folder(const std::string& folder) {
     } else if (has_profile_name(paths[i]) || series.contains(series_of(paths[i]))) {
       throw not_a_profile(Input::open(paths[i]));
     } else if (sighting.unreadable) {
-      found.warnings.push_back(fmt::format("Passed over a file: {}.", printable(sighting.unreadable->what())));
+      found.warnings.push_back(
+          fmt::format("Passed over a file: {}.", printable(sighting.unreadable->what())));
     } else if (const auto name = base_name(paths[i]);
                sighting.is_empty && (contains(name, "prof") || name.ends_with(".info"))) {
       found.warnings.push_back(fmt::format("{} is empty, and was passed over.", as_code(paths[i])));

@@ -16,7 +16,7 @@ struct FoundFile {
 };
 
 struct Findings {
-  std::vector<FoundFile> files;  ///< Sorted by name.
+  std::vector<FoundFile> files;    ///< Sorted by name.
   std::vector<Input> unconverted;  ///< Such as perf.data.
   std::vector<std::string> warnings;
 };

@@ -41,7 +41,8 @@ Choice parse_choice(const std::string& path) {
 
 Error nothing_to_choose(const Choice& choice) {
   return {{.file = choice.path},
-          fmt::format("has no #{}: only a text file with several gprof reports has numbered parts", choice.report),
+          fmt::format("has no #{}: only a text file with several gprof reports has numbered parts",
+                      choice.report),
           "leave the number out"};
 }
 
@@ -128,8 +129,8 @@ std::vector<std::vector<Form>> forms_by_tool(const Findings& found) {
   std::vector<std::vector<Form>> tools;
   for (const KnownFormat& known : known_formats()) {
     if (auto files = files_of(found, &known); !files.empty()) {
-      const auto tool = std::ranges::find(tools, known.format->tool,
-                                          [](const auto& forms) { return forms.front().known->format->tool; });
+      const auto tool = std::ranges::find(
+          tools, known.format->tool, [](const auto& forms) { return forms.front().known->format->tool; });
       (tool == tools.end() ? tools.emplace_back() : *tool).push_back({&known, std::move(files)});
     }
   }
@@ -142,9 +143,10 @@ Evidence load_folder(const std::string& folder, const ReadOptions& options) {
     throw not_a_profile(found.unconverted.front());
   }
   if (found.files.empty()) {
-    throw Error({.file = folder}, trim("holds no profile. " + join(found.warnings, " ")),
-                "check that the program was built for profiling (-pg or --coverage), that it exited normally, "
-                "and where it wrote its data; a report inside a document is read only if you name the file");
+    throw Error(
+        {.file = folder}, trim("holds no profile. " + join(found.warnings, " ")),
+        "check that the program was built for profiling (-pg or --coverage), that it exited normally, "
+        "and where it wrote its data; a report inside a document is read only if you name the file");
   }
   const auto snapshots = files_of(found, nullptr);
   Evidence evidence = load_snapshots(folder, snapshots);
@@ -161,7 +163,8 @@ Evidence load_folder(const std::string& folder, const ReadOptions& options) {
     evidence.provenance.recorded = false;
   }
   const bool converted = std::ranges::any_of(evidence.profiles, [](const Profile& profile) {
-    return profile.tool == perf_script_format.tool || profile.tool == pprof_format.tool || profile.tool == folded_format.tool;
+    return profile.tool == perf_script_format.tool || profile.tool == pprof_format.tool ||
+           profile.tool == folded_format.tool;
   });
   if (!converted && !found.unconverted.empty()) {
     const Error reason = not_a_profile(found.unconverted.front());

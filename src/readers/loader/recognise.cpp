@@ -39,11 +39,13 @@ struct Foreign {
 };
 
 constexpr auto perf_what = "perf's binary recording"sv;
-constexpr auto perf_cure = "convert it with `perf script -i perf.data > perf.txt`, on the machine that recorded it"sv;
+constexpr auto perf_cure =
+    "convert it with `perf script -i perf.data > perf.txt`, on the machine that recorded it"sv;
 constexpr auto gperftools_what = "a gperftools CPU profile, which holds no names"sv;
 constexpr auto gperftools_cure = "convert it with `pprof -proto PROGRAM FILE > profile.pb.gz`"sv;
 constexpr auto llvm_what = "LLVM's instrumentation data"sv;
-constexpr auto llvm_cure = "convert it with `llvm-cov export -format=lcov`, or build with --coverage instead"sv;
+constexpr auto llvm_cure =
+    "convert it with `llvm-cov export -format=lcov`, or build with --coverage instead"sv;
 constexpr auto program_what = "a program or an object file, not a profile"sv;
 constexpr auto program_cure =
     "name the profile that running it wrote; the executable of a gmon.out is found beside it, or given with --exe"sv;
@@ -74,8 +76,8 @@ const Foreign* find_foreign(std::string_view content) {
       content[tar_magic_offset - 1] == '\0') {
     return &tar_archive;
   }
-  const auto* found =
-      std::ranges::find_if(foreign_files, [&](const Foreign& kind) { return content.starts_with(kind.magic); });
+  const auto* found = std::ranges::find_if(
+      foreign_files, [&](const Foreign& kind) { return content.starts_with(kind.magic); });
   return found == foreign_files.end() ? nullptr : found;
 }
 
@@ -88,7 +90,9 @@ std::string_view without_gz(std::string_view path) {
   return name.ends_with(".gz") ? name.substr(0, name.size() - 3) : name;
 }
 
-std::string_view extension_of(std::string_view name) { return name.substr(std::min(name.rfind('.'), name.size())); }
+std::string_view extension_of(std::string_view name) {
+  return name.substr(std::min(name.rfind('.'), name.size()));
+}
 
 }  // namespace
 
@@ -98,8 +102,8 @@ const KnownFormat* recognise(std::string_view content) {
   if (content.empty() || find_foreign(content)) {
     return nullptr;
   }
-  const auto* found =
-      std::ranges::find_if(format_table, [&](const KnownFormat& known) { return known.format->sniff(content); });
+  const auto* found = std::ranges::find_if(
+      format_table, [&](const KnownFormat& known) { return known.format->sniff(content); });
   return found == format_table.end() ? nullptr : found;
 }
 
@@ -119,10 +123,10 @@ bool has_profile_name(std::string_view path) {
 
 bool has_unrelated_name(std::string_view path) {
   return is_one_of(extension_of(without_gz(path)),
-                   {".c",  ".cc",  ".cpp",  ".cxx",  ".h",    ".hh",   ".hpp", ".hxx", ".inc", ".i",     ".ii",
-                    ".s",  ".S",   ".py",   ".sh",   ".pl",   ".js",   ".rs",  ".go",  ".java", ".cmake", ".make",
-                    ".md", ".rst", ".adoc", ".html", ".texi", ".tex",  ".yml", ".yaml", ".patch", ".diff", ".d",
-                    ".o",  ".obj", ".a",    ".so",   ".tar",  ".tgz"}) ||
+                   {".c",     ".cc",   ".cpp", ".cxx", ".h",    ".hh",   ".hpp",  ".hxx", ".inc", ".i",
+                    ".ii",    ".s",    ".S",   ".py",  ".sh",   ".pl",   ".js",   ".rs",  ".go",  ".java",
+                    ".cmake", ".make", ".md",  ".rst", ".adoc", ".html", ".texi", ".tex", ".yml", ".yaml",
+                    ".patch", ".diff", ".d",   ".o",   ".obj",  ".so",   ".tar",  ".tgz"}) ||
          base_name(path).starts_with("README");
 }
 
@@ -133,8 +137,9 @@ Error not_a_profile(const Input& file) {
     return {where, fmt::format("is {}", kind->what), kind->cure};
   }
   if (trim(content).empty()) {
-    return {where, "is empty",
-            "check that the profiled program exited normally, and that the step that writes this file succeeded"};
+    return {
+        where, "is empty",
+        "check that the profiled program exited normally, and that the step that writes this file succeeded"};
   }
   if (has_profile_name(file.name())) {
     return {where, "is named like a profile, but its content is damaged or cut short",

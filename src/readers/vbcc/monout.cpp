@@ -30,7 +30,8 @@ Profile read_monout(const Input& input, const ReadOptions& options) {
   Profile profile = empty_timings(file.has_self);
   for (const Record& record : file.records) {
     add_timing(profile, record.name, static_cast<std::int64_t>(std::min(record.calls, most_calls)),
-               static_cast<double>(record.total) / microseconds, static_cast<double>(record.self) / microseconds);
+               static_cast<double>(record.total) / microseconds,
+               static_cast<double>(record.self) / microseconds);
   }
   return profile;
 }
@@ -45,8 +46,8 @@ void dump_working_sets(const MonoutFile& file, std::string_view name, std::strin
     costs.push_back(static_cast<double>(file.has_self ? record.self : record.calls));
   }
   for (const double percent : {50.0, 90.0, 99.0, 99.9}) {
-    fmt::format_to(std::back_inserter(out), "{}: working set: {} of {} functions make up {}% of the {}\n", name,
-                   working_set(costs, percent / 100).size(), costs.size(), percent,
+    fmt::format_to(std::back_inserter(out), "{}: working set: {} of {} functions make up {}% of the {}\n",
+                   name, working_set(costs, percent / 100).size(), costs.size(), percent,
                    file.has_self ? "self time" : "calls");
   }
 }
@@ -54,7 +55,8 @@ void dump_working_sets(const MonoutFile& file, std::string_view name, std::strin
 }  // namespace
 }  // namespace vbcc
 
-const Format monout_format{.name = "mon.out", .tool = "vprof", .sniff = vbcc::is_monout, .read = vbcc::read_monouts};
+const Format monout_format{
+    .name = "mon.out", .tool = "vprof", .sniff = vbcc::is_monout, .read = vbcc::read_monouts};
 
 void dump_monout(const Input& file, const DumpOptions& options, std::string& out) {
   const vbcc::MonoutFile parsed = vbcc::parse_monout(file.content(), options.read.byte_order);
@@ -66,8 +68,8 @@ void dump_monout(const Input& file, const DumpOptions& options, std::string& out
   }
   for (const vbcc::Record& record : parsed.records) {
     fmt::format_to(to, "{}:{} FUNCTION {} calls={} total={}us{}\n", name,
-                   options.positions ? fmt::format("{}:", record.offset) : "", record.name, record.calls, record.total,
-                   parsed.has_self ? fmt::format(" self={}us", record.self) : "");
+                   options.positions ? fmt::format("{}:", record.offset) : "", record.name, record.calls,
+                   record.total, parsed.has_self ? fmt::format(" self={}us", record.self) : "");
   }
   vbcc::require_whole(parsed, file);
   if (options.working_sets) {

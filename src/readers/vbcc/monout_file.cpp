@@ -19,7 +19,8 @@ MonoutFile read_records(std::string_view content, MonoutFile file) {
     const auto rest = cursor.rest();
     const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, is_name_character));
     const std::size_t name_size = (name.size() / 4 + 1) * 4;
-    if (name.empty() || is_digit(name[0]) || name_size + figures_size > rest.size() || rest[name.size()] != '\0') {
+    if (name.empty() || is_digit(name[0]) || name_size + figures_size > rest.size() ||
+        rest[name.size()] != '\0') {
       break;
     }
     cursor.bytes(name_size);

@@ -1,5 +1,6 @@
 // vbcc's mon.out: one record for each function, with no header. A record is the name, ended by a NUL and
-// padded to a multiple of 4 bytes, then words for calls, total microseconds and, since 2010, self microseconds.
+// padded to a multiple of 4 bytes, then words for calls, total microseconds and, since 2010, self
+// microseconds.
 #pragma once
 
 #include <bit>

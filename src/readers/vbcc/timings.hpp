@@ -17,7 +17,8 @@ namespace profgate::readers::vbcc {
   return profile;
 }
 
-inline void add_timing(Profile& profile, std::string_view name, std::int64_t calls, double total, double self) {
+inline void add_timing(Profile& profile, std::string_view name, std::int64_t calls, double total,
+                       double self) {
   const FunctionId id = profile.add_function({.symbol = profile.strings.intern(name)});
   profile.runs.front().calls[id] = calls;
   profile.runs.front().self.front()[id] = self;

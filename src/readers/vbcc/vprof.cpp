@@ -45,7 +45,8 @@ std::optional<double> read_row(Fields fields, Profile& profile) {
   const auto total = fields.figure();
   const auto self = has_self ? fields.figure() : gprof_text::Figure{};
   const auto count = fields.count();
-  if (!total || !self || !count || !fields.quotient() || (has_self && !fields.quotient()) || fields.at_end()) {
+  if (!total || !self || !count || !fields.quotient() || (has_self && !fields.quotient()) ||
+      fields.at_end()) {
     return std::nullopt;
   }
   add_timing(profile, gprof_text::strip(fields.rest()), count->calls, total->value(), self->value());
@@ -66,7 +67,8 @@ Profile read_table(const Input& file) {
     }
   }
   if (profile.functions.empty()) {
-    throw Error({.file = file.name()}, "vprof's table has no rows", "compile with -prof, and run the program again");
+    throw Error({.file = file.name()}, "vprof's table has no rows",
+                "compile with -prof, and run the program again");
   }
   if (percent > 0 && percent + 0.005 * static_cast<double>(profile.functions.size()) < 99.9) {
     profile.cut_short = true;
@@ -80,6 +82,7 @@ Profile read_tables(const ReadRequest& request) { return read_each(request, read
 }  // namespace
 }  // namespace vbcc
 
-const Format vprof_format{.name = "vprof text", .tool = "vprof", .sniff = vbcc::is_vprof_table, .read = vbcc::read_tables};
+const Format vprof_format{
+    .name = "vprof text", .tool = "vprof", .sniff = vbcc::is_vprof_table, .read = vbcc::read_tables};
 
 }  // namespace profgate::readers

@@ -1,7 +1,7 @@
 # Writes the bash completion from what help.awk has read.
 
-function bash_command(c,    i, options) {
-  print "  " c ")"
+function bash_page(c,    i, options) {
+  print "  '" c " '*)"
   print "    case $previous in"
   for (i = 1; i <= option_count[c]; i++) {
     options = options " " long[c, i]
@@ -9,10 +9,8 @@ function bash_command(c,    i, options) {
       print "    " long[c, i] (short[c, i] ? " | " short[c, i] : "") ") words='" choices(c, i) "' ;;"
     }
   }
-  print "    *)"
-  if (verbs[c]) print "      ((COMP_CWORD == 2)) && words='" trimmed(verbs[c]) "'"
-  print "      [[ $current == -* ]] && words='" trimmed(options) "'"
-  print "      ;;\n    esac\n    ;;"
+  print "    *) [[ $current == -* ]] && words='" trimmed(options) "' ;;"
+  print "    esac\n    ;;"
 }
 
 END {
@@ -21,10 +19,13 @@ END {
   print "_profgate() {"
   print "  local current=$2 previous=$3 words=''"
   print "  [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}"
-  print "  [[ \" ${COMP_WORDS[*]:0:COMP_CWORD} \" == *' -- '* ]] && return"
-  print "  ((COMP_CWORD == 1)) && words='" names "--help --version'"
-  print "  ((COMP_CWORD > 1)) && case ${COMP_WORDS[1]} in"
-  for (k = 1; k <= command_count; k++) bash_command(commands[k])
+  print "  case \"${COMP_WORDS[*]:1:COMP_CWORD-1} \" in"
+  print "  *' -- '*) ;;"
+  print "  ' ') words='" names "--help --version' ;;"
+  for (k = 1; k <= command_count; k++) {
+    if (verbs[commands[k]]) print "  '" commands[k] " ') words='" verbs[commands[k]] "' ;;"
+  }
+  for (k = 1; k <= page_count; k++) bash_page(pages[k])
   print "  esac"
   print "  mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$current\")"
   print "}"

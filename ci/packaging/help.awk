@@ -1,7 +1,7 @@
-# Reads `profgate --help`, then each command's help after a line "@command NAME", for the writers beside it:
-#   commands[1..command_count], summary[C], usage[C], description[C]
-#   verbs[C]                        the words that pick a form of C: " add list prune"
-#   option_count[C], long[C, I], short[C, I], placeholder[C, I], purpose[C, I]
+# Reads `profgate --help`, then each page of help after a line "@page COMMAND [VERB]", for the writers:
+#   commands[1..command_count], summary[COMMAND], verbs[COMMAND] (such as "add list prune")
+#   pages[1..page_count] (such as "history add"), usage[PAGE], description[PAGE]
+#   option_count[PAGE], and for each option: long[PAGE, I], short, placeholder, purpose
 
 # The values of an option whose help says "one of a, b, c", as words.
 function choices(c, i,    text) {
@@ -16,8 +16,9 @@ function trimmed(text) {
   return text
 }
 
-$1 == "@command" {
-  current = $2
+$1 == "@page" {
+  pages[++page_count] = current = trimmed($2 " " $3)
+  if ($3) verbs[$2] = trimmed(verbs[$2] " " $3)
   part = "usage"
   next
 }
@@ -39,10 +40,6 @@ part == "usage" {
   }
   sub(/^(Usage:)? +/, "")
   usage[current] = usage[current] $0 "\n"
-  if ($3 ~ /^[a-z][a-z|]*$/) {
-    gsub(/\|/, " ", $3)
-    verbs[current] = verbs[current] " " $3
-  }
   next
 }
 

@@ -31,8 +31,8 @@ END {
   print "profgate compares two performance profiles function by function,"
   print "applies a project's rules, and names the function and line that got slower."
   print ".SH COMMANDS"
-  for (k = 1; k <= command_count; k++) {
-    c = commands[k]
+  for (k = 1; k <= page_count; k++) {
+    c = pages[k]
     print ".SS " c
     forms = roff(usage[c])
     gsub(/\n/, "\\fR\n.br\n\\fB", forms)

@@ -14,13 +14,13 @@ function zsh_option(c, i, name,    value) {
   print "    '*" name "[" zsh_text(purpose[c, i]) "]" value "' \\"
 }
 
-function zsh_command(c,    i) {
-  print c ")\n  _arguments -S \\"
+function zsh_page(c,    i, depth) {
+  depth = c ~ / / ? 2 : 1
+  print "'" c " '*)\n  shift " depth " words\n  ((CURRENT -= " depth "))\n  _arguments -S \\"
   for (i = 1; i <= option_count[c]; i++) {
     zsh_option(c, i, long[c, i] (placeholder[c, i] ? "=" : ""))
     if (short[c, i]) zsh_option(c, i, short[c, i])
   }
-  if (verbs[c]) print "    '1:action:(" trimmed(verbs[c]) ")' \\"
   print "    '*:file:_files'\n  ;;"
 }
 
@@ -29,7 +29,10 @@ END {
   print "if ((CURRENT == 2)); then\n  local -a subcommands=("
   for (k = 1; k <= command_count; k++) print "    '" commands[k] ":" zsh_text(summary[commands[k]]) "'"
   print "  )\n  _describe command subcommands\n  return\nfi"
-  print "shift words\n((CURRENT--))\ncase $words[1] in"
-  for (k = 1; k <= command_count; k++) zsh_command(commands[k])
+  print "case \"$words[2,CURRENT-1] \" in"
+  for (k = 1; k <= command_count; k++) {
+    if (verbs[commands[k]]) print "'" commands[k] " ') compadd " verbs[commands[k]] " ;;"
+  }
+  for (k = 1; k <= page_count; k++) zsh_page(pages[k])
   print "esac"
 }

@@ -29,6 +29,12 @@ profgate_dependency(re2 re2/re2.h re2)
 profgate_dependency(yaml yaml-cpp/yaml.h yaml-cpp)
 profgate_dependency(zlib zlib.h z)
 
+# From 0.189 libelf may use zstd, and a static library does not bring its own dependencies.
+if(PROFGATE_STATIC)
+  find_library(zstd_LIBRARY zstd)
+  target_link_libraries(dep::elf INTERFACE $<$<BOOL:${zstd_LIBRARY}>:${zstd_LIBRARY}>)
+endif()
+
 # Distributions ship no static fmt; its shared build keeps the heavy headers out of everyday compiles.
 add_library(dep::fmt INTERFACE IMPORTED)
 target_link_libraries(dep::fmt INTERFACE $<IF:$<BOOL:${PROFGATE_STATIC}>,fmt::fmt-header-only,fmt::fmt>)

@@ -1,2 +1,35 @@
-# What `cmake --install` copies.
+# What `cmake --install` copies, and the packages that ci/package makes of it.
+set(profgate_data "${CMAKE_INSTALL_DATADIR}/profgate")
+set(from_help "${PROJECT_BINARY_DIR}/from-help")
+
 install(TARGETS profgate)
+install(DIRECTORY rules examples DESTINATION "${profgate_data}" USE_SOURCE_PERMISSIONS)
+install(DIRECTORY ci/gitlab ci/jenkins DESTINATION "${profgate_data}/examples")
+install(DIRECTORY docs TYPE DOC)
+install(FILES README.md "${PROJECT_BINARY_DIR}/THIRD-PARTY-NOTICES" TYPE DOC OPTIONAL)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+
+install(CODE "execute_process(COMMAND [[${PROJECT_SOURCE_DIR}/ci/packaging/from-help]] [[$<TARGET_FILE:profgate>]]
+                              [[${from_help}]] COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES "${from_help}/profgate.1.gz" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES "${from_help}/profgate.bash" RENAME profgate
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+# Debian's zsh looks here under /usr, and in site-functions under any other prefix.
+install(CODE "set(zsh site-functions)
+              if(CMAKE_INSTALL_PREFIX STREQUAL /usr AND EXISTS /etc/debian_version)
+                set(zsh vendor-completions)
+              endif()
+              file(INSTALL [[${from_help}/_profgate]]
+                   DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_DATADIR}/zsh/\${zsh}\")")
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_FILE_NAME "profgate-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_PACKAGE_CONTACT "The profgate authors")
+set(CPACK_PACKAGE_HOMEPAGE_URL "https://github.com/profgate/profgate")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_HOMEPAGE "${CPACK_PACKAGE_HOMEPAGE_URL}")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Compares two profiles function by function, and fails the build when a hot path
+gets slower, naming the function and the line.")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "git, valgrind")
+include(CPack)

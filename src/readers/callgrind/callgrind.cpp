@@ -17,18 +17,14 @@ namespace {
 
 using Headers = std::map<std::string_view, std::string_view>;
 
-/// The "key: value" lines at the top, up to "events:".
+/// The "key: value" lines at the top, up to "events:". A command may go on for several lines.
 Headers leading_headers(std::string_view content) {
   Headers headers;
   LineCursor lines(content.substr(0, std::size_t{1} << 18U), {});
   for (std::string_view line; !headers.contains("events") && lines.next(line);) {
-    const auto key = line.substr(0, line.find(':'));
-    const bool is_known = key == "version" || key == "creator" || key == "pid" || key == "cmd" ||
-                          key == "part" || key == "thread" || key == "desc" || key == "positions" ||
-                          key == "event" || key == "events" || key == "summary";
-    if (is_known && key.size() < line.size()) {
+    if (const auto key = header_key(line); !key.empty()) {
       headers.emplace(key, trim(line.substr(key.size() + 1)));
-    } else if (!trim(line).empty() && !line.starts_with('#')) {
+    } else if (!trim(line).empty() && !line.starts_with('#') && !headers.contains("cmd")) {
       break;
     }
   }

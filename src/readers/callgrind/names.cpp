@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <optional>
+
 #include "profgate/util/text.hpp"
 
 namespace profgate::readers::callgrind {
@@ -20,34 +23,47 @@ std::size_t find_context_suffix(std::string_view name) {
   return name.size();
 }
 
+/// 12 for "(12)". Other text in parentheses, such as "(below main)", is a name.
+std::optional<std::uint64_t> parse_id(std::string_view text) {
+  return text.starts_with('(') && text.ends_with(')') ? parse_u64(text.substr(1, text.size() - 2))
+                                                      : std::nullopt;
+}
+
 }  // namespace
 
-Name NameTable::intern(std::string_view text, StringPool& strings) const {
+Name NameTable::find(std::uint64_t id, const InputPosition& where) const {
+  const auto known = by_id_.find(id);
+  if (known == by_id_.end()) {
+    throw Error(where, fmt::format("the name ({}) was never defined", id),
+                "lines are missing from the file; record it again");
+  }
+  return known->second;
+}
+
+Name NameTable::intern(std::string_view text, StringPool& strings, const InputPosition& where) const {
   if (kind_ == Kind::path) {
     return {text == "???" ? StringId::empty : strings.intern(text)};
   }
-  const auto end = find_context_suffix(text);
-  const auto suffixes = text.substr(std::min(end + 1, text.size()));
-  return {strings.intern(text.substr(0, end)),
+  const auto function = text.substr(0, find_context_suffix(text));
+  const auto suffixes = text.substr(std::min(function.size() + 1, text.size()));
+  const auto id = parse_id(function);  // --compress-mangled writes "(12)'2'(8)".
+  return {id ? find(*id, where).text : strings.intern(function),
           parse_u64(suffixes.substr(0, suffixes.find('\''))).has_value()};
 }
 
 Name NameTable::read(std::string_view text, StringPool& strings, const InputPosition& where) {
   text = trim(text);
-  const auto close = text.starts_with('(') ? text.find(')') : std::string_view::npos;
-  const auto id = close == std::string_view::npos ? std::nullopt : parse_u64(text.substr(1, close - 1));
+  const auto first_word = text.substr(0, text.find(' '));
+  const auto id = parse_id(first_word);
   if (!id) {
-    return intern(text, strings);
+    return intern(text, strings, where);
   }
-  if (close + 1 < text.size()) {
-    return by_id_[*id] = intern(trim(text.substr(close + 1)), strings);
+  if (first_word.size() == text.size()) {
+    return find(*id, where);
   }
-  const auto known = by_id_.find(*id);
-  if (known == by_id_.end()) {
-    throw Error(where, fmt::format("the name ({}) was never defined", *id),
-                "lines are missing from the file; record it again");
-  }
-  return known->second;
+  const Name name = intern(trim(text.substr(first_word.size())), strings, where);
+  by_id_[*id] = name;
+  return name;
 }
 
 }  // namespace profgate::readers::callgrind

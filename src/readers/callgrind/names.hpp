@@ -27,7 +27,8 @@ class NameTable {
   Name read(std::string_view text, StringPool& strings, const InputPosition& where);
 
  private:
-  [[nodiscard]] Name intern(std::string_view text, StringPool& strings) const;
+  [[nodiscard]] Name find(std::uint64_t id, const InputPosition& where) const;
+  [[nodiscard]] Name intern(std::string_view text, StringPool& strings, const InputPosition& where) const;
 
   Kind kind_;
   boost::unordered_flat_map<std::uint64_t, Name> by_id_;

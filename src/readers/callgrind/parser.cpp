@@ -8,6 +8,7 @@
 #include <limits>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "profgate/util/line_cursor.hpp"
 #include "profgate/util/text.hpp"
@@ -38,7 +39,8 @@ class Parser {
     part_ = {};
     for (std::string_view line; lines_.next(line);) {
       skip_blanks(line);
-      if (line.empty() || line[0] == '#') {
+      in_command_ = in_command_ && header_key(line).empty() && !part_.has_events;
+      if (line.empty() || line[0] == '#' || in_command_) {
         continue;
       }
       if (is_digit(line[0]) || line[0] == '+' || line[0] == '-' || line[0] == '*') {
@@ -114,7 +116,9 @@ class Parser {
 
   // 0x4011d6 +2 120 31 7
   void read_costs(std::string_view rest) {
-    if (function_.function == no_function) {
+    if (next_function_) {
+      function_ = tables_.find_function(*std::exchange(next_function_, {}), object_);
+    } else if (function_.function == no_function) {
       throw_bad("expected 'fn=' before the first counts");
     }
     for (std::uint64_t& position : positions_) {
@@ -178,7 +182,7 @@ class Parser {
     } else if (key == "cob") {
       callee_object_ = name(objects_).text;
     } else if (key == "fn") {
-      function_ = tables_.find_function(name(functions_), object_);
+      next_function_ = name(functions_);
       file_ = function_file_;
       at_function_start_ = true;
     } else if (key == "fl") {
@@ -206,8 +210,9 @@ class Parser {
       writer_ = value.starts_with("callgrind-") ? Writer::callgrind : Writer::other;
     } else if (key == "version" && writer_ != Writer::callgrind) {
       writer_ = Writer::other;
-    } else if (key == "cmd" && writer_ == Writer::unknown) {
-      writer_ = Writer::cachegrind;
+    } else if (key == "cmd") {
+      in_command_ = true;
+      writer_ = writer_ == Writer::unknown ? Writer::cachegrind : writer_;
     }
   }
 
@@ -265,6 +270,7 @@ class Parser {
 
   LineCursor lines_{{}, {}};
   Writer writer_ = Writer::unknown;
+  bool in_command_ = false;  ///< An argument may hold line breaks, so "cmd:" lasts until the next header.
   Part part_;
   std::vector<std::uint64_t> positions_{0};
   bool has_lines_ = true;  ///< The last position is a line.
@@ -274,6 +280,7 @@ class Parser {
   StringId function_file_{};
   StringId file_{};  ///< Differs from the function's within inlined code.
   Activation function_;
+  std::optional<Name> next_function_;  ///< Not a function until it has costs: "fn=" may only define an id.
   bool at_function_start_ = false;
   Name callee_;
   std::optional<StringId> callee_object_;
@@ -281,6 +288,14 @@ class Parser {
 };
 
 }  // namespace
+
+std::string_view header_key(std::string_view line) {
+  constexpr std::array<std::string_view, 11> keys{"version", "creator", "pid",    "cmd",
+                                                  "part",    "thread",  "desc",   "positions",
+                                                  "event",   "events",  "summary"};
+  const auto key = line.substr(0, line.find(':'));
+  return key.size() < line.size() && std::ranges::count(keys, key) != 0 ? key : std::string_view();
+}
 
 Profile parse_process(std::span<const Input* const> files) {
   Parser parser;

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 
 #include "profgate/model/profile.hpp"
 #include "profgate/util/input.hpp"
 
 namespace profgate::readers::callgrind {
+
+/// "pid" for "pid: 12"; empty if the line is not one that comes before a part's costs.
+[[nodiscard]] std::string_view header_key(std::string_view line);
 
 /// Adds up every part of every file into one run. Throws if a part is cut short or contradicts its totals.
 [[nodiscard]] Profile parse_process(std::span<const Input* const> files);

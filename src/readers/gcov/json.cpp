@@ -97,10 +97,12 @@ class JsonParser {
            static_cast<std::int64_t>(listing_.checked_count(number(function, "execution_count"), where_))});
     }
     for (const json::value& line : array(file, "lines")) {
+      const std::uint32_t place = line_number(line, "line_number");
+      // After a lambda, GCC 9 and 10 go on naming it for the lines of the function around it.
       const auto owner = index.find(text(line, "function_name"));
-      source.lines.push_back({line_number(line, "line_number"),
-                              listing_.checked_count(number(line, "count"), where_),
-                              owner == index.end() ? no_function : owner->second});
+      const bool is_owned = owner != index.end() && place <= source.functions[owner->second].end_line;
+      source.lines.push_back({place, listing_.checked_count(number(line, "count"), where_),
+                              is_owned ? owner->second : no_function});
     }
   }
 
@@ -109,15 +111,12 @@ class JsonParser {
   Listing listing_;
 };
 
-/// The keys come in any order, so those of the top level may be at either end.
+/// The keys come in any order, so those of the top level may all follow the files.
 bool sniff_json(std::string_view content) {
-  constexpr std::size_t window = 16384;
-  const auto head = trim(content.substr(0, window));
-  const auto tail = content.substr(content.size() - std::min(content.size(), window));
+  const auto head = trim(content.substr(0, std::size_t{1} << 17U));
   return head.starts_with('{') &&
          (contains(head, R"("unexecuted_block")") || contains(head, R"("blocks_executed")") ||
-          (contains(head, R"("files")") &&
-           (contains(head, R"("gcc_version")") || contains(tail, R"("gcc_version")"))));
+          (contains(head, R"("gcc_version")") && contains(head, R"("format_version")")));
 }
 
 Profile read_json(const ReadRequest& request) {

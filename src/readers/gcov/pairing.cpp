@@ -32,9 +32,6 @@ std::vector<std::string_view> path_parts(std::string_view path) {
 
 std::string object_name(std::string_view path) { return std::string(path_parts(path).front()); }
 
-/// CMake compiles a program to identify the compiler, and never runs it.
-bool is_compiler_probe(std::string_view path) { return path_parts(path)[1].starts_with("CompilerId"); }
-
 std::uint32_t stamp_of(const Input& file) { return RecordReader(file).header().stamp; }
 
 class NotesIndex {
@@ -136,24 +133,13 @@ std::vector<std::string_view> distinct_roots(std::span<const ObjectFiles* const>
 std::vector<ObjectFiles> pair_files(const ReadRequest& request) {
   std::vector<Input> notes;
   std::vector<Input> data;
-  std::set<std::string> seen;
-  for (const Input& file : request.files) {
-    seen.insert(file.name());
-  }
-  for (const Input& file : request.files) {
-    const bool is_notes = RecordReader(file).header().is_notes;
-    (is_notes ? notes : data).push_back(file);
-    // A partner that the request lacks was either not named, or is too damaged to be recognised.
-    const auto partner = std::string(without_extension(file.name())) + (is_notes ? ".gcda" : ".gcno");
-    std::error_code error;
-    if (seen.insert(partner).second && std::filesystem::is_regular_file(partner, error)) {
-      (is_notes ? data : notes).push_back(Input::open(partner));
-    }
-  }
-
   NotesIndex index;
-  for (const Input& file : notes) {
-    index.add(file);
+  for (const Input& file : request.files) {
+    if (RecordReader(file).header().is_notes) {
+      index.add(notes.emplace_back(file));
+    } else {
+      data.push_back(file);
+    }
   }
   add_notes_folders(index, request.options.notes_folders, data);
 
@@ -168,7 +154,7 @@ std::vector<ObjectFiles> pair_files(const ReadRequest& request) {
     paired.insert(found->name());
   }
   for (const Input& file : notes) {
-    if (!paired.contains(file.name()) && !is_compiler_probe(file.name())) {
+    if (!paired.contains(file.name())) {
       objects.push_back({file, std::nullopt});
     }
   }

@@ -1,0 +1,77 @@
+// A folder of runs: STORE/WORKLOAD/MACHINE/DATE-COMMIT-HASH.run. Files are only ever added or deleted.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profgate/model/evidence.hpp"
+
+namespace profgate {
+
+inline constexpr std::string_view default_workload = "default";
+
+/// What a run is filed under. Empty text means unknown.
+struct RunLabel {
+  std::string workload;
+  std::string machine;
+  std::string cpu;
+  std::string compiler;
+  std::string commit;
+  std::optional<std::int64_t> date;  ///< Seconds since 1970.
+  std::vector<std::string> tags;
+};
+
+/// The compiler that the recording or any of its profiles names; empty if none does.
+[[nodiscard]] std::string compiler_of(const Evidence& evidence);
+
+struct StoredRun {
+  RunLabel label;
+  std::string path;
+  std::uint64_t bytes = 0;
+  std::uint64_t sequence = 0;  ///< Orders the runs of one second.
+  std::uint64_t identity = 0;  ///< A hash of the measurements and the label, without tags.
+  std::string base_path;       ///< The shared file that it is a difference from; empty if it stands alone.
+};
+
+struct DamagedRun {
+  std::string path;
+  std::string message;  ///< Names the file.
+};
+
+struct StoreListing {
+  std::vector<StoredRun> runs;    ///< By workload, then oldest first. Each has a date.
+  std::vector<StoredRun> copies;  ///< Further files with the identity of one of `runs`, which has their tags.
+  std::vector<DamagedRun> damaged;
+};
+
+/// Checks every file's checksum. Throws only if `store` is not a readable folder.
+[[nodiscard]] StoreListing list_store(const std::string& store);
+
+struct AddedRun {
+  std::string path;
+  bool is_new = false;
+};
+
+/// Stores the evidence without its line costs, unless the store has it already. Without a date, the run is
+/// dated now. Throws if the evidence cannot be trusted.
+AddedRun add_to_store(const std::string& store, Evidence evidence, RunLabel label);
+
+/// Throws if the run or its base file is damaged.
+[[nodiscard]] Evidence load_stored_run(const StoredRun& run);
+
+struct Retention {
+  std::size_t keep = 0;                ///< The newest runs of each workload and machine that always stay.
+  std::optional<std::int64_t> before;  ///< If set, only older runs go.
+};
+
+/// The files that `retention` lets go, in a safe order for deleting: untagged runs, then the base files that
+/// only they need. Damaged files are never among them.
+[[nodiscard]] std::vector<std::string> expired_files(const StoreListing& listing, const Retention& retention);
+
+/// True if `given` is the commit, or one of them abbreviates the other.
+[[nodiscard]] bool names_commit(std::string_view given, std::string_view commit);
+
+}  // namespace profgate

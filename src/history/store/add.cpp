@@ -1,0 +1,130 @@
+// Writes a run into a store. A file's name holds a hash of its bytes, so two jobs never write different
+// content to one name.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "history/store/names.hpp"
+#include "history/store/run_file.hpp"
+#include "history/store/summary.hpp"
+#include "profgate/history/dates.hpp"
+#include "profgate/history/store.hpp"
+#include "profgate/match/normalise.hpp"
+#include "profgate/snapshot/snapshot.hpp"
+#include "profgate/util/gzip.hpp"
+#include "profgate/util/hash.hpp"
+#include "profgate/util/output_file.hpp"
+
+namespace profgate {
+namespace history {
+namespace {
+
+/// A year of runs of this size stays under 50 MB, so they need no base file.
+constexpr std::size_t largest_standalone_run = 128'000;
+
+RunContent content_of(Evidence evidence) {
+  for (Profile& profile : evidence.profiles) {
+    if (!profile.defects.empty()) {
+      throw Error({.file = evidence.source}, profile.defects.front().cause, profile.defects.front().cure);
+    }
+    normalise(profile);
+    profile.lines.clear();
+  }
+  const std::string snapshot = encode_snapshot(evidence);
+  return {.summary = encode_summary(evidence), .snapshot = gunzip(snapshot, evidence.source)};
+}
+
+std::uint64_t identity_of(const RunLabel& label, const RunContent& content) {
+  auto identity = stable_hash(content.snapshot, static_cast<std::uint64_t>(label.date.value_or(-1)));
+  for (const std::string* text : {&label.workload, &label.machine, &label.commit}) {
+    identity = stable_hash(*text, identity);
+  }
+  return identity;
+}
+
+/// Differences grow as the program drifts from the base. A new one is due once that growth has cost as
+/// much as a new one would.
+bool is_outgrown(const std::string& base_path, const std::vector<StoredRun>& runs) {
+  std::vector<std::uint64_t> sizes;
+  for (const StoredRun& run : runs) {
+    if (run.base_path == base_path) {
+      sizes.push_back(run.bytes);
+    }
+  }
+  std::uint64_t growth = 0;
+  for (std::size_t i = 2; i < sizes.size(); ++i) {  // The first run is the base itself.
+    growth += sizes[i] - std::min(sizes[i], sizes[1]);
+  }
+  return growth > std::filesystem::file_size(base_path);
+}
+
+/// Sets the run's base, writing a new one if need be, and returns the run's bytes.
+std::string encode_against_base(StoredRun& run, const RunContent& content,
+                                const std::filesystem::path& folder, const std::vector<StoredRun>& runs) {
+  const auto newest = std::find_if(runs.rbegin(), runs.rend(), [&](const StoredRun& other) {
+    return !other.base_path.empty() && std::filesystem::path(other.base_path).parent_path() == folder;
+  });
+  if (newest != runs.rend() && !is_outgrown(newest->base_path, runs)) {
+    run.base_path = newest->base_path;
+    return encode_run_file(run, content, read_base(run.base_path));
+  }
+  const std::string base = encode_run_file({}, content, {});
+  run.base_path = folder / fmt::format("{:016x}{}", stable_hash(base), base_extension);
+  write_file(run.base_path, base);
+  return encode_run_file(run, content, content);
+}
+
+}  // namespace
+}  // namespace history
+
+std::string compiler_of(const Evidence& evidence) {
+  std::string compiler = evidence.provenance.compiler;
+  for (const Profile& profile : evidence.profiles) {
+    compiler = compiler.empty() ? profile.compiler : compiler;
+  }
+  return compiler;
+}
+
+AddedRun add_to_store(const std::string& store, Evidence evidence, RunLabel label) {
+  using namespace history;
+  const RunContent content = content_of(std::move(evidence));
+  const auto workload = std::filesystem::path(store) / folder_name(label.workload);
+  const auto folder = workload / folder_name(label.machine);
+  if (is_symlink(workload) || is_symlink(folder)) {
+    throw Error(fmt::format("{} leads through a link, and perhaps out of the store", folder.string()),
+                "replace the link with a folder");
+  }
+  const auto runs = is_directory(workload) ? list_store(workload).runs : std::vector<StoredRun>();
+
+  StoredRun run{.identity = identity_of(label, content)};
+  const auto same = std::ranges::find(runs, run.identity, &StoredRun::identity);
+  if (same == runs.end()) {
+    label.date = std::clamp<std::int64_t>(label.date.value_or(current_moment()), 0, latest_moment);
+    for (const StoredRun& other : runs) {
+      run.sequence = std::max(run.sequence, other.label.date == label.date ? other.sequence + 1 : 0);
+    }
+  } else {
+    const auto is_known = [&](const std::string& tag) {
+      return std::ranges::count(same->label.tags, tag) > 0;
+    };
+    if (std::ranges::all_of(label.tags, is_known)) {
+      return {.path = same->path};
+    }
+    label.date = same->label.date;
+    run.sequence = same->sequence;
+  }
+  run.label = std::move(label);
+
+  std::string bytes = encode_run_file(run, content, {});
+  if (bytes.size() > largest_standalone_run) {
+    bytes = encode_against_base(run, content, folder, runs);
+  }
+  const std::string path =
+      folder / fmt::format("{}-{}-{:016x}{}", date_stamp(*run.label.date),
+                           folder_name(run.label.commit).substr(0, 12), stable_hash(bytes), run_extension);
+  write_file(path, bytes);
+  return {.path = path, .is_new = true};
+}
+
+}  // namespace profgate

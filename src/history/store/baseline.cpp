@@ -1,0 +1,82 @@
+#include "profgate/history/baseline.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "profgate/history/store.hpp"
+#include "profgate/model/combine.hpp"
+#include "profgate/util/error.hpp"
+#include "profgate/util/text.hpp"
+
+namespace profgate {
+namespace history {
+namespace {
+
+/// Keeps the runs that are `wanted`, unless that is none of them.
+void prefer(std::vector<StoredRun>& runs, const auto& wanted) {
+  if (std::ranges::any_of(runs, wanted, &StoredRun::label)) {
+    std::erase_if(runs, [&](const StoredRun& run) { return !wanted(run.label); });
+  }
+}
+
+bool all_share(const std::vector<StoredRun>& runs, std::string RunLabel::* field) {
+  return std::ranges::all_of(runs,
+                             [&](const StoredRun& run) { return run.label.*field == runs[0].label.*field; });
+}
+
+}  // namespace
+}  // namespace history
+
+Evidence load_stored_baseline(const std::string& store, const std::string& commit,
+                              const Evidence& candidate) {
+  using namespace history;
+  StoreListing listing = list_store(store);
+  auto& runs = listing.runs;
+  const std::string& workload = candidate.provenance.workload;
+  if (!workload.empty()) {
+    std::erase_if(runs, [&](const StoredRun& run) { return run.label.workload != workload; });
+  }
+  std::erase_if(runs, [&](const StoredRun& run) {
+    return !names_commit(commit, run.label.commit) && std::ranges::count(run.label.tags, commit) == 0;
+  });
+  if (runs.empty()) {
+    throw Error(fmt::format("{} has no run of commit {}{}", store, excerpt(commit),
+                            workload.empty() ? "" : " for the workload " + excerpt(workload)),
+                listing.damaged.empty() ? "'profgate history list' shows what it has"
+                                        : listing.damaged.back().message);
+  }
+  prefer(runs, [&](const RunLabel& label) { return label.commit == commit; });
+  if (!std::ranges::all_of(runs, [&](const StoredRun& run) {
+        return run.label.commit == runs[0].label.commit ||
+               names_commit(run.label.commit, runs[0].label.commit);
+      })) {
+    throw Error(fmt::format("{} names several commits in {}", excerpt(commit), store),
+                "give more of the hash");
+  }
+  prefer(runs, [](const RunLabel& label) { return label.workload == default_workload; });
+  if (!all_share(runs, &RunLabel::workload)) {
+    throw Error(fmt::format("{} has several workloads at commit {}", store, excerpt(commit)),
+                "choose one with --name");
+  }
+
+  const std::string compiler = compiler_of(candidate);
+  prefer(runs, [&](const RunLabel& label) { return label.compiler == compiler; });
+  prefer(runs, [&](const RunLabel& label) { return label.cpu == candidate.provenance.cpu; });
+  const RunLabel newest = runs.back().label;
+  prefer(runs, [&](const RunLabel& label) {
+    return label.machine == newest.machine && label.cpu == newest.cpu && label.compiler == newest.compiler;
+  });
+
+  Evidence baseline = load_stored_run(runs.front());
+  for (std::size_t i = 1; i < runs.size(); ++i) {
+    add_runs(baseline, load_stored_run(runs[i]));
+  }
+  baseline.source = store;
+  for (DamagedRun& damaged : listing.damaged) {
+    baseline.warnings.push_back(std::move(damaged.message));
+  }
+  return baseline;
+}
+
+}  // namespace profgate

@@ -1,0 +1,30 @@
+// The part of a run that a trend reads: each profiler's main cost by function, and the process's usage.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profgate/model/evidence.hpp"
+
+namespace profgate::history {
+
+/// Costs are the mean of the repetitions.
+struct SummaryTable {
+  std::string tool;  ///< Empty for the process's usage, which has one nameless row.
+  std::string event;
+  std::string unit;
+  bool exact = false;
+  bool cut_short = false;
+  double sample_cost = 0;  ///< What one sample adds to such a mean.
+  std::vector<std::string_view> symbols;
+  std::vector<std::string_view> files;  ///< Without folders, which differ between checkouts.
+  std::vector<double> costs;
+  std::vector<double> blocks;  ///< gcov's counts before they are weighed by lines; else empty.
+};
+
+[[nodiscard]] std::string encode_summary(const Evidence& evidence);
+/// The names point into `bytes`. Throws, naming `path`, if they are malformed.
+[[nodiscard]] std::vector<SummaryTable> decode_summary(std::string_view bytes, std::string_view path);
+
+}  // namespace profgate::history

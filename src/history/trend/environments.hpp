@@ -1,0 +1,37 @@
+// Sorts a gauge's runs by the machine and compiler behind them. Only runs of one environment are compared.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "history/timeline.hpp"
+
+namespace profgate::history {
+
+/// Run indexes, in rising order.
+using Window = std::vector<std::size_t>;
+
+/// The values of those runs that have one.
+[[nodiscard]] std::vector<double> values_in(std::span<const double> values,
+                                            std::span<const std::size_t> runs);
+/// Their median; 0 if there are none.
+[[nodiscard]] double level_in(std::span<const double> values, std::span<const std::size_t> runs);
+
+struct Environments {
+  Environments(const Gauge& gauge, std::span<const RunLabel> labels, std::size_t recent_runs);
+
+  Window runs;                  ///< Those in which the gauge has a total.
+  std::vector<Window> groups;   ///< The runs of each environment.
+  std::vector<std::size_t> of;  ///< [run], an index into `groups`.
+  /// Places in `runs` where an environment comes in that is new, or was not in use lately.
+  std::vector<std::size_t> arrivals;
+  /// A change at this run or later is new: no environment has more than `recent_runs` runs from here on.
+  std::size_t first_recent = 0;
+};
+
+/// A sentence: "the compiler changed from `gcc 12` to `gcc 13`".
+[[nodiscard]] std::string describe_change(const RunLabel& from, const RunLabel& to);
+
+}  // namespace profgate::history

@@ -1,0 +1,102 @@
+#include "history/trend/limits.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "profgate/rules/waivers.hpp"
+#include "profgate/symbols/name.hpp"
+#include "profgate/util/text.hpp"
+
+namespace profgate::history {
+namespace {
+
+/// The growth that `limit` allows; infinite if it is absent or in another unit.
+double allowance(const std::optional<Limit>& limit, double before, const Gauge& gauge) {
+  if (!limit) {
+    return HUGE_VAL;
+  }
+  if (limit->unit == Limit::Unit::fraction) {
+    return limit->value * std::abs(before) * (1 + 1e-9);
+  }
+  const bool fits = gauge.kind == GaugeKind::column ||
+                    ((limit->unit == Limit::Unit::seconds) == (gauge.unit == "seconds") &&
+                     (limit->unit == Limit::Unit::bytes) == (gauge.unit == "bytes"));
+  return fits ? limit->value : HUGE_VAL;
+}
+
+bool names_track(const Waiver& waiver, const Track& track) {
+  const auto is_named = [&](const std::string& symbol) {
+    const NameForms name(symbol);
+    return waiver.function == name.symbol || waiver.function == name.demangled ||
+           waiver.function == name.qualified || waiver.function == name.plain;
+  };
+  return (waiver.file.empty() || base_name(waiver.file) == track.file) &&
+         (is_named(track.symbol) || std::ranges::any_of(track.former_symbols, is_named));
+}
+
+/// Short enough to read, and well within a waiver's slack.
+double rounded_level(double level) {
+  return std::abs(level) >= 1000 ? std::round(level)
+                                 : parse_double(fmt::format("{:.4g}", level)).value_or(level);
+}
+
+}  // namespace
+
+GaugeRules::GaugeRules(const Policy& policy, const Gauge& gauge, std::string workload,
+                       const std::string& today)
+    : policy_(&policy), gauge_(&gauge), workload_(std::move(workload)) {
+  for (const Waiver& waiver : policy.waivers) {
+    if ((waiver.expires.empty() || waiver.expires >= today) &&
+        (waiver.workload.empty() || waiver.workload == workload_) &&
+        (waiver.event.empty() || waiver.event == gauge.event) && waiver.measure == Measure::self) {
+      waivers_.push_back(&waiver);
+    }
+  }
+}
+
+Breach GaugeRules::breach(const Limits& limits, double before, double after) const {
+  if (after - before > allowance(limits.fail, before, *gauge_)) {
+    return {TrendStatus::fail, limits.fail->text};
+  }
+  if (after - before > allowance(limits.warn, before, *gauge_)) {
+    return {TrendStatus::warn, limits.warn->text};
+  }
+  return {};
+}
+
+Breach GaugeRules::total_breach(const Limits& limits, double before, double after) const {
+  if (gauge_->kind != GaugeKind::time) {
+    return breach(gauge_->kind == GaugeKind::memory ? policy_->peak_memory : limits, before, after);
+  }
+  const auto wider = [&](std::optional<Limit> Limits::* level) {
+    const auto& time = policy_->total_time.*level;
+    return allowance(time, before, *gauge_) > allowance(limits.*level, before, *gauge_) ? time
+                                                                                        : limits.*level;
+  };
+  return breach({.warn = wider(&Limits::warn), .fail = wider(&Limits::fail)}, before, after);
+}
+
+Breach GaugeRules::function_breach(double before, double after, double total) const {
+  return after - before >= policy_->min_impact * total ? breach(policy_->functions, before, after) : Breach{};
+}
+
+const Waiver* GaugeRules::find_waiver(const Track* function, double before, double after) const {
+  const auto found = std::ranges::find_if(waivers_, [&](const Waiver* waiver) {
+    return after > before && before >= waiver->from * (1 - slack()) && after <= waiver->up_to &&
+           (function ? names_track(*waiver, *function) : waiver->function.empty());
+  });
+  return found == waivers_.end() ? nullptr : *found;
+}
+
+std::string GaugeRules::waiver_entry(const Track* function, double before, double after) const {
+  return waiver_text({.function = function ? demangle(function->symbol) : "",
+                      .workload = workload_ == default_workload ? "" : workload_,
+                      .event = gauge_->event,
+                      .from = rounded_level(before),
+                      .up_to = rounded_level(after * (1 + slack())),
+                      .reason = "say why"});
+}
+
+}  // namespace profgate::history

@@ -1,0 +1,44 @@
+// Holds a change of level against the rules' limits and waivers.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "history/timeline.hpp"
+#include "profgate/history/trend_result.hpp"
+
+namespace profgate::history {
+
+struct Breach {
+  TrendStatus status = TrendStatus::minor;  ///< Or `warn` or `fail`.
+  std::string limit;
+};
+
+/// The rules as they apply to one gauge of one workload.
+class GaugeRules {
+ public:
+  GaugeRules(const Policy& policy, const Gauge& gauge, std::string workload, const std::string& today);
+
+  [[nodiscard]] const Policy& policy() const { return *policy_; }
+  /// `limits` are those of a total. Time has no tighter ones than Policy::total_time, and memory has its own.
+  [[nodiscard]] Breach total_breach(const Limits& limits, double before, double after) const;
+  /// `total` is the whole program's cost before.
+  [[nodiscard]] Breach function_breach(double before, double after, double total) const;
+
+  /// The waiver whose levels cover these, or null. `function` is null for the total.
+  [[nodiscard]] const Waiver* find_waiver(const Track* function, double before, double after) const;
+  /// The entry for the rules' `accept` list that would cover them.
+  [[nodiscard]] std::string waiver_entry(const Track* function, double before, double after) const;
+
+ private:
+  [[nodiscard]] Breach breach(const Limits& limits, double before, double after) const;
+  /// How far a level may be from the one in a waiver.
+  [[nodiscard]] double slack() const { return gauge_->kind == GaugeKind::exact ? 0.01 : 0.03; }
+
+  const Policy* policy_;
+  const Gauge* gauge_;
+  std::string workload_;
+  std::vector<const Waiver*> waivers_;
+};
+
+}  // namespace profgate::history

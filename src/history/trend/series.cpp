@@ -1,0 +1,131 @@
+// Chooses a gauge's series, and gathers what was found in each.
+#include "history/trend/series.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "profgate/model/profile.hpp"
+#include "profgate/model/working_set.hpp"
+#include "profgate/symbols/name.hpp"
+#include "profgate/util/parallel.hpp"
+
+namespace profgate::history {
+namespace {
+
+/// The functions of a gauge that keep their values. All of a large program's would make a report of 30 MB.
+constexpr std::size_t charted_functions = 200;
+
+/// Those that are hot over the whole history or in the recent runs, and any that could break a limit.
+std::vector<const Track*> hot_tracks(const Analysis& analysis) {
+  const Gauge& gauge = *analysis.gauge;
+  const Policy& policy = analysis.rules.policy();
+  const Window& runs = analysis.environments.runs;
+  std::set<std::uint32_t> hot;
+  Column always(gauge.functions.size());
+  Column lately(gauge.functions.size());
+  for (std::uint32_t id = 0; id < gauge.functions.size(); ++id) {
+    bool is_large = false;
+    for (const std::size_t run : runs) {
+      if (const double value = gauge.functions[id].values[run]; value > 0) {
+        always[id] += value;
+        lately[id] += run >= analysis.environments.first_recent ? value : 0;
+        is_large |= policy.min_impact > 0 && value >= policy.min_impact * gauge.total[run];
+      }
+    }
+    if (is_large) {
+      hot.insert(id);
+    }
+  }
+  for (const Column* costs : {&always, &lately}) {
+    const auto members = working_set(*costs, policy.hot);
+    hot.insert(members.begin(), members.end());
+  }
+  std::vector<const Track*> tracks;
+  tracks.reserve(hot.size());
+  for (const std::uint32_t id : hot) {
+    tracks.push_back(&gauge.functions[id]);
+  }
+  return tracks;
+}
+
+/// Environments that take turns each see the same change; the first to see it stands for them.
+std::vector<LevelChange> distinct_changes(std::vector<Step> steps) {
+  std::vector<LevelChange> changes;
+  for (Step& step : steps) {
+    const LevelChange& change = step.change;
+    const auto is_same = [&](const LevelChange& earlier) {
+      const double size = change.after / change.before - 1;
+      const double earlier_size = earlier.after / earlier.before - 1;
+      return size * earlier_size > 0 && std::abs(size) < 1.5 * std::abs(earlier_size) &&
+             (earlier.status <= change.status || earlier.status == TrendStatus::old);
+    };
+    const auto overlapping = std::ranges::upper_bound(changes, change.previous, {}, &LevelChange::index);
+    if (std::none_of(overlapping, changes.end(), is_same)) {
+      changes.push_back(std::move(step.change));
+    }
+  }
+  return changes;
+}
+
+TrendSeries series_of(const Gauge& gauge, std::span<const double> values, const Step& span,
+                      std::vector<Step> steps) {
+  const double total = level_in(gauge.total, span.before);
+  return {.event = gauge.event,
+          .unit = gauge.unit,
+          .exact = gauge.kind == GaugeKind::exact,
+          .pinned_level = level_in(values, span.before),
+          .newest_level = level_in(values, span.after),
+          .impact = total == 0 ? 0 : span.growth_of(values) / std::abs(total),
+          .change_points = distinct_changes(std::move(steps))};
+}
+
+TrendStatus worst_status(const TrendSeries& series) {
+  TrendStatus worst = TrendStatus::minor;
+  for (const LevelChange& change : series.change_points) {
+    worst = std::min(worst, change.status);
+  }
+  return worst;
+}
+
+}  // namespace
+
+std::vector<TrendSeries> analyse_gauge(const Analysis& analysis) {
+  const Gauge& gauge = *analysis.gauge;
+  const Step span = since_pinned(analysis);
+  auto steps = total_steps(analysis);
+  auto creep = total_creep(analysis, steps);
+  TrendSeries total = series_of(gauge, gauge.total, span, std::move(steps));
+  total.name = gauge.name;
+  total.values = gauge.total;
+  total.creep = std::move(creep);
+  std::ranges::move(environment_changes(analysis), std::back_inserter(total.change_points));
+  std::ranges::stable_sort(total.change_points, {}, &LevelChange::index);
+
+  const auto tracks = hot_tracks(analysis);
+  std::vector<TrendSeries> functions(tracks.size());
+  std::vector<std::tuple<TrendStatus, double, double, std::size_t>> ranks(tracks.size());
+  parallel_for(tracks.size(), [&](std::size_t i) {
+    const Track& track = *tracks[i];
+    TrendSeries& series = functions[i];
+    series = series_of(gauge, track.values, span, function_steps(analysis, track, tracks.size()));
+    series.name = demangle(track.symbol);
+    series.is_function = true;
+    series.file = track.file;
+    std::ranges::transform(track.former_symbols, std::back_inserter(series.former_names), demangle);
+    ranks[i] = {worst_status(series), -std::abs(series.impact), -series.newest_level, i};
+  });
+  std::ranges::sort(ranks);
+
+  std::vector<TrendSeries> all{std::move(total)};
+  for (const auto& rank : ranks) {
+    const std::size_t i = std::get<3>(rank);
+    if (all.size() <= charted_functions) {
+      functions[i].values = tracks[i]->values;
+    }
+    all.push_back(std::move(functions[i]));
+  }
+  return all;
+}
+
+}  // namespace profgate::history

@@ -1,0 +1,105 @@
+// The trend page. web/trend.js draws each workload's charts and table from the data written here.
+#include "report/common/html.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "profgate/history/dates.hpp"
+#include "profgate/util/text.hpp"
+#include "report/result/wording.hpp"
+#include "report/trend/renderers.hpp"
+#include "report/trend/tables.hpp"
+
+namespace profgate::report::trend {
+namespace {
+
+std::string notice_card(const TrendResult& result, const Notice& notice, std::string_view commit_url) {
+  const Phrase status = status_phrase(notice.change->status);
+  return fmt::format(
+      "<article class=\"finding {0}\"><h3><span class=\"tag {0}\">{1}</span> <span>{2}</span></h3>\n"
+      "<p>{3}<br>between {4}</p>\n{5}</article>\n",
+      tone_class(status.tone), status.text, html_text({subject(result, *notice.workload, *notice.series)}),
+      html_text({figures(notice)}), html_text(commit_range(notice, commit_url)), html_list(details(notice)));
+}
+
+void write_chart_series(JsonWriter& json, const TrendSeries& series) {
+  json.member("name", series.is_function || series.unit.empty() ? series.name : event_words(series.name));
+  json.member("isFunction", series.is_function);
+  json.key("formerNames").values(series.former_names);
+  json.member("event", series.event);
+  json.member("unit", series.unit);
+  json.member("pinned", series.pinned_level);
+  json.member("newest", series.newest_level);
+  json.member("impact", series.impact);
+  json.key("values").values(series.values);
+  json.key("steps").array([&] {
+    if (series.values.empty()) {
+      return;
+    }
+    for (const LevelChange& change : series.change_points) {
+      json.object([&] {
+        json.member("index", change.index);
+        json.member("before", change.before);
+        json.member("after", change.after);
+        json.member("status", status_word(change.status));
+      });
+    }
+  });
+}
+
+std::string workload_widget(const WorkloadTrend& workload, std::string_view commit_url) {
+  JsonWriter json;
+  json.flat_object([&] {
+    json.member("pinned", workload.pinned);
+    json.key("runs").array([&] {
+      for (std::size_t i = 0; i < workload.runs.size(); ++i) {
+        const RunLabel& run = workload.runs[i];
+        json.object([&] {
+          json.member("name", run_name(workload, i));
+          json.member("day", run.date ? format_day(*run.date) : "");
+          json.member("link", commit_link(run, commit_url));
+        });
+      }
+    });
+    json.key("series").array([&] {
+      for (const TrendSeries& series : workload.series) {
+        json.object([&] { write_chart_series(json, series); });
+      }
+    });
+  });
+  return html_widget("trend", std::move(json).finish());
+}
+
+}  // namespace
+
+std::string as_html(const TrendResult& result, const TrendRenderOptions& options) {
+  constexpr std::size_t most_cards = 12;
+  const auto notices = notices_of(result);
+  const auto fresh = static_cast<std::size_t>(std::ranges::count_if(notices, &Notice::is_new));
+  const Phrase badge = verdict_badge(result.verdict);
+  std::string body = html_banner(badge, summary(result, notices)) + html_aside(scope(result));
+  body += html_section({"Warnings", Tone::doubt}, html_list(result.warnings));
+  body += "<div class=\"cards\">\n";
+  for (const Notice& notice : std::span(notices).first(std::min(fresh, most_cards))) {
+    body += notice_card(result, notice, options.commit_url);
+  }
+  body += "</div>\n" + (fresh > most_cards ? html_aside(left_out(fresh - most_cards, "finding")) : "");
+  for (const WorkloadTrend& workload : result.workloads) {
+    body += html_section({result.workloads.size() > 1 ? as_code(workload.name) : "History"},
+                         workload_widget(workload, options.commit_url));
+  }
+  body +=
+      html_section({"Other changes"}, html_table(earlier_changes(result, notices, 100, options.commit_url)));
+  std::string entries;
+  for (const std::string& line : accept_lines(notices)) {
+    entries += html_escaped(line) + "\n";
+  }
+  body += html_section({"Accept this"},
+                       entries.empty() ? "" : fmt::format("<p>{}</p><pre>{}</pre>\n", accept_words, entries));
+  return html_page({.title = fmt::format("{}: {}", badge.text, summary(result, notices)),
+                    .body = std::move(body),
+                    .assets = {"trend.css", "table.js", "chart.js", "trend.js"}});
+}
+
+}  // namespace profgate::report::trend

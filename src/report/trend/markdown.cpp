@@ -1,0 +1,44 @@
+#include "report/common/markdown.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/result/wording.hpp"
+#include "report/trend/renderers.hpp"
+#include "report/trend/tables.hpp"
+
+namespace profgate::report::trend {
+
+std::string as_markdown(const TrendResult& result, const TrendRenderOptions& options) {
+  constexpr std::size_t most = 20;
+  constexpr std::size_t part_budget = 9000;  // Six parts stay within the 65,536 characters of a comment.
+  const auto notices = notices_of(result);
+  const auto fresh = static_cast<std::size_t>(std::ranges::count_if(notices, &Notice::is_new));
+  std::string text = fmt::format("## {}: {}\n\n", verdict_badge(result.verdict).text,
+                                 markdown_text({summary(result, notices)}));
+  text += markdown_items(fresh, part_budget, "finding", [&](std::size_t i) {
+    const Notice& notice = notices[i];
+    return fmt::format("**{}** {} {} between {}\n\n{}", status_word(notice.change->status),
+                       markdown_text({subject(result, *notice.workload, *notice.series)}),
+                       markdown_text({figures(notice)}),
+                       markdown_text(commit_range(notice, options.commit_url)),
+                       markdown_list(details(notice), part_budget / 4, "line"));
+  });
+  const auto add_table = [&](std::string_view title, const Table& table) {
+    text += table.rows.empty() ? "" : fmt::format("### {}\n\n{}", title, markdown_table(table, part_budget));
+  };
+  add_table("Totals", totals(result, most));
+  add_table("Biggest movers", movers(result, 10));
+  add_table("Other changes", earlier_changes(result, notices, most, options.commit_url));
+  auto lines = accept_lines(std::span(notices).first(std::min(fresh, most)));
+  std::erase_if(lines, [](const std::string& line) { return line.size() > part_budget / most; });
+  if (lines.size() > 1) {
+    text += markdown_details("Accept this",
+                             fmt::format("{}\n\n{}", accept_words, markdown_code_block("yaml", lines)));
+  }
+  return text + markdown_list(result.warnings, part_budget, "warning") + markdown_text({scope(result)}) +
+         "\n";
+}
+
+}  // namespace profgate::report::trend

@@ -1,0 +1,265 @@
+// A line chart of one series over the runs, with its change points marked and linked to their commits.
+"use strict";
+
+/**
+ * @typedef {{name: string, day: string, link: string}} TrendRun
+ * @typedef {{index: number, before: number, after: number, status: string}} TrendStep
+ * @typedef {{name: string, isFunction: boolean, formerNames: string[], event: string, unit: string, pinned: number,
+ *   newest: number, impact: number, values: (number | null)[], steps: TrendStep[]}} TrendSeries
+ * @typedef {{pinned: number, runs: TrendRun[], series: TrendSeries[]}} TrendData
+ */
+
+/**
+ * @param {keyof SVGElementTagNameMap} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {...(Node | string)} children
+ */
+function shape(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
+  node.append(...children);
+  return node;
+}
+
+/**
+ * @param {number} before
+ * @param {number} after
+ */
+function changeText(before, after) {
+  return before === 0 && after !== 0 ? "new" : formatChange((after - before) / Math.abs(before) || 0);
+}
+
+/**
+ * The range to draw. It spans at least 2% of the level, so that a steady series looks steady.
+ * @param {(number | null)[]} values
+ */
+function valueRange(values) {
+  const present = values.filter((value) => value !== null);
+  const low = present.reduce((a, b) => Math.min(a, b), present[0] ?? 0);
+  const high = present.reduce((a, b) => Math.max(a, b), low);
+  const pad = Math.max((high - low) * 0.08, Math.abs(high) * 0.01 - (high - low) / 2) || 1;
+  return [low < 0 ? low - pad : Math.max(0, low - pad), high + pad];
+}
+
+/**
+ * Path data that passes over missing values.
+ * @param {(number | null)[]} values
+ * @param {(index: number) => number} x
+ * @param {(value: number) => number} y
+ */
+function linePath(values, x, y) {
+  const points = values.flatMap((value, i) => (value === null ? [] : `${x(i).toFixed(1)} ${y(value).toFixed(1)}`));
+  return points.length ? `M${points.join("L")}h0` : "";
+}
+
+/** The runs that a workload's charts show. They zoom together. */
+class Viewport extends EventTarget {
+  /** @param {number} count */
+  constructor(count) {
+    super();
+    this.count = count;
+    this.first = 0;
+    this.last = count - 1;
+  }
+
+  /**
+   * @param {number} first
+   * @param {number} last
+   */
+  show(first, last) {
+    this.first = Math.max(0, first);
+    this.last = last;
+    this.dispatchEvent(new Event("zoom"));
+  }
+}
+
+class Chart {
+  static margin = { top: 26, right: 14, bottom: 22 };
+  static tones = new Map([["fail", "bad"], ["warn", "doubt"], ["old", "doubt"], ["improved", "good"]]);
+
+  /**
+   * @param {TrendData} data
+   * @param {TrendSeries} series
+   * @param {Viewport} view
+   */
+  constructor(data, series, view) {
+    this.data = data;
+    this.series = series;
+    this.view = view;
+    this.left = 0;
+    this.width = 0;
+    this.height = 0;
+    this.range = [0, 1];
+    this.cursor = view.last;
+    /** @type {number | undefined} */
+    this.dragStart = undefined;
+
+    this.svg = shape("svg", { tabindex: 0, role: "group", "aria-label": `${series.name}; the arrow keys move along it` });
+    this.overlay = shape("g", { class: "overlay" });
+    this.readout = element("span", "value");
+    const name = series.isFunction ? element("code", "", series.name) : series.name;
+    const former = series.formerNames.length ? ` formerly ${series.formerNames.join(", ")}` : "";
+    const title = element("span", "", element("b", "", name), element("span", "dim", former));
+    this.node = element("figure", "chart", element("figcaption", "", title, this.readout), this.svg);
+
+    this.listen();
+    view.addEventListener("zoom", () => this.draw());
+    new ResizeObserver(() => this.draw()).observe(this.node);
+  }
+
+  listen() {
+    this.svg.addEventListener("pointermove", (event) => this.point(this.runAt(event)));
+    this.svg.addEventListener("pointerdown", (event) => {
+      this.dragStart = event.pointerType === "touch" ? undefined : this.runAt(event);
+      this.point(this.runAt(event));
+    });
+    for (const type of ["pointerup", "pointerleave"]) {
+      this.svg.addEventListener(type, () => {
+        const ends = [this.dragStart ?? this.cursor, this.cursor].sort((a, b) => a - b);
+        this.dragStart = undefined;
+        if (ends[1] - ends[0] >= 2) this.view.show(ends[0], ends[1]);
+      });
+    }
+    this.svg.addEventListener("dblclick", () => this.view.show(0, this.view.count - 1));
+    this.svg.addEventListener("keydown", (event) => {
+      this.point(this.cursor + Number(event.key === "ArrowRight") - Number(event.key === "ArrowLeft"));
+    });
+  }
+
+  get runWidth() {
+    return (this.width - this.left - Chart.margin.right) / Math.max(1, this.view.last - this.view.first);
+  }
+
+  /** @param {number} run */
+  x(run) {
+    return this.left + (run - this.view.first) * this.runWidth;
+  }
+
+  /** @param {number} value */
+  y(value) {
+    const { top, bottom } = Chart.margin;
+    return top + ((this.range[1] - value) / (this.range[1] - this.range[0])) * (this.height - top - bottom);
+  }
+
+  /** @param {PointerEvent} event */
+  runAt(event) {
+    const offset = event.clientX - this.svg.getBoundingClientRect().left - this.left;
+    return Math.min(this.view.last, this.view.first + Math.max(0, Math.round(offset / this.runWidth)));
+  }
+
+  draw() {
+    ({ width: this.width, height: this.height } = this.svg.getBoundingClientRect());
+    if (!this.width) return;
+    const { first, last } = this.view;
+    const values = this.series.values.slice(first, last + 1);
+    this.range = valueRange(values);
+    const axis = this.valueAxis();
+    const line = linePath(values, (i) => this.x(first + i), (value) => this.y(value));
+    this.svg.replaceChildren(
+      ...axis,
+      ...this.runAxis(),
+      ...this.pinnedLevel(),
+      shape("path", { class: "line", d: line }),
+      ...this.markers(),
+      this.overlay,
+    );
+    this.point(last);
+  }
+
+  /** Also sets the left margin, to fit the labels. */
+  valueAxis() {
+    const [low, high] = this.range;
+    const rough = (high - low) / (this.height / 55);
+    const power = 10 ** Math.floor(Math.log10(rough));
+    const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
+    const count = Math.floor(high / step) - Math.ceil(low / step) + 1;
+    const ticks = Array.from({ length: count }, (_, i) => (Math.ceil(low / step) + i) * step);
+    const labels = ticks.map((tick) =>
+      ["seconds", "bytes"].includes(this.series.unit)
+        ? formatAmount(tick, this.series.unit)
+        : tick.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 5 }),
+    );
+    this.left = 12 + 6.5 * Math.max(5, ...labels.map((label) => label.length));
+    return ticks.flatMap((tick, i) => [
+      shape("path", { class: "grid", d: `M${this.left} ${this.y(tick)}H${this.width - Chart.margin.right}` }),
+      shape("text", { x: this.left - 8, y: this.y(tick) + 4, "text-anchor": "end" }, labels[i]),
+    ]);
+  }
+
+  runAxis() {
+    const { first, last } = this.view;
+    const count = Math.min(last - first, Math.max(1, Math.floor(this.width / 170)));
+    return Array.from({ length: count + 1 }, (_, i) => {
+      const index = first + Math.round(((last - first) * i) / (count || 1));
+      const run = this.data.runs[index];
+      const anchor = i === 0 ? "start" : i === count ? "end" : "middle";
+      return shape("text", { class: "run", x: this.x(index), y: this.height - 5, "text-anchor": anchor }, run.day || run.name);
+    });
+  }
+
+  pinnedLevel() {
+    const level = this.series.pinned;
+    if (level < this.range[0] || level > this.range[1] || this.data.pinned > this.view.last) return [];
+    const start = this.x(Math.max(this.data.pinned, this.view.first));
+    return [shape("path", { class: "pinned", d: `M${start} ${this.y(level)}H${this.x(this.view.last)}` })];
+  }
+
+  /** A sign for each step; the newest get their label first, as far as there is room. */
+  markers() {
+    const shown = this.series.steps.filter(({ index }) => index > this.view.first && index <= this.view.last);
+    let free = this.width;
+    return shown.reverse().map((step) => {
+      const run = this.data.runs[step.index];
+      const x = this.x(step.index);
+      const size = changeText(step.before, step.after);
+      const sign = step.status === "environment" ? "◆" : step.after > step.before ? "▲" : "▼";
+      const marker = shape(
+        "a",
+        { class: `marker ${Chart.tones.get(step.status) ?? "dim"}`, ...(run.link ? { href: run.link } : {}) },
+        shape("title", {}, `${step.status}: ${size} at ${run.name}`),
+      );
+      if (step.status === "minor") {
+        marker.append(shape("circle", { cx: x, cy: this.y(this.series.values[step.index] ?? step.after), r: 2.5 }));
+        return marker;
+      }
+      marker.append(
+        shape("path", { d: `M${x} 20V${this.height - Chart.margin.bottom}` }),
+        shape("text", { x, y: 14, "text-anchor": "middle" }, sign),
+      );
+      const label = `${size} ${step.status}`;
+      const room = 6.6 * label.length + 10;
+      const crowded = shown.some((other) => other.status !== "minor" && other.index < step.index && this.x(other.index) > x - room);
+      if (x + room < free) {
+        marker.append(shape("text", { x: x + 9, y: 14 }, label));
+        free = x - 6;
+      } else if (!crowded && x < free && x > room) {
+        marker.append(shape("text", { x: x - 9, y: 14, "text-anchor": "end" }, label));
+        free = x - room;
+      } else {
+        free = Math.min(free, x - 6);
+      }
+      return marker;
+    });
+  }
+
+  /** @param {number} index */
+  point(index) {
+    this.cursor = Math.min(this.view.last, Math.max(this.view.first, index));
+    const run = this.data.runs[this.cursor];
+    const value = this.series.values[this.cursor];
+    const name = element("code", "", run.name);
+    this.readout.replaceChildren(
+      element("b", "", value === null ? "no value" : formatAmount(value, this.series.unit)),
+      " at ",
+      run.link ? Object.assign(element("a", "", name), { href: run.link }) : name,
+      run.day && run.day !== run.name ? `, ${run.day}` : "",
+    );
+    const x = this.x(this.cursor);
+    const start = this.x(this.dragStart ?? this.cursor);
+    const { top, bottom } = Chart.margin;
+    this.overlay.replaceChildren(
+      shape("rect", { x: Math.min(x, start), y: top, width: Math.abs(x - start), height: this.height - top - bottom }),
+      value === null ? "" : shape("circle", { cx: x, cy: this.y(value), r: 4 }),
+    );
+  }
+}

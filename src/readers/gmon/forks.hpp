@@ -1,0 +1,17 @@
+// A forked child's gmon file repeats everything that its parent had recorded before the fork.
+#pragma once
+
+#include <span>
+
+#include "readers/gmon/records.hpp"
+
+namespace profgate::readers::gmon {
+
+/// Whether some of these files of one executable look like forked children of the others.
+[[nodiscard]] bool has_forked_children(std::span<const Records> processes);
+
+/// Takes out of each child what it shares with its parent: all its samples, and the arcs whose counts are
+/// equal. Where both went on calling through an arc, the part before the fork cannot be told, and stays.
+void drop_inherited_records(std::span<Records> processes);
+
+}  // namespace profgate::readers::gmon

@@ -1,0 +1,133 @@
+// Folded stacks, as FlameGraph's scripts and many profilers write them:
+//   main;parse;Lexer::next(char const*, int) 1204
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "profgate/util/line_cursor.hpp"
+#include "profgate/util/text.hpp"
+#include "readers/stacks/stack_builder.hpp"
+
+namespace profgate::readers {
+namespace stacks {
+namespace {
+
+struct FoldedLine {
+  std::string_view stack;
+  double weight;
+};
+
+/// Frames may contain spaces, so the weight is whatever follows the last one.
+std::optional<FoldedLine> parse_folded_line(std::string_view line) {
+  const auto space = line.find_last_of(" \t");
+  const auto weight = space == std::string_view::npos ? std::nullopt : parse_double(line.substr(space + 1));
+  if (!weight || *weight < 0 || *weight > 1e30) {
+    return std::nullopt;
+  }
+  return FoldedLine{trim(line.substr(0, space)), *weight};
+}
+
+bool next_folded_line(LineCursor& cursor, std::string_view& line) {
+  while (cursor.next(line)) {
+    // A leading space stays: " 12" is the weight of samples that have no frames.
+    line = line.substr(0, line.find_last_not_of(" \t") + 1);
+    if (!line.empty() && !line.starts_with('#')) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Plenty of text has lines that end in numbers, so some line must also have two frames.
+bool sniff_folded(std::string_view content) {
+  const auto start = content.substr(0, std::size_t{16} << 20U);
+  if (start.substr(0, 4096).find('\0') != std::string_view::npos) {
+    return false;
+  }
+  LineCursor cursor(start, "");
+  bool has_stack = false;
+  std::string_view line;
+  for (int count = 0; count < (has_stack ? 3 : 1000) && next_folded_line(cursor, line); ++count) {
+    const auto parsed = parse_folded_line(line);
+    if (!parsed) {
+      return has_stack && cursor.rest().empty() && !start.ends_with('\n');  // cut short, which read reports
+    }
+    has_stack = has_stack || (contains(parsed->stack, ";") && !contains(parsed->stack, "; ") &&
+                              !parsed->stack.ends_with(';'));
+  }
+  return has_stack;
+}
+
+/// "_[k]", "_[j]", "_[i]" and the like only choose a colour.
+std::string_view without_annotation(std::string_view frame) {
+  const bool annotated =
+      frame.size() > 4 && frame.ends_with(']') && frame.substr(frame.size() - 4).starts_with("_[");
+  return annotated ? frame.substr(0, frame.size() - 4) : frame;
+}
+
+/// The file does not say what one sample weighs. Counts, and sums of one fixed period, are multiples of it.
+/// If that would mean improbably many samples, the weights may be sums of varying periods instead. Most rare
+/// stacks are single samples, so they give the answer then; but for the tiny periods with which perf starts.
+double weight_of_one_sample(std::vector<double> weights) {
+  constexpr double most_plausible_samples = 1e5;
+  const double total = sum(weights);
+  std::uint64_t divisor = 0;
+  const bool are_whole = std::ranges::all_of(weights, [&](double weight) {
+    divisor = std::gcd(divisor, static_cast<std::uint64_t>(std::min(weight, 1e19)));
+    return weight == std::floor(weight);
+  });
+  if (are_whole && total <= most_plausible_samples * static_cast<double>(divisor)) {
+    return std::max(1.0, static_cast<double>(divisor));
+  }
+  std::erase_if(weights, [&](double weight) { return weight < total / 1e7; });
+  if (weights.empty()) {
+    return total / 1e7;
+  }
+  const auto quartile = weights.begin() + static_cast<std::ptrdiff_t>(weights.size() / 4);
+  std::ranges::nth_element(weights, quartile);
+  return *quartile;
+}
+
+StackBuilder parse_folded(const Input& file) {
+  StackBuilder builder(file.name());
+  builder.add_counter("samples", "count");
+  std::vector<double> weights;
+  bool is_differential = true;
+  LineCursor cursor(file.content(), file.name());
+  for (std::string_view line; next_folded_line(cursor, line);) {
+    const auto parsed = parse_folded_line(line);
+    if (!parsed) {
+      throw Error(cursor.position(), fmt::format("expected a stack and its weight, found {}", excerpt(line)),
+                  "each line should look like 'main;work 12'; was the file cut short?");
+    }
+    is_differential = is_differential && parse_folded_line(parsed->stack);
+    std::uint32_t stack = StackNode::root;
+    for (auto rest = parsed->stack; !rest.empty() || stack == StackNode::root;) {
+      const auto frame = rest.substr(0, rest.find(';'));
+      rest.remove_prefix(std::min(rest.size(), frame.size() + 1));
+      stack = builder.push(stack, builder.function(without_annotation(frame)));
+    }
+    builder.add(stack, 0, parsed->weight);
+    weights.push_back(parsed->weight);
+  }
+  if (is_differential && weights.size() > 1) {
+    throw Error({.file = file.name()}, "every line has two weights, so this is a difference of two profiles",
+                "give the two folded files that it was made from");
+  }
+  builder.counters().front().metric.sample_cost = weight_of_one_sample(std::move(weights));
+  return builder;
+}
+
+}  // namespace
+}  // namespace stacks
+
+const Format folded_format = {.name = "folded",
+                              .tool = "folded",
+                              .sniff = stacks::sniff_folded,
+                              .read = [](const ReadRequest& request) {
+                                return stacks::read_stack_files(request, stacks::parse_folded);
+                              }};
+
+}  // namespace profgate::readers

@@ -1,0 +1,124 @@
+#include "readers/stacks/perf_lines.hpp"
+
+#include <algorithm>
+
+#include "profgate/util/text.hpp"
+
+namespace profgate::readers::stacks {
+namespace {
+
+/// Takes the first word off `text`, which must not start with a space, and the spaces after it.
+std::string_view take_perf_word(std::string_view& text) {
+  const std::string_view word(text.begin(), std::ranges::find_if(text, is_space));
+  text = trim(text.substr(word.size()));
+  return word;
+}
+
+bool is_made_of(std::string_view word, std::string_view signs) {
+  return std::ranges::any_of(word, is_digit) && std::ranges::all_of(word, [&](char c) {
+           return is_digit(c) || signs.find(c) != std::string_view::npos;
+         });
+}
+
+bool is_perf_time(std::string_view word) {
+  return word.ends_with(':') && contains(word, ".") && is_made_of(word, ".:");
+}
+
+/// Where the parenthesised group that ends the text starts, if a space is before it.
+std::size_t last_group_start(std::string_view text) {
+  std::size_t depth = 0;
+  for (std::size_t i = text.size(); text.ends_with(')') && i-- > 0;) {
+    if (text[i] == ')') {
+      ++depth;
+    } else if (text[i] == '(' && --depth == 0) {
+      return i == 0 || text[i - 1] == ' ' ? i : std::string_view::npos;
+    }
+  }
+  return std::string_view::npos;
+}
+
+/// [PERIOD] [EVENT:] and the rest.
+PerfHeader parse_after_time(std::string_view text) {
+  PerfHeader header{.rest = text};
+  auto word = take_perf_word(text);
+  const auto number = parse_u64(word);
+  if (number) {
+    // With no event column, a number is the period only if no symbol follows it, as one would an address.
+    if (text.empty()) {
+      return {.period = number};
+    }
+    word = take_perf_word(text);
+  }
+  if (word.ends_with(':')) {
+    word.remove_suffix(1);
+    return {.event = word, .period = number, .rest = text};
+  }
+  if (number && parse_u64(word, 16) && !text.empty() && !text.starts_with('(')) {
+    header.period = number;
+    take_perf_word(header.rest);
+  }
+  return header;
+}
+
+}  // namespace
+
+std::optional<PerfHeader> parse_perf_header(std::string_view line) {
+  // The command may hold anything, so the columns are found from the time or else from the event.
+  constexpr int most_leading_words = 16;
+  std::optional<PerfHeader> without_time;
+  auto rest = trim(line);
+  std::string_view previous;
+  std::string_view before_previous;
+  for (int count = 0; count < most_leading_words && !rest.empty(); ++count) {
+    const auto word = take_perf_word(rest);
+    if (is_perf_time(word)) {
+      return parse_after_time(rest);
+    }
+    if (!without_time && count >= 2 && word.size() > 1 && word.ends_with(':') &&
+        is_made_of(previous, "/-[]")) {
+      const bool has_period = count >= 3 && is_made_of(before_previous, "/-[]");
+      without_time = {.event = word.substr(0, word.size() - 1),
+                      .period = has_period ? parse_u64(previous) : std::nullopt,
+                      .rest = rest};
+    }
+    before_previous = previous;
+    previous = word;
+  }
+  return without_time;
+}
+
+std::optional<PerfFrame> parse_perf_frame(std::string_view line) {
+  auto text = trim(line);
+  if (!parse_u64(take_perf_word(text), 16)) {
+    return std::nullopt;
+  }
+  PerfFrame frame;
+  if (const auto start = last_group_start(text); start != std::string_view::npos) {
+    const auto object = text.substr(start + 1, text.size() - start - 2);
+    frame.has_object = true;
+    frame.is_inlined = object == "inlined";
+    if (!frame.is_inlined && object != "[unknown]") {
+      frame.object = object.ends_with(" (deleted)") ? object.substr(0, object.rfind(' ')) : object;
+    }
+    text = trim(text.substr(0, start));
+  }
+  if (const auto plus = text.rfind('+');
+      plus != std::string_view::npos && text.substr(plus).starts_with("+0x")) {
+    text = text.substr(0, plus);
+  }
+  frame.symbol = text == "[unknown]" ? "" : text;
+  return frame;
+}
+
+LeafLine parse_perf_source_line(std::string_view line) {
+  auto text = trim(line);
+  text = trim(text.substr(0, last_group_start(text)));  // "(inlined)" or "(discriminator 2)"
+  const auto colon = text.rfind(':');
+  const auto number = colon == std::string_view::npos ? std::nullopt : parse_u64(text.substr(colon + 1));
+  if (!number || *number > UINT32_MAX || text.starts_with("??")) {
+    return {};
+  }
+  return {text.substr(0, colon), static_cast<std::uint32_t>(*number)};
+}
+
+}  // namespace profgate::readers::stacks

@@ -1,0 +1,32 @@
+// The kinds of line that `perf script` prints.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "readers/stacks/stack_builder.hpp"
+
+namespace profgate::readers::stacks {
+
+/// my app  4721/4722 [003] 9103.264101:     250000 cpu-clock:u:
+struct PerfHeader {
+  std::string_view event;  ///< Empty if that column was left out.
+  std::optional<std::uint64_t> period;
+  std::string_view rest;  ///< The only frame if there are no call chains, or a tracepoint's fields.
+};
+[[nodiscard]] std::optional<PerfHeader> parse_perf_header(std::string_view line);
+
+/// 55d0c0a011c9 Index::find(int) const+0x19 (/opt/my app/bin/app)
+struct PerfFrame {
+  std::string_view symbol;  ///< Empty if unknown.
+  std::string_view object;  ///< Empty if unknown.
+  bool has_object = false;  ///< The column is there, be it "([unknown])".
+  bool is_inlined = false;
+};
+[[nodiscard]] std::optional<PerfFrame> parse_perf_frame(std::string_view line);
+
+/// What `-F +srcline` prints under a frame: "index.cpp:41", or "app[11c9]" where there is no line.
+[[nodiscard]] LeafLine parse_perf_source_line(std::string_view line);
+
+}  // namespace profgate::readers::stacks

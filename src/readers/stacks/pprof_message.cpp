@@ -1,0 +1,181 @@
+#include "readers/stacks/pprof_message.hpp"
+
+#include <protozero/pbf_reader.hpp>
+
+#include <array>
+
+#include "profgate/util/error.hpp"
+
+namespace profgate::readers::stacks {
+namespace {
+
+using protozero::pbf_reader;
+using protozero::pbf_wire_type;
+
+enum PprofField : protozero::pbf_tag_type {
+  sample_type_field = 1,
+  sample_field,
+  mapping_field,
+  location_field,
+  function_field,
+  string_field,
+  drop_frames_field,
+  keep_frames_field,
+  period_type_field = 11,
+  period_field,
+  default_sample_type_field = 14,
+};
+
+std::string_view take_bytes(pbf_reader& reader) {
+  const auto view = reader.get_view();
+  return {view.data(), view.size()};
+}
+
+/// A message's number fields 1 to 5, by field number. `on_bytes` gets the number and content of the others.
+template <class OnBytes>
+std::array<std::uint64_t, 6> read_numbers(pbf_reader message, OnBytes on_bytes) {
+  std::array<std::uint64_t, 6> numbers{};
+  while (message.next()) {
+    const auto tag = message.tag();
+    if (message.wire_type() == pbf_wire_type::varint && tag < numbers.size()) {
+      numbers.at(tag) = message.get_uint64();
+    } else if (message.wire_type() == pbf_wire_type::length_delimited) {
+      on_bytes(tag, message.get_message());
+    } else {
+      message.skip();
+    }
+  }
+  return numbers;
+}
+
+std::array<std::uint64_t, 6> read_numbers(pbf_reader message) {
+  return read_numbers(message, [](protozero::pbf_tag_type, const pbf_reader&) {});
+}
+
+PprofMessage::ValueType read_value_type(pbf_reader message) {
+  const auto numbers = read_numbers(message);
+  return {numbers[1], numbers[2]};
+}
+
+/// Repeated numbers may be packed or not.
+PprofMessage::Sample read_sample(pbf_reader message) {
+  PprofMessage::Sample sample;
+  while (message.next()) {
+    auto& numbers = message.tag() == 1 ? sample.locations : sample.values;
+    if (message.tag() <= 2 && message.wire_type() == pbf_wire_type::varint) {
+      numbers.push_back(message.get_uint64());
+    } else if (message.tag() <= 2 && message.wire_type() == pbf_wire_type::length_delimited) {
+      const auto packed = message.get_packed_uint64();
+      numbers.reserve(numbers.empty() ? packed.size() : 0);
+      for (const std::uint64_t number : packed) {
+        numbers.push_back(number);
+      }
+    } else {
+      message.skip();
+    }
+  }
+  return sample;
+}
+
+void read_location(pbf_reader message, PprofMessage& profile) {
+  std::vector<PprofMessage::Line> lines;
+  const auto numbers = read_numbers(message, [&](protozero::pbf_tag_type tag, const pbf_reader& content) {
+    if (tag == 4) {
+      const auto line = read_numbers(content);
+      lines.push_back({line[1], line[2]});
+    }
+  });
+  profile.locations[numbers[1]] = {numbers[2], std::move(lines)};
+}
+
+void read_profile_field(pbf_reader& reader, PprofMessage& profile) {
+  constexpr auto bytes = [](PprofField tag) {
+    return protozero::tag_and_type(tag, pbf_wire_type::length_delimited);
+  };
+  constexpr auto number = [](PprofField tag) { return protozero::tag_and_type(tag, pbf_wire_type::varint); };
+  switch (reader.tag_and_type()) {
+    case bytes(sample_type_field):
+      profile.sample_types.push_back(read_value_type(reader.get_message()));
+      break;
+    case bytes(sample_field):
+      profile.samples.push_back(read_sample(reader.get_message()));
+      break;
+    case bytes(mapping_field): {
+      const auto numbers = read_numbers(reader.get_message());
+      profile.mapping_files[numbers[1]] = numbers[5];
+      break;
+    }
+    case bytes(location_field):
+      read_location(reader.get_message(), profile);
+      break;
+    case bytes(function_field): {
+      const auto numbers = read_numbers(reader.get_message());
+      profile.functions[numbers[1]] = {numbers[2], numbers[3], numbers[4], numbers[5]};
+      break;
+    }
+    case bytes(string_field):
+      profile.strings.push_back(take_bytes(reader));
+      break;
+    case bytes(period_type_field):
+      profile.period_type = read_value_type(reader.get_message());
+      break;
+    case number(period_field):
+      profile.period = reader.get_uint64();
+      break;
+    case number(default_sample_type_field):
+      profile.default_sample_type = reader.get_uint64();
+      break;
+    case number(drop_frames_field):
+      profile.drop_frames = reader.get_uint64();
+      break;
+    case number(keep_frames_field):
+      profile.keep_frames = reader.get_uint64();
+      break;
+    default:
+      reader.skip();
+  }
+}
+
+}  // namespace
+
+/// There is no magic number. A profile has a sample type of two small fields, and strings of which the first
+/// is empty.
+bool is_pprof_message(std::string_view content) {
+  bool has_type = false;
+  bool has_strings = false;
+  try {
+    for (pbf_reader reader(content.data(), content.size()); !(has_type && has_strings) && reader.next();) {
+      const auto tag = reader.tag();
+      if (tag > 31 || (tag <= string_field && reader.wire_type() != pbf_wire_type::length_delimited)) {
+        return false;
+      }
+      if (tag == sample_type_field) {
+        has_type = read_value_type(reader.get_message()).type != 0;
+      } else if (tag == string_field && !has_strings) {
+        has_strings = take_bytes(reader).empty();
+        if (!has_strings) {
+          return false;
+        }
+      } else {
+        reader.skip();
+      }
+    }
+  } catch (const protozero::exception&) {
+    return false;
+  }
+  return has_type && has_strings;
+}
+
+PprofMessage decode_pprof(const Input& file) {
+  PprofMessage profile;
+  try {
+    for (pbf_reader reader(file.content().data(), file.content().size()); reader.next();) {
+      read_profile_field(reader, profile);
+    }
+  } catch (const protozero::exception&) {
+    throw Error({.file = file.name()}, "the pprof data is damaged or cut short", "copy or record it again");
+  }
+  return profile;
+}
+
+}  // namespace profgate::readers::stacks

@@ -1,0 +1,78 @@
+// Builds a profile from sampled call stacks, for every format that holds them.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "profgate/model/profile.hpp"
+#include "readers/format.hpp"
+
+namespace profgate::readers::stacks {
+
+/// One metric as it is being counted, in the file's own unit.
+struct Counter {
+  Metric metric;                ///< A sample_cost of 0 is worked out from the weights.
+  double weights_per_unit = 1;  ///< 1e9 for weights in nanoseconds and a metric in seconds.
+  Column node_weights;
+  double weight_sum = 0;
+  double square_sum = 0;  ///< Of the weights of single samples.
+};
+
+/// Where the innermost frame of a stack was; line 0 means unknown.
+struct LeafLine {
+  std::string_view file;
+  std::uint32_t line = 0;
+};
+
+class StackBuilder {
+ public:
+  /// `file` names the input in errors.
+  explicit StackBuilder(std::string_view file = "");
+  StackBuilder(StackBuilder&& other) noexcept;
+  StackBuilder& operator=(StackBuilder&& other) noexcept;
+  ~StackBuilder();
+
+  /// Equal arguments give an equal id. Without a symbol, the function is named after its object:
+  /// "[libc.so.6]".
+  FunctionId function(std::string_view symbol, std::string_view object = "", std::string_view file = "",
+                      std::uint32_t line = 0);
+  /// The stack that is `parent`, or StackNode::root, with one more frame.
+  std::uint32_t push(std::uint32_t parent, FunctionId function);
+
+  /// The first counter is the main one, unless make_main() says otherwise.
+  std::size_t add_counter(std::string name, std::string unit, double weights_per_unit = 1);
+  void make_main(std::size_t counter) { main_ = counter; }
+  [[nodiscard]] std::size_t main() const { return main_; }
+  [[nodiscard]] std::span<Counter> counters() { return counters_; }
+  /// Adds `samples` samples that together weigh `weight`, which must not be negative.
+  void add(std::uint32_t stack, std::size_t counter, double weight, double samples = 1,
+           const LeafLine& leaf = {});
+  void warn(std::string warning) { profile_.warn(std::move(warning)); }
+
+  /// One run, whose metrics are the counters in `order`.
+  [[nodiscard]] Profile finish(std::span<const std::size_t> order) &&;
+
+ private:
+  struct Indexes;
+
+  void check_size() const;
+
+  std::string_view file_;
+  Profile profile_;
+  std::vector<Counter> counters_;
+  std::size_t main_ = 0;
+  std::unique_ptr<Indexes> indexes_;
+};
+
+/// Fills in self, inclusive and edge costs from the stacks and their costs.
+void derive_from_stacks(Profile& profile);
+
+/// As read_each. Every run gets the metrics that all of them have, in the first file's order.
+[[nodiscard]] Profile read_stack_files(const ReadRequest& request,
+                                       const std::function<StackBuilder(const Input&)>& parse);
+
+}  // namespace profgate::readers::stacks

@@ -1,5 +1,6 @@
 // profgate show: displays one profile.
 #include <bit>
+#include <filesystem>
 #include <optional>
 
 #include "cli/commands.hpp"
@@ -8,6 +9,7 @@
 #include "cli/options.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/report/profile_view.hpp"
+#include "profgate/rules/load.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/text.hpp"
 
@@ -47,6 +49,7 @@ int show_command(const Arguments& arguments) {
   const std::string& path = options.operands(1, 1).front();
   destinations.check();
   read_options.byte_order = shown_byte_order(byte_order);
+  view_options.source_root = std::filesystem::weakly_canonical(std::filesystem::absolute(project_root()));
 
   Evidence evidence = load_evidence(path, read_options);
   const EvidenceView view = view_evidence(evidence, view_options);

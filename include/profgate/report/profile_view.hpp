@@ -19,6 +19,8 @@ struct ViewOptions {
   std::string event;  ///< The metric to rank by; empty for the main one.
   /// The most functions and lines to list. 0: a screenful in text and Markdown, and all in other formats.
   std::size_t top = 0;
+  /// The folder that paths are shown relative to, unless the evidence names its own. JSON keeps them whole.
+  std::string source_root;
 };
 
 /// How few functions and blocks make up a share of the cost.
@@ -34,6 +36,8 @@ struct ProfileView {
   CallGraph graph;
   std::size_t metric = 0;  ///< The one that ranks the functions.
   double divisor = 1;      ///< The number of runs, or 1 for a raw view.
+
+  std::string source_root{};
 
   std::vector<Column> self;         ///< [metric][function]; a column is empty where it is unknown.
   std::vector<InclusiveCosts> all;  ///< [metric]
@@ -51,6 +55,9 @@ struct ProfileView {
   [[nodiscard]] const Column& costs() const {
     return self[metric].empty() ? all[metric].functions : self[metric];
   }
+  /// The file is relative to the source root if it lies within it.
+  [[nodiscard]] Location locate(StringId file, std::uint32_t line) const;
+  [[nodiscard]] Location locate(FunctionId id) const { return locate(profile->functions[id].file, profile->functions[id].line); }
   /// A summed call count as shown.
   [[nodiscard]] std::optional<double> shown_calls(std::int64_t summed) const {
     return summed == unknown_calls ? std::nullopt : std::optional(static_cast<double>(summed) / divisor);

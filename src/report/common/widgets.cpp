@@ -36,11 +36,12 @@ std::string table_widget(const DataTable& table) {
   return html_widget("table", std::move(json).finish());
 }
 
-void write_place(JsonWriter& json, std::string_view file, std::uint32_t line) {
+void write_place(JsonWriter& json, const Location& location) {
+  const auto& [file, line] = location;
   if (file.empty()) {
     json.value(nullptr);
   } else {
-    json.value(line == 0 ? std::string(file) : fmt::format("{}:{}", file, line));
+    json.value(line == 0 ? file : fmt::format("{}:{}", file, line));
   }
 }
 

@@ -33,7 +33,7 @@ struct DataTable {
 };
 [[nodiscard]] std::string table_widget(const DataTable& table);
 /// The value for a "place" column.
-void write_place(JsonWriter& json, std::string_view file, std::uint32_t line);
+void write_place(JsonWriter& json, const Location& location);
 
 struct FlameGraph {
   std::span<const FlameNode> nodes;

@@ -43,7 +43,7 @@ std::string function_table(const ProfileView& view, std::size_t top, const std::
                                                    : std::nullopt);
     json.value(value_at(all.functions, id));
     json.value(view.shown_calls(view.calls[id]));
-    write_place(json, profile.file(id), profile.functions[id].line);
+    write_place(json, view.locate(id));
   };
   const auto write_edges = [&](JsonWriter& json) {
     const auto place = places_in(listed, profile.functions.size());

@@ -100,7 +100,7 @@ Section flat_section(const ProfileView& view, std::size_t top, std::string_view 
     section.table.rows.push_back(
         {cost_cell(view, self, id), share_cell(cost, whole), share_cell(so_far, whole),
          cost_cell(view, all.functions, id), calls_cell(view, view.calls[id]), name_cell(view, id, 50),
-         place_phrase({std::string(view.profile->file(id)), view.profile->functions[id].line}, source_url)});
+         place_phrase(view.locate(id), source_url)});
   }
   section.table.drop_empty_columns();
   if (view.ran > top) {
@@ -168,7 +168,7 @@ Section hot_lines_section(const ProfileView& view, std::size_t top, std::string_
     section.table.rows.push_back(
         {{format_amount(cost, metric.unit)},
          share_cell(cost, view.whole.front()),
-         place_phrase({std::string(view.profile->strings.text(line.file)), line.line}, source_url),
+         place_phrase(view.locate(line.file, line.line), source_url),
          name_cell(view, line.function, 50)});
   }
   return section;

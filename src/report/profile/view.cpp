@@ -127,6 +127,14 @@ void require_event(const Evidence& evidence, std::string_view event) {
 
 }  // namespace
 
+Location ProfileView::locate(StringId file, std::uint32_t line) const {
+  std::string_view path = profile->strings.text(file);
+  if (!source_root.empty() && path.starts_with(source_root) && path.substr(source_root.size()).starts_with('/')) {
+    path.remove_prefix(source_root.size() + 1);
+  }
+  return {std::string(path), line};
+}
+
 EvidenceView view_evidence(Evidence& evidence, const ViewOptions& options) {
   require_event(evidence, options.event);
   EvidenceView view{.evidence = &evidence, .options = options, .warnings = evidence.warnings};
@@ -138,7 +146,9 @@ EvidenceView view_evidence(Evidence& evidence, const ViewOptions& options) {
       profile.warn(defect.cure.empty() ? defect.cause : defect.cause + "; " + defect.cure);
     }
     view.warnings.insert(view.warnings.end(), profile.warnings.begin(), profile.warnings.end());
+    const std::string& own_root = evidence.provenance.source_root;
     view.profiles.push_back(view_profile(profile, options));
+    view.profiles.back().source_root = own_root.empty() ? options.source_root : own_root;
   }
   std::ranges::stable_sort(view.profiles, {}, [&](const ProfileView& one) {
     return std::pair(one.ranking_metric().name != options.event, one.ranking_metric().kind);

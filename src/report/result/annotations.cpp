@@ -28,21 +28,23 @@ Annotation::Level annotation_level(const Result& result, const Finding& finding)
   return finding.status == Status::accepted ? Annotation::Level::note : Annotation::Level::warning;
 }
 
-std::vector<std::string> message_lines(const std::string& first, const std::vector<std::string>& more) {
-  std::vector<std::string> lines{plain_text(clip(first, 600))};
-  for (const std::string& sentence : first_items(more, 10)) {
-    lines.push_back(plain_text(clip(sentence, 600)));
+std::vector<std::string> message_lines(std::vector<std::string> sentences) {
+  sentences.resize(std::min<std::size_t>(sentences.size(), 10));
+  for (std::string& sentence : sentences) {
+    sentence = plain_text(clip(sentence, 600));
   }
-  return lines;
+  return sentences;
 }
 
 Annotation annotate(const Result& result, const Finding& finding, UniqueIds& ids) {
   const std::string subject = workload_prefix(result, finding.workload) + finding_subject(finding);
   const std::string rule = plain_text(clip(finding.rule, 200));
+  std::vector<std::string> details = finding_details(finding);
+  details.front().insert(0, subject + ": ");
   return {.level = annotation_level(result, finding),
           .rule = rule.empty() ? "profgate" : rule,
           .title = plain_text(fmt::format("profgate {}: {}", status_name(finding.status), subject)),
-          .message = message_lines(subject + ": " + finding.cause, finding_details(finding)),
+          .message = message_lines(std::move(details)),
           .location = annotated_line(finding),
           .fingerprint = ids.next(finding_identity(finding))};
 }
@@ -65,7 +67,7 @@ std::vector<Annotation> annotations_of(const Result& result) {
                        {.level = level,
                         .rule = "verdict",
                         .title = fmt::format("profgate {}", verdict_name(result.verdict)),
-                        .message = message_lines(headline(result), total_notes(result)),
+                        .message = message_lines({headline(result)}),
                         .location = {.line = 1},
                         .fingerprint = ids.next("verdict")});
   }

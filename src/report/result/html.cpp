@@ -35,11 +35,11 @@ std::string html_finding(const Result& result, const Finding& finding, std::stri
   return fmt::format(
       "<article class=\"finding {0}\">\n<h3><span class=\"tag {0}\">{1}</span> <span "
       "title=\"{2}\">{3}</span> "
-      "<span class=\"place\">{4}</span></h3>\n<p>{5}</p>\n<div "
+      "<span class=\"place\">{4}</span></h3>\n{5}<div "
       "class=\"columns\"><dl>\n{6}</dl>\n{7}</div></article>\n",
       tone_class(tone_of(finding.status)), status_name(finding.status), html_escaped(finding.function),
       html_text({workload_prefix(result, finding.workload) + finding_subject(finding)}),
-      html_text(place_phrase(finding.location, source_url)), html_text({finding.cause}), facts,
+      html_text(place_phrase(finding.location, source_url)), finding.cause.empty() ? "" : "<p>" + html_text({finding.cause}) + "</p>\n", facts,
       html_table(lines_table(finding, 10, source_url)));
 }
 
@@ -71,7 +71,7 @@ void write_function_row(JsonWriter& json, const FunctionRow& row) {
   json.value(row.candidate_calls);
   const bool is_usual = row.match == describe(MatchReason::symbol);
   is_usual ? json.value(nullptr) : json.value(row.match);
-  write_place(json, row.location.file, row.location.line);
+  write_place(json, row.location);
 }
 
 std::string html_breakdown(const std::string& prefix, const Breakdown& breakdown,

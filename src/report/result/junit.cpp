@@ -28,9 +28,9 @@ TestCase total_case(const Total& total) {
 }
 
 TestCase finding_case(const Result& result, const Finding& finding) {
-  TestCase test{.name = finding_subject(finding),
-                .message = fmt::format("{}: {}", status_name(finding.status), finding.cause),
-                .details = finding_details(finding)};
+  TestCase test{.name = finding_subject(finding), .details = finding_details(finding)};
+  test.message = fmt::format("{}: {}", status_name(finding.status), test.details.front());
+  test.details.erase(test.details.begin());
   if (!is_total(finding)) {
     test.name += finding.metric.empty() ? "" : ": " + figure_name(finding);
     test.identity = finding_identity(finding);

@@ -2,11 +2,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <ranges>
+#include <utility>
 
 #include "profgate/report/result_formats.hpp"
+#include "profgate/rules/policy.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/text.hpp"
 #include "report/result/exact_json.hpp"
@@ -148,6 +151,11 @@ std::string_view workload_contradiction(const WorkloadResult& workload, Verdict 
   return {};
 }
 
+bool has_known_metric(const Finding& finding) {
+  constexpr std::array measures{Measure::self, Measure::total, Measure::calls, Measure::per_call, Measure::share};
+  return finding.metric.empty() || std::ranges::find(measures, finding.metric, name_of) != measures.end();
+}
+
 /// Empty if there is none.
 std::string_view result_contradiction(const Result& result) {
   const auto has = [&](Status status) {
@@ -162,6 +170,9 @@ std::string_view result_contradiction(const Result& result) {
   }
   if (result.verdict != Verdict::inconclusive && result.fails_build != (result.verdict == Verdict::fail)) {
     return "'fails_build' does not follow from its verdict";
+  }
+  if (!std::ranges::all_of(result.findings, has_known_metric)) {
+    return "a finding's metric is not self, total, calls, per_call or share";
   }
   for (const WorkloadResult& workload : result.workloads) {
     if (const std::string_view found = workload_contradiction(workload, result.verdict); !found.empty()) {

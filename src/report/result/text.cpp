@@ -26,7 +26,7 @@ void print_finding(Terminal& terminal, const Result& result, const Finding& find
           {"    "},
           place_phrase(finding.location)});
   terminal.paragraph(4, {finding.cause});
-  if (!is_total(finding)) {
+  if (!is_total(finding) || finding.cause.empty()) {
     terminal.paragraph(4, {finding_figures(finding), Tone::dim});
   }
   if (finding.status == Status::improved || finding.status == Status::accepted) {

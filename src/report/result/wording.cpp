@@ -56,7 +56,10 @@ std::string finding_headline(const Finding& finding) {
   if (finding.metric.empty()) {
     return clip(finding.cause, 200);
   }
-  const std::string change = format_change(finding.base, finding.candidate);
+  std::string change = format_change(finding.base, finding.candidate);
+  if (finding.status == Status::inconclusive && finding.interval) {
+    change += ", likely " + interval_words(*finding.interval, finding.base, finding.unit);
+  }
   if (is_total(finding)) {
     return fmt::format("{} {}{}", event_words(finding.event), change, limit_aside(finding.limit));
   }
@@ -131,14 +134,17 @@ bool breaks_build(const Result& result, const Finding& finding) {
          finding.status == (result.verdict == Verdict::fail ? Status::fail : Status::inconclusive);
 }
 
-bool needs_own_entry(const Result& result, const Finding& finding) {
+bool is_explained_total(const Result& result, const Finding& finding) {
   constexpr std::size_t most_searched = 200;  // Keeps a report linear in its findings.
   const auto explains = [&](const Finding& other) {
     return !other.function.empty() && other.status == finding.status && other.workload == finding.workload &&
            other.event == finding.event;
   };
-  return !is_total(finding) || finding.status == Status::accepted || !finding.advice.empty() ||
-         std::ranges::none_of(first_items(result.findings, most_searched), explains);
+  return is_total(finding) && std::ranges::any_of(first_items(result.findings, most_searched), explains);
+}
+
+bool needs_own_entry(const Result& result, const Finding& finding) {
+  return !is_explained_total(result, finding) || finding.status == Status::accepted || !finding.advice.empty();
 }
 
 std::string finding_subject(const Finding& finding) {
@@ -213,7 +219,7 @@ std::string suspect_words(const Suspect& suspect) {
 }
 
 std::vector<std::string> finding_details(const Finding& finding) {
-  std::vector<std::string> lines{finding_figures(finding)};
+  std::vector<std::string> lines{finding.cause, finding_figures(finding)};
   if (const std::string path = hot_path(finding, 6, " > "); !path.empty()) {
     lines.push_back("hot path: " + path);
   }
@@ -227,6 +233,7 @@ std::vector<std::string> finding_details(const Finding& finding) {
   }
   lines.push_back(finding.advice);
   std::erase(lines, "");
+  lines.resize(std::max<std::size_t>(lines.size(), 1));
   return lines;
 }
 

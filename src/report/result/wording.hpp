@@ -32,6 +32,8 @@ namespace profgate::report {
 }
 /// It is one of the reasons for exit status 1.
 [[nodiscard]] bool breaks_build(const Result& result, const Finding& finding);
+/// It is a total, and a function has a finding with the same status for that figure.
+[[nodiscard]] bool is_explained_total(const Result& result, const Finding& finding);
 /// False for a total that the table of totals and a function's finding already explain.
 [[nodiscard]] bool needs_own_entry(const Result& result, const Finding& finding);
 /// What it is about, without a measured value: a function, "total work" or a rule.
@@ -46,7 +48,7 @@ namespace profgate::report {
 [[nodiscard]] std::string hot_path(const Finding& finding, std::size_t most, std::string_view arrow);
 /// "suspect: `hash`, changed at `src/hash.cpp:12`".
 [[nodiscard]] std::string suspect_words(const Suspect& suspect);
-/// All but its subject and cause, a sentence to a line, for formats that have no layout.
+/// All but its subject, for formats that have no layout: at least one line, the most telling first.
 [[nodiscard]] std::vector<std::string> finding_details(const Finding& finding);
 
 /// The unit of Finding::lines.

@@ -1,0 +1,212 @@
+// Matching by symbol, then by ever less of the name.
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <algorithm>
+#include <string>
+
+#include "match/pairing.hpp"
+#include "profgate/symbols/name.hpp"
+#include "profgate/util/hash.hpp"
+#include "profgate/util/parallel.hpp"
+#include "profgate/util/text.hpp"
+
+namespace profgate::matching {
+namespace {
+
+std::uint64_t hash_of(std::string_view text) { return std::hash<std::string_view>()(text); }
+
+/// Lambdas are numbered in source order, so adding one gives its symbol to another. May err towards yes.
+bool may_name_lambda(std::string_view symbol) {
+  if (symbol.starts_with("_Z")) {
+    return contains(symbol, "Ul") || contains(symbol, "$_");
+  }
+  return contains(symbol, "{lambda") || contains(symbol, "$_") || contains(symbol, "'lambda");
+}
+
+/// Nearly every function is paired here, so this avoids sorting and demangling.
+void pair_unique_symbols(Pairing& pairing) {
+  constexpr FunctionId several = no_function - 1;
+  const Half& before = pairing.side(0);
+  const Half& after = pairing.side(1);
+  std::array<std::vector<FunctionId>, 2> owner;
+  for (SideIndex index = 0; index < 2; ++index) {
+    const Profile& profile = pairing.side(index).profile;
+    owner[index].assign(profile.strings.size(), no_function);
+    for (FunctionId id = 0; id < profile.functions.size(); ++id) {
+      FunctionId& slot = owner[index][static_cast<std::size_t>(profile.functions[id].symbol)];
+      slot = slot == no_function ? id : several;
+    }
+  }
+  std::vector<std::pair<FunctionId, FunctionId>> lambdas;
+  bool lambdas_changed = false;
+  for (FunctionId id = 0; id < before.partner.size(); ++id) {
+    const std::string_view symbol = before.profile.symbol(id);
+    const auto found = after.profile.strings.find(symbol);
+    const FunctionId other = found ? owner[1][static_cast<std::size_t>(*found)] : no_function;
+    const bool unique =
+        other < several && owner[0][static_cast<std::size_t>(before.profile.functions[id].symbol)] == id;
+    if (!before.is_free(id) || !unique || !after.is_free(other)) {
+      continue;
+    }
+    if (may_name_lambda(symbol)) {
+      lambdas.emplace_back(id, other);
+      lambdas_changed =
+          lambdas_changed || before.calls[id] != after.calls[other] || before.shape(id) != after.shape(other);
+    } else {
+      pairing.pair(id, other, MatchReason::symbol);
+    }
+  }
+  const std::size_t accounted = pairing.made().size() + lambdas.size();
+  if (!lambdas_changed && accounted == before.partner.size() && accounted == after.partner.size()) {
+    for (const auto& [id, other] : lambdas) {
+      pairing.pair(id, other, MatchReason::symbol);
+    }
+  }
+}
+
+void pair_declared(Pairing& pairing, const std::vector<Rename>& renames) {
+  const auto names = [&](SideIndex index, std::string_view symbol, const Rename& rename) {
+    const std::string& name = index == 0 ? rename.from : rename.to;
+    const std::string wanted = plain_name(name);
+    if (!contains(symbol, unqualified(wanted))) {
+      return false;
+    }
+    const std::string plain = plain_name(symbol);
+    return symbol == name || (contains(name, "(") ? demangle(symbol).ends_with(name)
+                                                  : plain == wanted || plain.ends_with("::" + wanted));
+  };
+  // Once a rename is merged, both sides have the new name, and the old one may be reused.
+  std::vector<Rename> pending;
+  const Profile& base = pairing.side(0).profile;
+  for (const Rename& rename : renames) {
+    const auto has = [&](SideIndex name_index) {
+      const std::string word(unqualified(plain_name(name_index == 0 ? rename.from : rename.to)));
+      return std::ranges::any_of(base.functions, [&](const Function& function) {
+        const auto symbol = base.strings.text(function.symbol);
+        return contains(symbol, word) && names(name_index, symbol, rename);
+      });
+    };
+    if (has(0) && !has(1)) {
+      pending.push_back(rename);
+    }
+  }
+  for (const Rename& rename : pending) {
+    const std::array words{std::string(unqualified(plain_name(rename.from))),
+                           std::string(unqualified(plain_name(rename.to)))};
+    pairing.pair_by(
+        [&](SideIndex index, FunctionId id) {
+          const auto symbol = pairing.side(index).profile.symbol(id);
+          return contains(symbol, words[index]) && names(index, symbol, rename) ? Key(0) : std::nullopt;
+        },
+        MatchReason::declared, Ties::pair_most_alike);
+  }
+}
+
+void pair_aliases(Pairing& pairing) {
+  const auto free_names = [&](SideIndex index) {
+    const Half& half = pairing.side(index);
+    std::vector<std::pair<std::string_view, FunctionId>> names;
+    for (FunctionId id = 0; id < half.partner.size(); ++id) {
+      if (half.is_free(id) && !may_name_lambda(half.profile.symbol(id))) {
+        names.emplace_back(half.profile.symbol(id), id);
+      }
+    }
+    for (const Alias& alias : half.profile.aliases) {
+      if (half.is_free(alias.function) && !may_name_lambda(half.profile.symbol(alias.function))) {
+        names.emplace_back(half.profile.strings.text(alias.symbol), alias.function);
+      }
+    }
+    return names;
+  };
+  const auto names = free_names(0);
+  const boost::unordered_flat_map<std::string_view, FunctionId> base_of(names.begin(), names.end());
+  for (const auto& [name, id] : free_names(1)) {
+    const auto found = base_of.find(name);
+    if (found != base_of.end() && pairing.side(0).is_free(found->second) && pairing.side(1).is_free(id)) {
+      pairing.pair(found->second, id, MatchReason::alias);
+    }
+  }
+}
+
+struct NameKeys {
+  std::uint64_t plain = 0;
+  std::uint64_t last = 0;
+  bool is_lambda = false;
+};
+
+std::array<std::vector<NameKeys>, 2> keys_of_free_functions(const Pairing& pairing) {
+  std::array<std::vector<NameKeys>, 2> keys;
+  parallel_for(2, [&](SideIndex index) {
+    const Half& half = pairing.side(index);
+    keys[index].resize(half.partner.size());
+    for (FunctionId id = 0; id < half.partner.size(); ++id) {
+      if (half.is_free(id)) {
+        const std::string plain = plain_name(half.profile.symbol(id));
+        keys[index][id] = {hash_of(plain), hash_of(unqualified(plain)),
+                           may_name_lambda(half.profile.symbol(id))};
+      }
+    }
+  });
+  return keys;
+}
+
+void pair_similar_names(Pairing& pairing) {
+  const auto keys = keys_of_free_functions(pairing);
+  const auto behaviour = [&](SideIndex index, FunctionId id) {
+    const Half& half = pairing.side(index);
+    return hash_combine(half.shape(id), static_cast<std::uint64_t>(half.calls[id]));
+  };
+  const auto pass = [&](MatchReason reason, Ties ties, const auto& key_of) {
+    pairing.pair_by([&](SideIndex i, FunctionId id) -> Key { return key_of(i, id, keys[i][id]); }, reason,
+                    ties);
+  };
+  // One side may be mangled and the other not.
+  pass(MatchReason::symbol, Ties::pair_most_alike, [&](SideIndex i, FunctionId id, const NameKeys& name) {
+    const bool alike = pairing.side(0).profile.format == pairing.side(1).profile.format &&
+                       pairing.side(0).profile.names_exact;
+    return name.is_lambda || alike ? std::nullopt
+                                   : Key(hash_of(demangle(pairing.side(i).profile.symbol(id))));
+  });
+  pass(MatchReason::signature, Ties::pair_most_alike, [&](SideIndex i, FunctionId id, const NameKeys& name) {
+    return hash_combine(name.plain, behaviour(i, id));
+  });
+  pass(MatchReason::signature, Ties::pair_most_alike, [&](SideIndex i, FunctionId id, const NameKeys& name) {
+    return pairing.side(i).ran(id) ? Key(name.plain) : std::nullopt;
+  });
+  pass(MatchReason::symbol, Ties::pair_most_alike, [&](SideIndex i, FunctionId id, const NameKeys&) {
+    return hash_of(pairing.side(i).profile.symbol(id));
+  });
+  pass(MatchReason::scope, Ties::pair_most_alike, [&](SideIndex i, FunctionId id, const NameKeys& name) {
+    return hash_combine(name.last, behaviour(i, id));
+  });
+  pass(MatchReason::scope, Ties::leave, [&](SideIndex i, FunctionId id, const NameKeys& name) {
+    return pairing.side(i).ran(id) ? Key(name.last) : std::nullopt;
+  });
+}
+
+}  // namespace
+
+void match_by_name(Pairing& pairing, const std::vector<Rename>& renames) {
+  pair_declared(pairing, renames);
+  pair_unique_symbols(pairing);
+  // Same-named statics: first by the end of the path, which survives a move of the checkout.
+  for (const std::size_t components : {3, 1, 0}) {
+    pairing.pair_by(
+        [&](SideIndex index, FunctionId id) {
+          const Profile& profile = pairing.side(index).profile;
+          const auto folders = split(profile.file(id), '/');
+          std::uint64_t key = hash_of(profile.symbol(id));
+          for (const auto folder : std::span(folders).last(std::min(components, folders.size()))) {
+            key = hash_combine(key, hash_of(folder));
+          }
+          return may_name_lambda(profile.symbol(id)) ? std::nullopt : Key(key);
+        },
+        MatchReason::symbol, Ties::pair_most_alike);
+  }
+  if (pairing.is_open()) {
+    pair_aliases(pairing);
+    pair_similar_names(pairing);
+  }
+}
+
+}  // namespace profgate::matching

@@ -1,0 +1,26 @@
+// What a unified diff changes, in the candidate's line numbers.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace profgate {
+
+struct ChangedLine {
+  std::uint32_t line;  ///< An added line, or the one after a deletion.
+  std::string text;    ///< What was added or deleted.
+  std::string within;  ///< The nearest line above that starts a definition, as far as the diff shows.
+};
+
+struct PatchedFile {
+  std::string path;
+  std::vector<ChangedLine> lines;  ///< In order. Blank lines, comments and re-indented lines are left out.
+};
+
+/// Reads the output of `git diff` or `diff -u`; an empty text changes nothing. Throws, naming `file`, if the
+/// text is something else.
+[[nodiscard]] std::vector<PatchedFile> parse_patch(std::string_view text, std::string_view file);
+
+}  // namespace profgate

@@ -1,0 +1,25 @@
+// Where a function's cost comes from: the path to it, and the lines within it.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "profgate/diff/comparison.hpp"
+
+namespace profgate {
+
+/// The costliest chain of callers from `main`, or the root, down to and including the function.
+[[nodiscard]] std::vector<FunctionId> hot_path(const Side& side, FunctionId id);
+
+struct GrownLine {
+  std::string_view file;
+  std::uint32_t line;  ///< In the candidate.
+  BeforeAfter cost;
+};
+
+/// The lines of a function that cost more, most first. Edits shift lines, so they are paired by their counts
+/// and order before their numbers.
+[[nodiscard]] std::vector<GrownLine> grown_lines(const Comparison& comparison, PairId id);
+
+}  // namespace profgate

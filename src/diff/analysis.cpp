@@ -1,0 +1,179 @@
+#include "profgate/diff/analysis.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "diff/blame.hpp"
+#include "diff/line_weights.hpp"
+#include "diff/moves.hpp"
+
+namespace profgate {
+namespace {
+
+/// Functions whose change is worth following, largest first. A sampled function counts by its size, since
+/// picking by growth would pick lucky noise.
+std::vector<PairId> find_movers(const Comparison& comparison) {
+  const double least = 1e-5 * std::max(comparison.total().base, comparison.total().candidate);
+  std::vector<PairId> movers;
+  for (PairId id = 0; id < comparison.size(); ++id) {
+    const BeforeAfter& cost = comparison.cost(id);
+    if ((comparison.is_sampled() ? cost.base + cost.candidate : std::abs(cost.growth())) > least) {
+      movers.push_back(id);
+    }
+  }
+  std::ranges::stable_sort(movers, std::greater<>(),
+                           [&](PairId id) { return std::abs(comparison.cost(id).growth()); });
+  return movers;
+}
+
+/// The member that changed most in the direction of their sum.
+PairId lead_of(const Analysis& analysis, std::span<const PairId> members) {
+  double net = 0;
+  for (const PairId id : members) {
+    net += analysis.growth(id);
+  }
+  return *std::ranges::max_element(
+      members, {}, [&](PairId id) { return net < 0 ? -analysis.growth(id) : analysis.growth(id); });
+}
+
+/// Functions that are judged together (a move, or one function alone), and who is to blame for their change.
+struct Unit {
+  std::vector<PairId> members;
+  PairId culprit;
+  double growth = 0;
+};
+
+/// Keyed by the first member of the culprit's own unit.
+std::map<PairId, std::vector<Unit>> units_by_culprit(const Analysis& analysis, std::span<const PairId> movers,
+                                                     Blame& blame) {
+  const auto unit_of = [&](const PairId& id) {
+    return analysis.move_of(id).empty() ? std::span(&id, 1) : analysis.move_of(id);
+  };
+  std::map<PairId, std::vector<Unit>> groups;
+  std::vector<bool> seen(analysis.comparison().size());
+  for (const PairId& id : movers) {
+    const auto members = unit_of(id);
+    if (seen[members.front()]) {
+      continue;
+    }
+    seen[members.front()] = true;
+    Unit unit{{members.begin(), members.end()}, blame.culprit(lead_of(analysis, members))};
+    for (const PairId member : members) {
+      unit.growth += analysis.growth(member);
+    }
+    groups[unit_of(unit.culprit).front()].push_back(std::move(unit));
+  }
+  return groups;
+}
+
+std::optional<double> ratio_by_calls(const Comparison& comparison, const Cause& cause) {
+  double priced = 0;
+  for (const PairId id : cause.members) {
+    const auto calls = comparison.calls(id);
+    if (id == cause.culprit || !calls || calls->base == 0 || !comparison.calls_are_exact()) {
+      return std::nullopt;
+    }
+    priced += comparison.cost(id).base * calls->candidate / calls->base;
+  }
+  return cause.change.base > 0 ? std::optional(priced / cause.change.base) : std::nullopt;
+}
+
+Cause cause_of(const Analysis& analysis, std::span<const Unit> units) {
+  Cause cause;
+  for (const Unit& unit : units) {
+    cause.members.insert(cause.members.end(), unit.members.begin(), unit.members.end());
+  }
+  cause.change = analysis.change(cause.members);
+  const double direction = cause.change.growth() < 0 ? -1 : 1;
+  const Unit& main =
+      *std::ranges::max_element(units, {}, [&](const Unit& unit) { return direction * unit.growth; });
+  cause.culprit = main.culprit;
+  cause.lead = lead_of(analysis, main.members);
+  cause.ratio_by_calls = ratio_by_calls(analysis.comparison(), cause);
+  return cause;
+}
+
+/// A culprit's own cost joins that of its callees only where it says something: if it barely changed, or is
+/// merely noisy, it would water their change down.
+bool stands_apart(const Comparison& comparison, const Unit& own, std::span<const Unit> all) {
+  double largest = 0;
+  for (const Unit& unit : all) {
+    largest = std::max(largest, std::abs(unit.growth));
+  }
+  return all.size() > 1 && own.members.size() == 1 &&
+         (comparison.is_sampled() || std::abs(own.growth) < largest / 20);
+}
+
+/// Weighted Bonferroni. The weights depend only on exact figures and on the two sides' sum, which says
+/// nothing about which side is slower.
+void share_error_rate(const Comparison& comparison, std::vector<Cause>& causes) {
+  const auto size = [](const Cause& cause) { return cause.change.base + cause.change.candidate; };
+  const auto changed_size = [&](const Cause& cause) {
+    const bool changed = std::ranges::any_of(cause.members, [&](PairId id) {
+      return comparison.extra_calls(id) != 0 || comparison.pair(id).reason > MatchReason::moved_file;
+    });
+    return changed ? size(cause) : 0;
+  };
+  double all = 0;
+  double changed = 0;
+  for (const Cause& cause : causes) {
+    all += size(cause);
+    changed += changed_size(cause);
+  }
+  for (Cause& cause : causes) {
+    cause.error_share =
+        changed > 0 ? (size(cause) / all + changed_size(cause) / changed) / 2 : size(cause) / all;
+  }
+}
+
+}  // namespace
+
+Analysis::Analysis(const Comparison& comparison)
+    : comparison_(&comparison), drift_(comparison), move_index_(comparison.size(), no_pair) {
+  const auto movers = find_movers(comparison);
+  const FlowChanges changes(comparison);
+  const InferredCallers inferred(comparison, changes);
+  moves_ = find_moves(comparison, movers, changes, inferred);
+  for (std::uint32_t index = 0; index < moves_.size(); ++index) {
+    for (const PairId id : moves_[index]) {
+      move_index_[id] = index;
+    }
+  }
+  from_weights_ = profgate::growth_from_weights(comparison, moves_);
+
+  Blame blame(comparison, changes, inferred);
+  for (auto& [first, units] : units_by_culprit(*this, movers, blame)) {
+    const auto own = std::ranges::find(units, first, [](const Unit& unit) { return unit.members.front(); });
+    if (own != units.end() && stands_apart(comparison, *own, units)) {
+      causes_.push_back(cause_of(*this, {&*own, 1}));
+      units.erase(own);
+    }
+    causes_.push_back(cause_of(*this, units));
+  }
+  share_error_rate(comparison, causes_);
+  std::ranges::stable_sort(causes_, std::greater<>(),
+                           [](const Cause& cause) { return cause.change.growth(); });
+}
+
+std::span<const PairId> Analysis::move_of(PairId id) const {
+  return move_index_[id] == no_pair ? std::span<const PairId>() : moves_[move_index_[id]];
+}
+
+Change Analysis::change(std::span<const PairId> members) const {
+  Change result = comparison_->change(members);
+  for (const PairId id : members) {
+    result.candidate -= from_weights_[id];
+  }
+  result.drift = drift_.apart_from(members);
+  return result;
+}
+
+Change Analysis::total() const {
+  Change result = comparison_->total_change();
+  result.candidate -= sum(from_weights_);
+  result.drift = drift_.for_total();
+  return result;
+}
+
+}  // namespace profgate

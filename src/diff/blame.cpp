@@ -1,0 +1,87 @@
+#include "diff/blame.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace profgate {
+
+Blame::Blame(const Comparison& comparison, const FlowChanges& changes, const InferredCallers& inferred)
+    : comparison_(comparison), changes_(changes), inferred_(inferred), origin_(comparison.size(), no_pair) {}
+
+/// At the baseline's cost per call, the change in calls makes up at least half of the change in cost.
+bool Blame::calls_explain(PairId id) const {
+  const double extra = comparison_.extra_calls(id);
+  if (extra == 0 || comparison_.started(id) || comparison_.stopped(id)) {
+    return false;
+  }
+  const double base_calls = comparison_.calls(id)->base;
+  const BeforeAfter& cost = comparison_.cost(id);
+  if (comparison_.is_sampled()) {
+    // Noise may hide the growth, or even reverse it.
+    return std::abs(extra) >= 0.05 * base_calls &&
+           std::abs(extra) * cost.base >= std::abs(cost.growth()) * base_calls / 2;
+  }
+  return extra * cost.growth() > 0 && std::abs(extra) * cost.base >= std::abs(cost.growth()) * base_calls / 2;
+}
+
+Blame::Step Blame::step_by_graph(PairId id) const {
+  const double extra = comparison_.extra_calls(id);
+  auto callers = comparison_.callers(id);
+  std::erase_if(callers, [&](const CallerChange& entry) { return entry.caller == id; });
+  const auto part = [&](const CallerChange& entry) {
+    return extra != 0 && entry.calls ? entry.calls->growth() * extra : entry.cost.candidate + entry.cost.base;
+  };
+  const auto best = std::ranges::max_element(callers, {}, part);
+  if (best == callers.end()) {
+    return {};
+  }
+  if (extra == 0 || !best->calls) {
+    return comparison_.is_library(id) ? Step{best->caller} : Step{};
+  }
+  // Deeper recursion alone is the function's own doing.
+  if (best->calls->growth() * extra <= 0 || std::abs(best->calls->growth()) < 0.02 * best->calls->base) {
+    return comparison_.is_library(id) ? Step{best->caller} : Step{};
+  }
+  const BeforeAfter own = comparison_.calls(best->caller).value_or(BeforeAfter{});
+  const double passed = own.base > 0 && own.candidate > 0
+                            ? best->calls->base * comparison_.extra_calls(best->caller) / own.base
+                            : 0;
+  return {best->caller, passed / best->calls->growth() >= 0.5};
+}
+
+Blame::Step Blame::step_by_counts(PairId id) const {
+  const auto [caller, fit] = inferred_.of_changed_calls(id);
+  if (fit != InferredCallers::Fit::none) {
+    return {caller, !inferred_.is_origin(*changes_.find(caller))};
+  }
+  return {comparison_.is_library(id) ? inferred_.user_caller(id) : no_pair};
+}
+
+PairId Blame::culprit(PairId id) {
+  if (!calls_explain(id) && !comparison_.is_library(id)) {
+    return id;
+  }
+  std::vector<PairId> walked;
+  PairId at = id;
+  while (origin_[at] == no_pair) {
+    origin_[at] = at;  // Ends the walk if it comes round in a cycle.
+    walked.push_back(at);
+    const Step step = changes_.available() ? step_by_counts(at) : step_by_graph(at);
+    if (step.caller == no_pair) {
+      break;
+    }
+    at = step.caller;
+    if (!step.passes_on && !comparison_.is_library(at)) {
+      std::ranges::for_each(walked, [&](PairId visited) { origin_[visited] = at; });
+      return at;
+    }
+  }
+  // A walk that came round among library functions has still to reach the user's code.
+  const bool stranded = changes_.available() && comparison_.is_library(origin_[at]);
+  const PairId rescue = stranded ? inferred_.user_caller(origin_[at]) : no_pair;
+  const PairId end = rescue != no_pair ? rescue : origin_[at];
+  std::ranges::for_each(walked, [&](PairId visited) { origin_[visited] = end; });
+  return end;
+}
+
+}  // namespace profgate

@@ -1,0 +1,34 @@
+// Follows a change in cost to the function that is to blame for it.
+#pragma once
+
+#include <vector>
+
+#include "diff/inferred_callers.hpp"
+
+namespace profgate {
+
+class Blame {
+ public:
+  /// The arguments must outlive this.
+  Blame(const Comparison& comparison, const FlowChanges& changes, const InferredCallers& inferred);
+
+  /// The function itself if its calls got dearer or cheaper. If it is called more or less often, the caller
+  /// that decided so. For a library function, the user code that asked for it.
+  [[nodiscard]] PairId culprit(PairId id);
+
+ private:
+  struct Step {
+    PairId caller = no_pair;
+    bool passes_on = false;  ///< The caller is itself only being called more or less often.
+  };
+  [[nodiscard]] bool calls_explain(PairId id) const;
+  [[nodiscard]] Step step_by_graph(PairId id) const;
+  [[nodiscard]] Step step_by_counts(PairId id) const;
+
+  const Comparison& comparison_;
+  const FlowChanges& changes_;
+  const InferredCallers& inferred_;
+  std::vector<PairId> origin_;  ///< Where a walk from each function ended, so no path is walked twice.
+};
+
+}  // namespace profgate

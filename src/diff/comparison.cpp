@@ -1,0 +1,194 @@
+#include "profgate/diff/comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "profgate/model/working_set.hpp"
+
+namespace profgate {
+namespace {
+
+/// Standard deviations, as fractions: of a function's time from run to run apart from sampling, and of the
+/// shift that another code layout gives it, which no number of runs removes.
+constexpr double run_spread = 0.03;
+constexpr double layout_spread = 0.05;
+
+double cheapest_listed(const Side& side) {
+  double least = std::numeric_limits<double>::max();
+  for (FunctionId id = 0; id < side.profile().functions.size(); ++id) {
+    // A function known only from the call graph has no row of its own.
+    least = side.cost(id) > 0 ? std::min(least, side.cost(id)) : least;
+  }
+  return least;
+}
+
+}  // namespace
+
+Comparison::Comparison(const Profile& base, const Profile& candidate, const Matching& matching,
+                       std::string_view metric, DiffOptions options)
+    : options_(std::move(options)),
+      base_(base, base.find_metric(metric).value(), options_.is_library),
+      candidate_(candidate, candidate.find_metric(metric).value(), options_.is_library),
+      matching_(&matching),
+      costs_(matching.pairs.size()),
+      ignored_(costs_.size()),
+      library_(costs_.size()) {
+  for (PairId id = 0; id < size(); ++id) {
+    const auto [before, after, reason] = pair(id);
+    ignored_[id] = options_.is_ignored && ((base_.ran(before) && options_.is_ignored(base, before)) ||
+                                           (candidate_.ran(after) && options_.is_ignored(candidate, after)));
+    costs_[id] = ignored_[id] ? BeforeAfter{} : BeforeAfter{base_.cost(before), candidate_.cost(after)};
+  }
+  bound_missing_rows();
+  for (const BeforeAfter& cost : costs_) {
+    // Without self costs, the root's inclusive cost is the whole.
+    total_ = this->metric().has_self
+                 ? BeforeAfter{total_.base + cost.base, total_.candidate + cost.candidate}
+                 : BeforeAfter{std::max(total_.base, cost.base), std::max(total_.candidate, cost.candidate)};
+  }
+  fit_noise();
+}
+
+/// A function missing from a report that was cut short cost at most what the last row did.
+void Comparison::bound_missing_rows() {
+  const double base_bound = base_.profile().cut_short ? cheapest_listed(base_) : 0;
+  const double candidate_bound = candidate_.profile().cut_short ? cheapest_listed(candidate_) : 0;
+  for (BeforeAfter& cost : costs_) {
+    if (cost.base == 0) {
+      cost.base = std::min(cost.candidate, base_bound);
+    } else if (cost.candidate == 0) {
+      cost.candidate = std::min(cost.base, candidate_bound);
+    }
+  }
+}
+
+void Comparison::fit_noise() {
+  constexpr std::size_t most_figures = 200;
+  if (!is_sampled()) {
+    return;
+  }
+  noise_ = NoiseModel(std::max(base_.metric().sample_cost, metric().sample_cost), run_spread);
+  if (base_.runs() + candidate_.runs() > 2) {
+    Column sizes(size());
+    std::ranges::transform(costs_, sizes.begin(),
+                           [](const BeforeAfter& cost) { return cost.base + cost.candidate; });
+    auto hot = working_set(sizes, 0.95);
+    hot.resize(std::min(hot.size(), most_figures));
+    std::vector<RunValues> figures(hot.size());
+    std::ranges::transform(hot, figures.begin(),
+                           [&](const PairId& id) { return run_values({&id, 1}, &Side::cost_in_run); });
+    noise_.calibrate(figures);
+  }
+}
+
+std::pair<const Profile&, FunctionId> Comparison::newest(PairId id) const {
+  if (pair(id).candidate == no_function) {
+    return {base_.profile(), pair(id).base};
+  }
+  return {candidate_.profile(), pair(id).candidate};
+}
+
+std::string_view Comparison::symbol(PairId id) const {
+  const auto [profile, function] = newest(id);
+  return profile.symbol(function);
+}
+
+bool Comparison::is_library(PairId id) const {
+  if (!library_[id]) {
+    library_[id] = std::apply(options_.is_library, newest(id));
+  }
+  return *library_[id];
+}
+
+std::optional<BeforeAfter> Comparison::calls(PairId id) const {
+  const auto [before, after, reason] = pair(id);
+  const bool maybe_cut_off = (before == no_function && base_.profile().cut_short) ||
+                             (after == no_function && candidate_.profile().cut_short);
+  const auto base_calls = base_.calls(before);
+  const auto candidate_calls = candidate_.calls(after);
+  return base_calls && candidate_calls && !maybe_cut_off
+             ? std::optional(BeforeAfter{*base_calls, *candidate_calls})
+             : std::nullopt;
+}
+
+double Comparison::extra_calls(PairId id) const {
+  const BeforeAfter counts = calls(id).value_or(BeforeAfter{});
+  const bool maybe_lost =
+      !calls_are_exact() && std::abs(counts.growth()) < std::min(counts.base, counts.candidate);
+  return maybe_lost ? 0 : counts.growth();
+}
+
+std::vector<CallerChange> Comparison::callers(PairId id) const {
+  std::map<PairId, CallerChange> by_caller;
+  const auto add = [&](const Side& side, FunctionId callee, const std::vector<PairId>& pair_of,
+                       double BeforeAfter::* slot) {
+    if (callee == no_function || !side.has_call_graph()) {
+      return;
+    }
+    for (const std::uint32_t index : side.graph().edges_to(callee)) {
+      const Edge& edge = side.profile().edges[index];
+      const PairId caller = pair_of[edge.caller];
+      CallerChange& entry =
+          by_caller.try_emplace(caller, CallerChange{caller, BeforeAfter{}, {}}).first->second;
+      entry.cost.*slot = side.inclusive().edges.empty() ? 0 : side.per_run(side.inclusive().edges[index]);
+      if (edge.calls == unknown_calls) {
+        entry.calls.reset();
+      } else if (entry.calls) {
+        (*entry.calls).*slot = side.per_run(edge.calls);
+      }
+    }
+  };
+  add(base_, pair(id).base, matching_->of_base, &BeforeAfter::base);
+  add(candidate_, pair(id).candidate, matching_->of_candidate, &BeforeAfter::candidate);
+  std::vector<CallerChange> changes(by_caller.size());
+  std::ranges::transform(by_caller, changes.begin(), [](const auto& entry) { return entry.second; });
+  return changes;
+}
+
+RunValues Comparison::run_values(std::span<const PairId> members, CostInRun cost_in_run) const {
+  const auto sums = [&](const Side& side, FunctionId FunctionPair::* function) {
+    Column values(side.runs());
+    for (std::size_t run = 0; run < values.size(); ++run) {
+      for (const PairId id : members) {
+        values[run] += ignored_[id] ? 0 : (side.*cost_in_run)(run, pair(id).*function);
+      }
+    }
+    return values;
+  };
+  return {sums(base_, &FunctionPair::base), sums(candidate_, &FunctionPair::candidate)};
+}
+
+Change Comparison::with_layout_noise(Change change) const {
+  change.bias_variance = is_sampled() ? layout_spread * layout_spread : 0;
+  return change;
+}
+
+Change Comparison::change(std::span<const PairId> members) const {
+  Change result = with_layout_noise(noise_.change(run_values(members, &Side::cost_in_run)));
+  result.base = result.candidate = 0;
+  for (const PairId id : members) {
+    result.base += costs_[id].base;
+    result.candidate += costs_[id].candidate;
+  }
+  return result;
+}
+
+Change Comparison::recorded_change(PairId id) const {
+  return with_layout_noise(noise_.change(run_values({&id, 1}, &Side::recorded_cost_in_run)));
+}
+
+Change Comparison::change(const BeforeAfter& means) const {
+  return with_layout_noise(noise_.change(means.base, base_.runs(), means.candidate, candidate_.runs()));
+}
+
+Change Comparison::total_change() const {
+  std::vector<PairId> all(size());
+  std::ranges::generate(all, [next = PairId{0}]() mutable { return next++; });
+  Change result = metric().has_self ? change(all) : change(total_);
+  result.bias_variance = 0;  // The limit on total time leaves room for layout.
+  return result;
+}
+
+}  // namespace profgate

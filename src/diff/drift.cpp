@@ -1,0 +1,103 @@
+#include "profgate/diff/drift.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace profgate {
+namespace {
+
+constexpr double nothing_known = 1e6;  // As a variance.
+
+double chance_of_other_machine(Machines machines) {
+  if (machines == Machines::same_model) {
+    return 0.002;
+  }
+  return machines == Machines::different ? 1 : 0.2;
+}
+
+/// The lower median over functions, not over cost, so that one large regression cannot set it.
+double typical_ratio(const Comparison& comparison, const std::vector<PairId>& candidates) {
+  constexpr double least_samples = 10;
+  const double least_cost =
+      std::max(0.005 * comparison.total().base,
+               least_samples * comparison.base().per_run(comparison.metric().sample_cost));
+  std::vector<double> ratios;
+  for (const PairId id : candidates) {
+    if (const auto& cost = comparison.cost(id);
+        cost.base > 0 && cost.base + cost.candidate >= 2 * least_cost) {
+      ratios.push_back(cost.candidate / cost.base);
+    }
+  }
+  std::ranges::sort(ratios);
+  return ratios.empty() ? 1 : std::max(ratios[(ratios.size() - 1) / 2], 0.01);
+}
+
+}  // namespace
+
+void DriftGauge::Sums::add(const BeforeAfter& more, double sign) {
+  cost.base += sign * more.base;
+  cost.candidate += sign * more.candidate;
+  squares += sign * more.base * more.base;
+}
+
+DriftGauge::DriftGauge(const Comparison& comparison) : comparison_(&comparison) {
+  constexpr double clear_mover = 0.005;  // As a p-value.
+  if (!comparison.is_sampled() || comparison.machines() == Machines::interleaved) {
+    return;
+  }
+  std::vector<PairId> candidates;
+  for (PairId id = 0; id < comparison.size(); ++id) {
+    const auto& cost = comparison.cost(id);
+    const auto calls = comparison.calls(id);
+    if (cost.base + cost.candidate > 0 &&
+        (!calls || std::abs(comparison.extra_calls(id)) <= 0.05 * calls->base)) {
+      candidates.push_back(id);
+    }
+  }
+  const double typical = typical_ratio(comparison, candidates);
+  steady_.resize(comparison.size());
+  for (const PairId id : candidates) {
+    const Change change = comparison.change(comparison.cost(id));
+    if (change.p_growth_beyond(typical) > clear_mover &&
+        change.reversed().p_growth_beyond(1 / typical) > clear_mover) {
+      steady_[id] = true;
+      sums_.add(comparison.cost(id), 1);
+    }
+  }
+}
+
+Drift DriftGauge::apart_from(std::span<const PairId> members) const {
+  if (steady_.empty()) {
+    return {};
+  }
+  Sums rest = sums_;
+  for (const PairId id : members) {
+    rest.add(comparison_->cost(id), steady_[id] ? -1 : 0);
+  }
+  const double chance = chance_of_other_machine(comparison_->machines());
+  if (std::min(rest.cost.base, rest.cost.candidate) <= 1e-6 * comparison_->total().base) {
+    return estimate_drift(1, nothing_known, chance);
+  }
+  const Change others = comparison_->change(rest.cost);
+  const double variance =
+      others.grain * (1 / (others.base * others.base_runs) + 1 / (others.candidate * others.candidate_runs)) +
+      others.bias_variance * std::max(rest.squares, 0.0) / (others.base * others.base);
+  return estimate_drift(others.candidate / others.base, variance, chance);
+}
+
+Drift DriftGauge::for_total() const {
+  constexpr double slowest_like_machine = 1.35;
+  Drift drift = apart_from({});
+  if (comparison_->machines() != Machines::different) {
+    drift.factor = std::min(drift.factor, slowest_like_machine);
+  }
+  return drift;
+}
+
+Drift process_drift(Machines machines) {
+  return machines == Machines::interleaved
+             ? Drift{}
+             : estimate_drift(1, nothing_known, chance_of_other_machine(machines));
+}
+
+}  // namespace profgate

@@ -1,0 +1,48 @@
+// How the execution counts inside each function changed. Without a call graph, these counts are the only
+// trace of who calls whom and of where code went: a call site runs as often as it calls, and moved code
+// keeps its counts.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "profgate/diff/comparison.hpp"
+
+namespace profgate {
+
+/// Some source lines that all ran `count` times.
+struct CountedLines {
+  double count;
+  double lines;
+
+  [[nodiscard]] double work() const { return count * lines; }
+};
+
+struct FlowChange {
+  PairId pair = no_pair;
+  bool edited = false;               ///< Its code differs, not only its counts.
+  std::vector<CountedLines> gained;  ///< Counts at which it now has more lines, most work first.
+  std::vector<CountedLines> lost;
+  std::vector<double> deltas;  ///< By how much single counts may have risen or fallen.
+};
+
+/// A function's blocks, or else its lines, by rising count. Empty if the costs are not execution counts.
+[[nodiscard]] std::vector<CountedLines> execution_counts(const Side& side, FunctionId id);
+
+class FlowChanges {
+ public:
+  /// Empty where there is a call graph, or the costs are not execution counts.
+  explicit FlowChanges(const Comparison& comparison);
+
+  [[nodiscard]] bool available() const { return available_; }
+  /// Only the functions that changed, in order of pair.
+  [[nodiscard]] std::span<const FlowChange> all() const { return changes_; }
+  /// Null if the function ran exactly as before.
+  [[nodiscard]] const FlowChange* find(PairId pair) const;
+
+ private:
+  bool available_;
+  std::vector<FlowChange> changes_;
+};
+
+}  // namespace profgate

@@ -1,0 +1,132 @@
+#include "diff/inferred_callers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+namespace profgate {
+namespace {
+
+/// Bounds the work for one callee, which keeps the whole linear.
+constexpr std::size_t most_considered = 32;
+
+bool within_factor(double a, double b, double factor) { return a <= b * factor && b <= a * factor; }
+
+}  // namespace
+
+InferredCallers::InferredCallers(const Comparison& comparison, const FlowChanges& changes)
+    : comparison_(comparison), changes_(changes) {
+  std::vector<const FlowChange*> ranked;
+  for (const FlowChange& change : changes.all()) {
+    ranked.push_back(&change);
+  }
+  std::ranges::stable_sort(ranked, std::greater<>(), [&](const FlowChange* change) {
+    return std::tuple(is_origin(*change), std::abs(comparison.cost(change->pair).growth()));
+  });
+  ranked.resize(std::min<std::size_t>(ranked.size(), 5000));
+  for (const FlowChange* change : ranked) {
+    const auto add = [&](double key) {
+      if (auto& list = by_count_[key];
+          list.size() < most_considered && (list.empty() || list.back() != change)) {
+        list.push_back(change);
+      }
+    };
+    std::ranges::for_each(change->gained, add, &CountedLines::count);
+    std::ranges::for_each(change->lost, add, [](const CountedLines& lost) { return -lost.count; });
+    std::ranges::for_each(change->deltas, add);
+    if (is_origin(*change) && largest_origins_.size() < most_considered) {
+      largest_origins_.push_back(change);
+    }
+  }
+}
+
+bool InferredCallers::is_origin(const FlowChange& change) const {
+  if (comparison_.started(change.pair) || comparison_.stopped(change.pair)) {
+    return !comparison_.is_library(change.pair);
+  }
+  return change.edited || comparison_.extra_calls(change.pair) == 0;
+}
+
+InferredCallers::Fit InferredCallers::fit(const FlowChange& caller, PairId callee) const {
+  const BeforeAfter calls = comparison_.calls(callee).value_or(BeforeAfter{});
+  const double extra = std::abs(calls.growth());
+  const double more = std::max(calls.base, calls.candidate);
+  const auto& toward = calls.growth() > 0 ? caller.gained : caller.lost;
+  const auto& away = calls.growth() > 0 ? caller.lost : caller.gained;
+  Fit best = std::ranges::find(caller.deltas, calls.growth()) != caller.deltas.end() ? Fit::exact : Fit::none;
+  for (const auto [count, lines] : toward) {
+    constexpr double most_call_sites = 8;
+    const bool same_ratio = std::ranges::any_of(away, [&, count = count](const CountedLines& old) {
+      return within_factor(count * (more - extra), old.count * more, 1.01);
+    });
+    if (count == extra || count == more) {
+      best = Fit::exact;
+    } else if (same_ratio || (std::fmod(extra, count) == 0 && extra <= most_call_sites * count)) {
+      best = std::max(best, Fit::proportional);
+    } else if (within_factor(count, extra, 3)) {
+      best = std::max(best, Fit::near);
+    }
+  }
+  return best;
+}
+
+InferredCallers::Guess InferredCallers::of_changed_calls(PairId callee) const {
+  const BeforeAfter calls = comparison_.calls(callee).value_or(BeforeAfter{});
+  std::vector<const FlowChange*> options = largest_origins_;
+  for (const double key : {calls.growth(), calls.growth() > 0 ? calls.candidate : -calls.base}) {
+    if (const auto found = by_count_.find(key); found != by_count_.end()) {
+      options.insert(options.end(), found->second.begin(), found->second.end());
+    }
+  }
+  // One whose calls changed by just as much is a sibling or a wrapper; the cause lies further up.
+  std::erase_if(options, [&](const FlowChange* option) {
+    return comparison_.extra_calls(option->pair) == calls.growth();
+  });
+  const auto rank = [&](const FlowChange* option) {
+    const bool existed = !comparison_.started(option->pair) && !comparison_.stopped(option->pair);
+    // A function that gained nothing but a call site beats one that was rewritten.
+    const auto other_changes = static_cast<double>(option->gained.size() + option->lost.size());
+    const double growth = comparison_.cost(option->pair).growth();
+    return std::tuple(fit(*option, callee), is_origin(*option), !comparison_.is_library(option->pair),
+                      growth * calls.growth() > 0, existed, -other_changes, std::abs(growth));
+  };
+  const auto best = std::ranges::max_element(options, {}, rank);
+  return best == options.end() || calls.growth() == 0 ? Guess{} : Guess{(*best)->pair, fit(**best, callee)};
+}
+
+void InferredCallers::index_user_counts() const {
+  for (PairId id = 0; id < comparison_.size(); ++id) {
+    if (comparison_.candidate().ran(comparison_.pair(id).candidate) && !comparison_.is_library(id)) {
+      for (const auto [count, lines] :
+           execution_counts(comparison_.candidate(), comparison_.pair(id).candidate)) {
+        if (auto& list = holders_[count]; list.size() < most_considered) {
+          list.push_back(id);
+        }
+      }
+    }
+  }
+  holders_[0];
+}
+
+PairId InferredCallers::user_caller(PairId callee) const {
+  if (holders_.empty()) {
+    index_user_counts();
+  }
+  const double calls = comparison_.calls(callee).value_or(BeforeAfter{}).candidate;
+  std::vector<PairId> options = holders_[calls];
+  const std::size_t holders = options.size();
+  for (const FlowChange* origin : largest_origins_) {
+    if (!comparison_.is_library(origin->pair) && !comparison_.stopped(origin->pair)) {
+      options.push_back(origin->pair);
+    }
+  }
+  const auto rank = [&](const PairId& id) {
+    const bool has_count = static_cast<std::size_t>(&id - options.data()) < holders;
+    return std::tuple(has_count, changes_.find(id) != nullptr, comparison_.cost(id).growth(),
+                      comparison_.cost(id).candidate);
+  };
+  const auto best = std::ranges::max_element(options, {}, rank);
+  return best == options.end() ? no_pair : *best;
+}
+
+}  // namespace profgate

@@ -1,0 +1,43 @@
+// Works out callers from execution counts, for profiles that have no call graph.
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <vector>
+
+#include "diff/flow_changes.hpp"
+
+namespace profgate {
+
+class InferredCallers {
+ public:
+  /// How well a function's changed counts account for a change in another's calls.
+  enum class Fit { none, near, proportional, exact };
+  struct Guess {
+    PairId caller = no_pair;
+    Fit fit = Fit::none;
+  };
+
+  /// Both arguments must outlive this.
+  InferredCallers(const Comparison& comparison, const FlowChanges& changes);
+
+  /// The function that most likely makes the extra calls to `callee`, or has stopped making them.
+  [[nodiscard]] Guess of_changed_calls(PairId callee) const;
+  /// The user function that most likely calls `callee`, whose calls need not have changed; or no_pair.
+  [[nodiscard]] PairId user_caller(PairId callee) const;
+  /// Its counts changed for a reason of its own, not just because it is called more or less often.
+  [[nodiscard]] bool is_origin(const FlowChange& change) const;
+
+ private:
+  [[nodiscard]] Fit fit(const FlowChange& caller, PairId callee) const;
+  void index_user_counts() const;
+
+  const Comparison& comparison_;
+  const FlowChanges& changes_;
+  /// Keyed by a count that was gained or rose by that much; negative for the opposite.
+  boost::unordered_flat_map<double, std::vector<const FlowChange*>> by_count_;
+  std::vector<const FlowChange*> largest_origins_;
+  mutable boost::unordered_flat_map<double, std::vector<PairId>> holders_;
+};
+
+}  // namespace profgate

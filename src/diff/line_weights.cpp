@@ -1,0 +1,119 @@
+#include "diff/line_weights.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace profgate {
+namespace {
+
+/// The lines that a call itself adds: the call site, the callee's first line, a local and the return.
+constexpr double lines_per_call = 5;
+
+/// What some functions executed on one side.
+struct Executed {
+  Column branches;
+  double lines = 0;  ///< No path between two branches is longer.
+
+  void add(const Side& side, FunctionId id) {
+    if (!side.ran(id)) {
+      return;
+    }
+    for (const std::int64_t count : side.profile().branches_of(id)) {
+      branches.push_back(side.per_run(count));
+    }
+    for (const Block& block : side.profile().blocks_of(id)) {
+      lines += block.count > 0 ? block.weight : 0;
+    }
+  }
+};
+
+/// The growth beyond what `steps` more or fewer executed branches could account for.
+double beyond_reach(double growth, double steps, const Executed& before, const Executed& after) {
+  return growth - std::clamp(growth, -steps * before.lines, steps * after.lines);
+}
+
+double weights_in_function(const Comparison& comparison, PairId id) {
+  const auto [base_id, candidate_id, reason] = comparison.pair(id);
+  const Side& base = comparison.base();
+  const Side& candidate = comparison.candidate();
+  const auto old_blocks = base.profile().blocks_of(base_id);
+  const auto new_blocks = candidate.profile().blocks_of(candidate_id);
+  if (base.profile().flow_graphs[base_id].shape == candidate.profile().flow_graphs[candidate_id].shape &&
+      old_blocks.size() == new_blocks.size()) {
+    double growth = 0;
+    for (std::size_t i = 0; i < new_blocks.size(); ++i) {
+      growth += candidate.per_run(new_blocks[i].count) *
+                (static_cast<double>(new_blocks[i].weight) - old_blocks[i].weight);
+    }
+    return growth;
+  }
+  // Layout also makes the compiler add empty blocks, but never branches.
+  Executed before;
+  Executed after;
+  before.add(base, base_id);
+  after.add(candidate, candidate_id);
+  if (before.branches.size() != after.branches.size()) {
+    for (Column* branches : {&before.branches, &after.branches}) {
+      std::ranges::sort(*branches, std::greater<>());
+    }
+    const std::size_t size = std::max(before.branches.size(), after.branches.size());
+    before.branches.resize(size);
+    after.branches.resize(size);
+  }
+  double steps = std::abs(comparison.extra_calls(id));
+  for (std::size_t i = 0; i < before.branches.size(); ++i) {
+    steps += std::abs(after.branches[i] - before.branches[i]);
+  }
+  return beyond_reach(comparison.cost(id).growth(), steps, before, after);
+}
+
+/// Moved code takes its lines along, so within a move only the sums can be compared.
+void weigh_move(const Comparison& comparison, std::span<const PairId> members, Column& from_weights) {
+  Executed before;
+  Executed after;
+  double given = 0;
+  double taken = 0;
+  double new_calls = 0;
+  for (const PairId id : members) {
+    before.add(comparison.base(), comparison.pair(id).base);
+    after.add(comparison.candidate(), comparison.pair(id).candidate);
+    const double growth = comparison.cost(id).growth();
+    (growth > 0 ? taken : given) += std::abs(growth);
+    new_calls += growth > 0 ? std::max(0.0, comparison.extra_calls(id)) : 0;
+  }
+  const double extra_branches = sum(after.branches) - sum(before.branches);
+  const bool really_moved = std::min(given, taken) >= std::max(given, taken) / 3;
+  double own_weights = 0;
+  for (const PairId id : members) {
+    from_weights[id] = really_moved ? 0 : from_weights[id];
+    own_weights += from_weights[id];
+  }
+  const double growth = taken - given - own_weights;
+  double excused = really_moved ? beyond_reach(growth, std::abs(extra_branches), before, after) : 0;
+  if (growth > 0 && (really_moved || extra_branches <= 0.01 * sum(before.branches))) {
+    excused = std::max(excused, std::min(growth, lines_per_call * new_calls));
+  }
+  from_weights[*std::ranges::max_element(members, {},
+                                         [&](PairId id) { return comparison.cost(id).growth(); })] += excused;
+}
+
+}  // namespace
+
+Column growth_from_weights(const Comparison& comparison, std::span<const std::vector<PairId>> moves) {
+  Column from_weights(comparison.size());
+  if (comparison.metric().name != "work" || comparison.base().profile().flow_graphs.empty() ||
+      comparison.candidate().profile().flow_graphs.empty()) {
+    return from_weights;
+  }
+  for (PairId id = 0; id < comparison.size(); ++id) {
+    if (const auto& cost = comparison.cost(id); cost.base > 0 && cost.candidate > 0 && cost.growth() != 0) {
+      from_weights[id] = weights_in_function(comparison, id);
+    }
+  }
+  for (const auto& members : moves) {
+    weigh_move(comparison, members, from_weights);
+  }
+  return from_weights;
+}
+
+}  // namespace profgate

@@ -1,0 +1,119 @@
+#include "profgate/diff/patch.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+
+#include "profgate/util/error.hpp"
+#include "profgate/util/line_cursor.hpp"
+#include "profgate/util/text.hpp"
+
+namespace profgate {
+namespace {
+
+constexpr std::size_t longest_kept = 300;
+
+struct LineRange {
+  std::uint32_t first = 0;
+  std::uint64_t count = 0;
+};
+
+// "-12,3" or "+12"
+std::optional<LineRange> parse_line_range(std::string_view field) {
+  const auto parts = split(field.substr(std::min<std::size_t>(1, field.size())), ',');
+  const auto first = parse_u64(parts[0]);
+  const auto count = parts.size() > 1 ? parse_u64(parts[1]) : 1;
+  return first && count ? std::optional(LineRange{static_cast<std::uint32_t>(*first), *count}) : std::nullopt;
+}
+
+// +++ b/src/index.cpp<TAB>2027-01-02 ...      or, from git for an unusual name,  +++ "b/caf\303\251.c"
+std::string patched_path(std::string_view line) {
+  const std::string_view name = split(line.substr(4), '\t').front();
+  std::string path;
+  const bool quoted = name.size() >= 2 && name.starts_with('"');
+  for (std::string_view rest = quoted ? name.substr(1, name.size() - 2) : name; !rest.empty();) {
+    const bool escaped = quoted && rest.size() > 1 && rest.front() == '\\';
+    const auto octal = escaped && rest.size() > 3 ? parse_u64(rest.substr(1, 3), 8) : std::nullopt;
+    const std::size_t length = escaped ? 2 : 1;
+    path += octal ? static_cast<char>(*octal) : rest[length - 1];
+    rest.remove_prefix(octal ? 4 : length);
+  }
+  return path.starts_with("b/") ? path.substr(2) : path;
+}
+
+std::string without_spaces(std::string_view text) {
+  std::string packed(text.substr(0, text.find("//")));
+  std::erase_if(packed, is_space);
+  return packed;
+}
+
+bool is_code(std::string_view text) {
+  text = trim(text);
+  return !text.empty() && !text.starts_with("//") && !text.starts_with("/*") && !text.starts_with("* ") &&
+         text != "*" && text != "*/";
+}
+
+bool starts_definition(std::string_view text) {
+  return !text.empty() &&
+         (std::isalpha(static_cast<unsigned char>(text.front())) != 0 || text.front() == '_') &&
+         contains(text, "(");
+}
+
+// @@ -10,4 +10,6 @@ int Index::find_slot(Key key) {
+void read_hunk(std::string_view header, LineCursor& cursor, PatchedFile& file) {
+  const auto fields = split(header, ' ');
+  auto before = fields.size() > 3 ? parse_line_range(fields[1]) : std::nullopt;
+  auto after = fields.size() > 3 ? parse_line_range(fields[2]) : std::nullopt;
+  if (!before || !after) {
+    throw Error(cursor.position(), "expected a hunk header like '@@ -1,4 +1,6 @@', found " + excerpt(header),
+                "make the file with 'git diff BASE'");
+  }
+  std::string within(
+      trim(header.substr(std::min(header.size(), header.find("@@", 2) + 2))).substr(0, longest_kept));
+  std::uint32_t number = after->first + (after->count == 0 ? 1 : 0);
+  std::vector<ChangedLine> changed;
+  std::map<std::string, int> balance;
+  for (std::string_view line; before->count + after->count > 0 && cursor.next(line);) {
+    const char mark = line.empty() ? ' ' : line.front();
+    const std::string_view text = line.substr(line.empty() ? 0 : 1, longest_kept);
+    if (mark == '\\') {
+      continue;
+    }
+    within = starts_definition(text) ? text : within;
+    if (mark != ' ' && is_code(text)) {
+      changed.push_back({number, std::string(text), within});
+      balance[without_spaces(text)] += mark == '+' ? 1 : -1;
+    }
+    before->count -= mark != '+' && before->count > 0 ? 1 : 0;
+    after->count -= mark != '-' && after->count > 0 ? 1 : 0;
+    number += mark != '-' ? 1 : 0;
+  }
+  std::ranges::copy_if(changed, std::back_inserter(file.lines),
+                       [&](const ChangedLine& line) { return balance[without_spaces(line.text)] != 0; });
+}
+
+}  // namespace
+
+std::vector<PatchedFile> parse_patch(std::string_view text, std::string_view file) {
+  std::vector<PatchedFile> files;
+  bool recognised = trim(text).empty();
+  LineCursor cursor(text, file);
+  for (std::string_view line; cursor.next(line);) {
+    if (line.starts_with("+++ ")) {
+      files.push_back({.path = patched_path(line)});
+    } else if (line.starts_with("@@ ") && !files.empty()) {
+      read_hunk(line, cursor, files.back());
+    }
+    recognised = recognised || !files.empty() || line.starts_with("diff --git ");
+  }
+  if (!recognised) {
+    throw Error({.file = file}, "is not a unified diff",
+                "make it with 'git diff --no-color BASE' or 'diff -ru OLD NEW'");
+  }
+  for (PatchedFile& patched : files) {
+    std::ranges::stable_sort(patched.lines, {}, &ChangedLine::line);
+  }
+  return files;
+}
+
+}  // namespace profgate

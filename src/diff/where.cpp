@@ -1,0 +1,94 @@
+#include "profgate/diff/where.hpp"
+
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <tuple>
+
+#include "profgate/util/text.hpp"
+
+namespace profgate {
+namespace {
+
+/// Drops the lines that cost the same on both sides: first from both ends, then wherever they are.
+void drop_unchanged(std::vector<LineCost>& before, std::vector<LineCost>& after) {
+  const auto same = [](const LineCost& a, const LineCost& b) { return a.cost == b.cost; };
+  const auto head = std::ranges::mismatch(before, after, same);
+  before.erase(before.begin(), head.in1);
+  after.erase(after.begin(), head.in2);
+  while (!before.empty() && !after.empty() && same(before.back(), after.back())) {
+    before.pop_back();
+    after.pop_back();
+  }
+  if (before.size() == after.size()) {
+    return;
+  }
+  std::map<double, int> unpaired;
+  std::map<double, int> paired;
+  for (const LineCost& line : before) {
+    ++unpaired[line.cost];
+  }
+  std::erase_if(after,
+                [&](const LineCost& line) { return unpaired[line.cost]-- > 0 && ++paired[line.cost] > 0; });
+  std::erase_if(before, [&](const LineCost& line) { return paired[line.cost]-- > 0; });
+}
+
+/// Lines of the function's own file count from its first line; inlined ones keep their numbers.
+std::pair<std::string_view, std::int64_t> place_in_function(const Profile& profile, const LineCost& line) {
+  const Function& function = profile.functions[line.function];
+  if (line.file == function.file) {
+    return {"", std::int64_t{line.line} - function.line};
+  }
+  return {base_name(profile.strings.text(line.file)), line.line};
+}
+
+}  // namespace
+
+std::vector<FunctionId> hot_path(const Side& side, FunctionId id) {
+  std::vector path{id};
+  boost::unordered_flat_set<FunctionId> visited{id};
+  const auto& edges = side.profile().edges;
+  while (side.has_call_graph() && side.profile().symbol(path.back()) != "main") {
+    const auto rank = [&](std::uint32_t index) {
+      const auto& costs = side.inclusive().edges;
+      return std::tuple(!visited.contains(edges[index].caller), costs.empty() ? 0 : costs[index],
+                        edges[index].calls);
+    };
+    const auto callers = side.graph().edges_to(path.back());
+    const auto best = std::ranges::max_element(callers, {}, rank);
+    if (best == callers.end() || !visited.insert(edges[*best].caller).second) {
+      break;
+    }
+    path.push_back(edges[*best].caller);
+  }
+  std::ranges::reverse(path);
+  return path;
+}
+
+std::vector<GrownLine> grown_lines(const Comparison& comparison, PairId id) {
+  const Profile& candidate = comparison.candidate().profile();
+  auto before = comparison.base().lines(comparison.pair(id).base);
+  auto after = comparison.candidate().lines(comparison.pair(id).candidate);
+  if (!comparison.is_sampled()) {
+    drop_unchanged(before, after);
+  }
+  const bool in_step = !comparison.is_sampled() && before.size() == after.size();
+  std::map<std::pair<std::string_view, std::int64_t>, double> base_cost_at;
+  for (const LineCost& line : before) {
+    base_cost_at[place_in_function(comparison.base().profile(), line)] += line.cost;
+  }
+  std::vector<GrownLine> grown;
+  for (std::size_t i = 0; i < after.size(); ++i) {
+    const BeforeAfter cost{in_step ? before[i].cost : base_cost_at[place_in_function(candidate, after[i])],
+                           after[i].cost};
+    if (cost.growth() > 0 && after[i].line != 0) {
+      grown.push_back({candidate.strings.text(after[i].file), after[i].line, cost});
+    }
+  }
+  std::ranges::stable_sort(grown, std::greater<>(), [](const GrownLine& line) { return line.cost.growth(); });
+  return grown;
+}
+
+}  // namespace profgate

@@ -43,11 +43,15 @@ class InputOptions {
   [[nodiscard]] std::vector<Workload> load(const std::string& base, const std::string& candidate) const;
 
  private:
+  [[nodiscard]] Workload load_one(const std::string& name, const std::string& base,
+                                  const std::string& candidate) const;
+
   std::vector<std::string> executables_;
   std::vector<std::string> base_executables_;
   std::vector<std::string> candidate_executables_;
   std::string name_;
   bool each_ = false;
+  std::string store_;
 };
 
 /// Adds what the command line knows to a result: the edits to the rules, and how to repeat the command.

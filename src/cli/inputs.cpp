@@ -1,0 +1,104 @@
+// Loads the two sides of a comparison, for one workload or for many.
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <map>
+
+#include "cli/gate.hpp"
+#include "profgate/history/baseline.hpp"
+#include "profgate/readers/load.hpp"
+#include "profgate/snapshot/snapshot.hpp"
+#include "profgate/util/error.hpp"
+#include "profgate/util/input.hpp"
+#include "profgate/util/parallel.hpp"
+#include "profgate/util/text.hpp"
+
+namespace profgate::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The subfolders and snapshots in a folder, by name.
+std::map<std::string, std::string> workloads_in(const std::string& folder) {
+  std::map<std::string, std::string> paths;
+  std::error_code problem;
+  for (const auto& entry : fs::directory_iterator(folder, problem)) {
+    const std::string name = entry.is_directory() ? entry.path().filename() : entry.path().stem();
+    const bool is_workload =
+        entry.is_directory() || (entry.is_regular_file() && is_snapshot(Input::open(entry.path()).content()));
+    if (!name.starts_with('.') && is_workload && !paths.emplace(name, entry.path()).second) {
+      throw Error(fmt::format("{} holds two workloads named {}", folder, excerpt(name)),
+                  "rename one of them");
+    }
+  }
+  if (paths.empty()) {
+    throw Error(
+        fmt::format("--each found no workload in {}{}", folder, problem ? ": " + problem.message() : ""),
+        "give a folder with a subfolder or a snapshot for each workload");
+  }
+  return paths;
+}
+
+void require_all_of(const std::map<std::string, std::string>& wanted,
+                    const std::map<std::string, std::string>& present, const std::string& folder) {
+  for (const auto& [name, path] : wanted) {
+    if (!present.contains(name)) {
+      throw Error(fmt::format("the workload {} is missing from {}", excerpt(name), folder),
+                  fmt::format("record it on both sides, or remove {}", path));
+    }
+  }
+}
+
+}  // namespace
+
+InputOptions::InputOptions(Options& options) {
+  options.list("exe", "FILE", "the executable of a gmon.out, if it is not beside it", executables_)
+      .list("base-exe", "FILE", "the same, for the baseline alone", base_executables_)
+      .list("new-exe", "FILE", "the same, for the candidate alone", candidate_executables_)
+      .value("name", "WORKLOAD", "the workload's name in reports, waivers and the store", name_)
+      .flag("each", "treat each subfolder or snapshot as a workload of its own", each_)
+      .value("store", "DIR", "take the baseline from this history store; BASE is then a commit", store_);
+}
+
+Workload InputOptions::load_one(const std::string& name, const std::string& base,
+                                const std::string& candidate) const {
+  if (base == "-" && candidate == "-") {
+    throw Error("only one side can come from standard input", "save the other to a file");
+  }
+  Workload workload;
+  const auto read = [&](const std::string& path, const std::vector<std::string>& own) {
+    return load_evidence(path, {.executables = own.empty() ? executables_ : own});
+  };
+  parallel_for(2, [&](std::size_t side) {
+    if (side == 1) {
+      workload.candidate = read(candidate, candidate_executables_);
+    } else if (store_.empty()) {
+      workload.base = read(base, base_executables_);
+    }
+  });
+  std::string& recorded_name = workload.candidate.provenance.workload;
+  workload.name = name.empty() ? recorded_name : name;
+  if (!store_.empty()) {
+    recorded_name = each_ && !recorded_name.empty() ? recorded_name : workload.name;
+    workload.base = load_stored_baseline(store_, base, workload.candidate);
+  }
+  return workload;
+}
+
+std::vector<Workload> InputOptions::load(const std::string& base, const std::string& candidate) const {
+  std::vector<Workload> workloads;
+  if (!each_) {
+    workloads.push_back(load_one(name_, base, candidate));
+    return workloads;
+  }
+  const auto after = workloads_in(candidate);
+  const auto before = store_.empty() ? workloads_in(base) : after;
+  require_all_of(before, after, candidate);
+  require_all_of(after, before, base);
+  for (const auto& [name, path] : after) {
+    workloads.push_back(load_one(name, store_.empty() ? before.at(name) : base, path));
+  }
+  return workloads;
+}
+
+}  // namespace profgate::cli

@@ -1,0 +1,175 @@
+#include "rules/judge/study.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "profgate/model/working_set.hpp"
+#include "profgate/symbols/name.hpp"
+#include "profgate/util/text.hpp"
+
+namespace profgate::judging {
+namespace {
+
+bool is_system_object(std::string_view path) {
+  static constexpr std::array<std::string_view, 10> prefixes{"libc.so",   "libc-2", "libm.so",  "libm-2",
+                                                             "libstdc++", "libc++", "libgcc_s", "libpthread",
+                                                             "ld-",       "[kernel"};
+  return std::ranges::any_of(prefixes, [&](auto prefix) { return base_name(path).starts_with(prefix); });
+}
+
+DiffOptions diff_options(const Scope& scope) {
+  const Policy& policy = scope.policy;
+  DiffOptions options{.machines = scope.machines};
+  options.is_library = [&policy](const Profile& profile, FunctionId id) {
+    // What gprof's text shows under start-up code is really a clone that it dropped.
+    return is_system_object(profile.object(id)) || contains(profile.file(id), "/include/c++/") ||
+           (!profile.names_exact && is_startup_stub(profile.symbol(id))) ||
+           policy.charge_to_caller.matches(NameForms(profile.symbol(id)));
+  };
+  if (!policy.ignore.empty()) {
+    options.is_ignored = [&policy](const Profile& profile, FunctionId id) {
+      return policy.ignore.matches(NameForms(profile.symbol(id)));
+    };
+  }
+  return options;
+}
+
+/// Chooses the patterns worth trying on a symbol, demangling as few symbols as it can.
+class PatternIndex {
+ public:
+  explicit PatternIndex(std::span<const NamePattern> patterns) : patterns_(patterns) {
+    for (std::size_t i = 0; i < patterns.size(); ++i) {
+      const auto keys = patterns[i].keys();
+      if (keys.empty() && !patterns[i].empty()) {
+        unkeyed_.push_back(i);
+      }
+      for (const std::string& key : keys) {
+        by_key_.emplace(key, i);
+      }
+    }
+    constexpr std::size_t most_searched_for = 32;
+    keys_show_in_symbols_ =
+        unkeyed_.empty() && by_key_.size() <= most_searched_for &&
+        std::ranges::none_of(by_key_, [](const auto& entry) {
+          return entry.first.starts_with("operator") || std::ranges::any_of(entry.first, [](unsigned char c) {
+                   return std::isalnum(c) == 0 && c != '_';
+                 });
+        });
+  }
+
+  [[nodiscard]] std::vector<std::size_t> matching(std::string_view symbol) const {
+    // Mangling abbreviates some of the standard library's class names.
+    if (keys_show_in_symbols_ && !symbol.starts_with("_ZNS") &&
+        std::ranges::none_of(by_key_, [&](const auto& entry) { return contains(symbol, entry.first); })) {
+      return {};
+    }
+    const NameForms name(symbol);
+    std::vector<std::size_t> found = unkeyed_;
+    for (auto [entry, end] = by_key_.equal_range(name.key()); entry != end; ++entry) {
+      found.push_back(entry->second);
+    }
+    std::erase_if(found, [&](std::size_t i) { return !patterns_[i].matches(name); });
+    return found;
+  }
+
+ private:
+  std::span<const NamePattern> patterns_;
+  std::multimap<std::string, std::size_t, std::less<>> by_key_;
+  std::vector<std::size_t> unkeyed_;
+  bool keys_show_in_symbols_ = false;
+};
+
+}  // namespace
+
+Machines compare_machines(const Workload& workload, const JudgeOptions& options) {
+  const std::string& before = workload.base.provenance.cpu;
+  const std::string& after = workload.candidate.provenance.cpu;
+  if (options.interleaved) {
+    return Machines::interleaved;
+  }
+  if (before.empty() || after.empty()) {
+    return Machines::unknown;
+  }
+  return before == after ? Machines::same_model : Machines::different;
+}
+
+Study::Study(const Scope& scope, const Profile& base, const Profile& candidate, std::string event)
+    : scope_(scope),
+      base_(base),
+      candidate_(candidate),
+      event_(std::move(event)),
+      matching_(match_functions(base, candidate, scope.policy.renames)) {}
+
+const Analysis* Study::analysis(const std::string& event) const {
+  const std::string& name = event.empty() ? event_ : event;
+  if (!base_.find_metric(name) || !candidate_.find_metric(name)) {
+    return nullptr;
+  }
+  auto& analysed = analyses_[name];
+  if (!analysed) {
+    analysed =
+        std::make_unique<Analysed>(Comparison(base_, candidate_, matching_, name, diff_options(scope_)));
+  }
+  return &analysed->analysis;
+}
+
+const Suspects& Study::suspects() const {
+  return suspects_ ? *suspects_ : suspects_.emplace(comparison(), scope_.patch);
+}
+
+std::vector<std::string_view> Study::symbols_of(PairId id) const {
+  const auto [before, after, reason] = matching_.pairs[id];
+  std::vector symbols{after == no_function ? base_.symbol(before) : candidate_.symbol(after)};
+  if (before != no_function && base_.symbol(before) != symbols.front()) {
+    symbols.push_back(base_.symbol(before));
+  }
+  return symbols;
+}
+
+std::vector<std::vector<PairId>> Study::find(std::span<const NamePattern> patterns) const {
+  std::vector<std::vector<PairId>> found(patterns.size());
+  const PatternIndex index(patterns);
+  const auto try_symbol = [&](PairId id, std::string_view symbol) {
+    for (const std::size_t pattern : index.matching(symbol)) {
+      found[pattern].push_back(id);
+    }
+  };
+  for (PairId id = 0; id < matching_.pairs.size() && !patterns.empty(); ++id) {
+    for (const auto symbol : symbols_of(id)) {
+      try_symbol(id, symbol);
+    }
+  }
+  for (const Alias& alias : candidate_.aliases) {
+    try_symbol(matching_.of_candidate[alias.function], candidate_.strings.text(alias.symbol));
+  }
+  for (auto& ids : found) {
+    std::ranges::sort(ids);
+    ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  }
+  return found;
+}
+
+bool Study::is_named(PairId id, const NamePattern& pattern) const {
+  return std::ranges::any_of(symbols_of(id),
+                             [&](std::string_view symbol) { return pattern.matches(NameForms(symbol)); });
+}
+
+bool Study::is_hot(PairId id) const {
+  if (hot_.empty()) {
+    hot_.resize(comparison().size());
+    Column costs(hot_.size());
+    const Comparison& compared = comparison();
+    for (const auto side : {&BeforeAfter::base, &BeforeAfter::candidate}) {
+      for (PairId pair = 0; pair < costs.size(); ++pair) {
+        costs[pair] = compared.cost(pair).*side;
+      }
+      for (const PairId member : working_set(costs, scope_.policy.hot)) {
+        hot_[member] = true;
+      }
+    }
+  }
+  return hot_[id];
+}
+
+}  // namespace profgate::judging

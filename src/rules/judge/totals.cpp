@@ -1,0 +1,175 @@
+#include "rules/judge/totals.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "profgate/util/figures.hpp"
+#include "rules/judge/describe.hpp"
+
+namespace profgate::judging {
+namespace {
+
+/// A noisy total passes once it rules out this much growth, or its limit if that is higher.
+constexpr double growth_to_rule_out = 0.10;
+
+struct TotalRule {
+  std::string_view name;
+  const Limits& limits;
+  MetricKind kind;
+  std::string evidence;  ///< "79 samples", "5 runs a side"
+  bool is_time = false;
+};
+
+/// The growth that must be ruled out for a pass.
+double passing_bound(const Scope& scope, const Figure& figure, const TotalRule& rule) {
+  const double usual = growth_to_rule_out * figure.change.base;
+  if (!fits(rule.limits.fail, figure.unit)) {
+    return usual;
+  }
+  const double limit = LimitTest::threshold(figure, {Status::fail, *rule.limits.fail}) - figure.change.base;
+  return scope.options.time_must_pass && rule.is_time ? limit : std::max(usual, limit);
+}
+
+JudgedTotal judge_total(const Scope& scope, const Figure& whole, const TotalRule& rule, double accepted,
+                        WaiverBook& waivers) {
+  const LimitTest test(scope);
+  Figure rest = whole;
+  rest.change.candidate -= accepted;
+  rest.extra_cost = rest.change.growth();
+  const Change& change = rest.change;
+  JudgedTotal judged{.total = {.event = whole.event,
+                               .unit = whole.unit,
+                               .kind = rule.kind,
+                               .base = change.base,
+                               .candidate = whole.change.candidate,
+                               .interval = test.interval(whole),
+                               .limit = fits(rule.limits.fail, whole.unit) ? rule.limits.fail->text : "",
+                               .base_runs = static_cast<std::uint32_t>(change.base_runs),
+                               .candidate_runs = static_cast<std::uint32_t>(change.candidate_runs)}};
+  const double margin = test.margin(change);
+  const double bound = passing_bound(scope, rest, rule);
+  const bool other_machine = rule.is_time && scope.machines == Machines::different && scope.policy.confidence;
+  const bool ruled_out =
+      change.base > 0 && !other_machine && (margin == 0 || change.growth() + margin <= bound);
+  judged.total.verdict = ruled_out ? Verdict::pass : Verdict::inconclusive;
+  if (other_machine) {
+    judged.total.note = "the sides ran on different CPUs, so their times are not alike";
+  } else if (change.base <= 0) {
+    judged.total.note = "the baseline ran too briefly to be measured";
+  } else if (margin > 0) {
+    judged.total.note = fmt::format("{} could hide a rise of up to {}", rule.evidence,
+                                    format_share(std::max(change.growth() + margin, 0.0) / change.base));
+  }
+
+  if (const auto breach = test.assess(rest, rule.limits, 0, 1);
+      breach && (change.base > 0 || breach->is_ceiling || margin > 0)) {
+    Finding& finding = judged.finding.emplace(finding_for(scope, whole, *breach, std::string(rule.name)));
+    finding.impact = change.base > 0 ? std::optional(change.growth() / change.base) : std::nullopt;
+    finding.cause = accepted > 0 ? fmt::format("{} without the growth that is accepted",
+                                               format_change(change.base, change.candidate))
+                                 : "";
+    if (waivers.accept(finding, whole, no_pair)) {
+      judged.total.verdict = Verdict::pass;
+    } else if (breach->status == Status::fail) {
+      judged.total.verdict = Verdict::fail;
+      judged.total.note.clear();
+    } else if (breach->status == Status::inconclusive) {
+      judged.total.verdict = Verdict::inconclusive;
+      finding.advice = test.advice(change, change.candidate - LimitTest::threshold(rest, *breach), 1);
+    }
+  }
+  if (judged.total.verdict == Verdict::inconclusive) {
+    Finding& thin = judged.too_thin.emplace(finding_for(
+        scope, whole, {Status::inconclusive, {.text = judged.total.limit}}, std::string(rule.name)));
+    thin.cause = "too little evidence for a pass: " + judged.total.note;
+    thin.advice = change.base > 0 && !other_machine ? test.advice({.base = change.base,
+                                                                   .candidate = change.base,
+                                                                   .base_runs = change.base_runs,
+                                                                   .candidate_runs = change.candidate_runs,
+                                                                   .grain = change.grain,
+                                                                   .degrees = change.degrees},
+                                                                  bound, 1)
+                                                    : "measure a longer workload on one machine with "
+                                                      "`profgate run`, or use exact counts (gcov, callgrind)";
+  }
+  return judged;
+}
+
+std::string runs_a_side(const Change& change) {
+  return count_of(std::min(change.base_runs, change.candidate_runs), "run") + " a side";
+}
+
+std::string blind_spots(const Comparison& comparison) {
+  const std::string& tool = comparison.candidate().profile().tool;
+  return tool == "gcov" ? "counts cannot see slower instructions, cache misses or uninstrumented libraries"
+                        : "counts cannot see slower instructions, cache misses or time in the kernel";
+}
+
+Figure process_figure(const Scope& scope, double ProcessUsage::* field, double run_spread) {
+  constexpr std::size_t least_pairs = 3;
+  const auto values_of = [&](const Evidence& evidence) {
+    Column values(evidence.usage.size());
+    std::ranges::transform(evidence.usage, values.begin(), field);
+    return values;
+  };
+  const RunValues values{values_of(scope.workload.base), values_of(scope.workload.candidate)};
+  const bool paired = scope.options.interleaved && values.base.size() == values.candidate.size() &&
+                      values.base.size() >= least_pairs &&
+                      std::min(std::ranges::min(values.base), std::ranges::min(values.candidate)) > 0;
+  Figure figure{.measure = Measure::total,
+                .change = paired ? paired_change(values) : NoiseModel(0, run_spread).change(values)};
+  figure.program = {figure.change.base, figure.change.candidate};
+  figure.extra_cost = figure.change.growth();
+  return figure;
+}
+
+}  // namespace
+
+JudgedTotal judge_study_total(const Scope& scope, const Study& study, WaiverBook& waivers) {
+  const Comparison& comparison = study.comparison();
+  const Figure figure = cost_figure(study.main(), study.main().total(), Measure::total);
+  const double sample_cost = comparison.metric().sample_cost;
+  const double samples =
+      sample_cost > 0 ? std::round(figure.change.candidate * figure.change.candidate_runs / sample_cost) : 0;
+  const TotalRule rule{.name = comparison.is_sampled() ? "total_time" : "total",
+                       .limits = comparison.is_sampled() ? scope.policy.total_time : scope.policy.total,
+                       .kind = comparison.metric().kind,
+                       .evidence = sample_cost > 0 ? count_of(samples, "sample") : runs_a_side(figure.change),
+                       .is_time = comparison.is_sampled()};
+  JudgedTotal judged = judge_total(scope, figure, rule, waivers.accepted_growth(figure.change.base), waivers);
+  judged.study = &study;
+  if (!comparison.is_sampled() && judged.total.verdict == Verdict::pass) {
+    judged.total.note = figure.change.is_exact() ? blind_spots(comparison)
+                                                 : "the counts vary between runs: " + judged.total.note;
+  }
+  return judged;
+}
+
+std::vector<JudgedTotal> judge_process_totals(const Scope& scope, WaiverBook& waivers) {
+  constexpr double time_spread = 0.03;
+  constexpr double memory_spread = 0.02;
+  if (scope.workload.base.usage.empty() || scope.workload.candidate.usage.empty()) {
+    return {};
+  }
+  Figure time = process_figure(scope, &ProcessUsage::cpu_seconds, time_spread);
+  time.event = "cpu_time";
+  time.unit = "seconds";
+  time.change.drift = process_drift(scope.machines);
+  Figure memory = process_figure(scope, &ProcessUsage::peak_bytes, memory_spread);
+  memory.event = "peak_memory";
+  memory.unit = "bytes";
+  std::vector<JudgedTotal> totals;
+  totals.push_back(judge_total(
+      scope, time,
+      {"total_time", scope.policy.total_time, MetricKind::sampled, runs_a_side(time.change), true},
+      waivers.accepted_growth(time.change.base), waivers));
+  totals.push_back(
+      judge_total(scope, memory,
+                  {"peak_memory", scope.policy.peak_memory, MetricKind::sampled, runs_a_side(memory.change)},
+                  0, waivers));
+  return totals;
+}
+
+}  // namespace profgate::judging

@@ -27,6 +27,13 @@ class NameGlob {
       plain_ = plain_name(whole_);
       detail_ = NameDetail(demangle(whole_), qualified_name(whole_));
     }
+    for (const auto between_stars : split(plain_, any_text)) {
+      for (const auto piece : split(between_stars, any_character)) {
+        if (piece.size() > longest_piece_.size()) {
+          longest_piece_ = piece;
+        }
+      }
+    }
   }
 
   [[nodiscard]] bool is_wild() const { return wild_; }
@@ -41,7 +48,7 @@ class NameGlob {
     if (mangled_ && glob_matches(whole_, name.symbol)) {
       return true;
     }
-    return matches_plain(name.plain) &&
+    return contains(name.plain, longest_piece_) && matches_plain(name.plain) &&
            (detail_.empty() || detail_.admits(NameDetail(name.demangled, name.qualified)));
   }
 
@@ -64,6 +71,7 @@ class NameGlob {
   bool wild_;
   bool mangled_;
   std::string plain_;
+  std::string longest_piece_;  ///< Without wildcards; a search for it rules out most names cheaply.
   NameDetail detail_;
 };
 

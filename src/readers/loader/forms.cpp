@@ -74,7 +74,8 @@ Profile read_binary_or_reports(const Form& binary, const Form& reports, const Re
   try {
     return read_runs(binary, options);
   } catch (const Error& error) {
-    if (!options.executables.empty()) {
+    // Fewer reports would be sums, or leave runs out.
+    if (!options.executables.empty() || reports.files.size() < binary.files.size()) {
       throw;
     }
     check_records(binary);

@@ -48,14 +48,14 @@ std::optional<Header> parse_flat_header(std::string_view line) {
   for (; word.ends_with("/call") || word == "self" || word == "total"; word = fields.word()) {
     per_call = per_call || word.ends_with("/call");
   }
-  if (!per_call || word != "name" || before.size() < 3) {
+  if (!per_call || word != "name" || !fields.at_end() || before.size() < 3) {
     return std::nullopt;
   }
-  Header header{.is_flat = true, .unit = before.back(), .has_rows = Fields(fields).figure().has_value()};
+  Header header{.is_flat = true, .unit = before.back()};
   if (!contains(line, "cumulative")) {
     header.margin = Margin({line.begin(), before[before.size() - 3].begin()});
   }
-  return header.has_rows || fields.at_end() ? std::optional(header) : std::nullopt;
+  return header;
 }
 
 /// "index % time    self  children    called     name"
@@ -72,11 +72,10 @@ std::optional<Header> parse_graph_header(std::string_view line) {
       fields.word() != "name") {
     return std::nullopt;
   }
-  const bool has_rows = contains(fields.rest(), "[");
-  if (!has_rows && !fields.at_end() && strip(fields.rest()) != "index") {
+  if (!fields.at_end() && strip(fields.rest()) != "index") {
     return std::nullopt;
   }
-  return Header{.margin = Margin(line.substr(0, start)), .has_rows = has_rows};
+  return Header{.margin = Margin(line.substr(0, start))};
 }
 
 }  // namespace

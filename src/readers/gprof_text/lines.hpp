@@ -43,7 +43,6 @@ struct Header {
   bool is_flat = false;
   Margin margin;
   std::string_view unit;  ///< Of a flat profile.
-  bool has_rows = false;  ///< The table was run together on this line.
 };
 [[nodiscard]] std::optional<Header> parse_header(std::string_view line);
 

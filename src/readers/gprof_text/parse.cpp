@@ -60,7 +60,8 @@ class Parser {
 
   void read(std::string_view line, bool is_last) {
     ++line_;
-    if (const auto header = read_line(line, is_last); header && header->has_rows) {
+    if (!read_line(line, is_last) && contains(line, "name") && (contains(line, "/call") || contains(line, "called"))) {
+      // It may be a header with its whole table run together.
       for_each_line(unfold(line), [&](std::string_view row, bool is_last_row) {
         read_line(row, is_last && is_last_row);
         return true;
@@ -80,31 +81,27 @@ class Parser {
  private:
   enum class Section { prose, flat, graph, index };
 
-  /// Returns the line's header, if it is one.
-  std::optional<Header> read_line(std::string_view line, bool is_last) {
+  /// False for a line that is no part of a table.
+  bool read_line(std::string_view line, bool is_last) {
     const Fields fields = margin_.fields_of(line);
     if (section_ == Section::graph && read_graph_line(fields)) {
-      return std::nullopt;
+      return true;
     }
     if (section_ == Section::flat && read_flat_line(fields, is_last)) {
-      return std::nullopt;
+      return true;
     }
     if (section_ == Section::index && fields.rest().find_first_of("[(") == 0) {
       read_index_line(fields.rest());
-      return std::nullopt;
+      return true;
     }
     const auto header = parse_header(line);
-    if (header && header->has_rows) {
-      margin_ = {};
-      return header;
-    }
     preamble_.read(line);
     if (header) {
       start_table(*header);
-    } else if (after_words(line, {"Index", "by", "function", "name"})) {
+    } else if (const auto rest = after_words(line, {"Index", "by", "function", "name"}); rest && rest->at_end()) {
       section_ = Section::index;
     }
-    return header;
+    return header.has_value();
   }
 
   void start_table(const Header& header) {

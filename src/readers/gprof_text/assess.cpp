@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/text.hpp"
@@ -53,7 +52,7 @@ bool lacks_entries(const Report& report, const std::vector<std::uint32_t>& node_
       return true;
     }
   }
-  return std::ranges::any_of(report.callee_arcs, [&](const Edge& arc) { return is_missing(arc.callee); });
+  return std::ranges::any_of(report.arcs, [&](const Edge& arc) { return is_missing(arc.callee); });
 }
 
 bool graph_lacks_time(const Report& report) {
@@ -106,16 +105,12 @@ bool has_garbage_counts(const std::vector<std::int64_t>& calls) {
 
 /// A thread starts in a library, so its first function has no recorded calls.
 bool is_sign_of_threads(std::string_view name, std::int64_t calls) {
-  constexpr std::array<std::string_view, 9> signs{"std::thread::_", "St6thread",      "std::jthread",
-                                                  "__thread_proxy", "pthread_create", "start_thread",
-                                                  "_omp_fn",        "omp_outlined",   "GOMP_parallel"};
-  const auto has = [&](std::string_view part) {
-    return ::memmem(name.data(), name.size(), part.data(), part.size()) != nullptr;
-  };
-  if (calls == unknown_calls) {
-    return has("hread") || has("orker") || std::ranges::any_of(signs, has);
-  }
-  return (has("thread") || has("omp_") || name.starts_with("GOMP")) && std::ranges::any_of(signs, has);
+  constexpr std::array<std::string_view, 4> in_first_function{"hread", "orker", "_omp_fn", "omp_outlined"};
+  constexpr std::array<std::string_view, 6> in_any{"std::thread::_", "St6thread",      "std::jthread",
+                                                   "__thread_proxy", "pthread_create", "start_thread"};
+  const auto has = [&](std::string_view part) { return has_text(name, part); };
+  return calls == unknown_calls ? std::ranges::any_of(in_first_function, has)
+                                : has("thread") && std::ranges::any_of(in_any, has);
 }
 
 void assess_functions(const Report& report, Profile& profile) {

@@ -93,16 +93,17 @@ class Builder {
   }
 
   /// Sorts the arcs by caller in one pass, then adds up those between the same two functions.
-  void set_edges(const std::vector<Edge>& arcs) {
+  void set_edges(const std::vector<Edge>& arcs, const std::vector<FunctionId>& function_of) {
     std::vector<std::uint32_t> place(profile_.functions.size() + 1);
     for (const Edge& arc : arcs) {
-      ++place[arc.caller + 1];
+      ++place[function_of[arc.caller] + 1];
     }
     std::partial_sum(place.begin(), place.end(), place.begin());
     auto& edges = profile_.edges;
     edges.resize(arcs.size());
     for (const Edge& arc : arcs) {
-      edges[place[arc.caller]++] = arc;
+      const FunctionId caller = function_of[arc.caller];
+      edges[place[caller]++] = {.caller = caller, .callee = function_of[arc.callee], .calls = arc.calls};
     }
     std::ranges::fill(place, nowhere);  // Now the latest edge to each callee.
     std::uint32_t kept = 0;
@@ -172,13 +173,7 @@ Profile build_profile(Report& report, const std::vector<std::uint32_t>& node_of_
   }
 
   if (!report.entries_run_together) {
-    std::vector<Edge> arcs = std::move(report.caller_arcs);
-    std::ranges::copy_if(report.callee_arcs, std::back_inserter(arcs),
-                         [&](const Edge& arc) { return !report.nodes[arc.callee].has_entry; });
-    for (Edge& arc : arcs) {
-      arc = {function_of[arc.caller], function_of[arc.callee], arc.calls};
-    }
-    builder.set_edges(arcs);
+    builder.set_edges(report.arcs, function_of);
   }
   return builder.finish();
 }

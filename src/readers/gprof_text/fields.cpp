@@ -29,16 +29,27 @@ bool continues_letter(const char* start, const char* position) {
          position[-1] != latin1_no_break_space;
 }
 
-std::size_t trailing_blank_size(std::string_view text) {
-  if (text.empty() || is_ascii(text.back())) {
-    return !text.empty() && (is_space(text.back()) || text.back() == '|') ? 1 : 0;
+/// Whether there is a control character, a byte beyond ASCII, or two spaces in a row. Blocks of a fixed size
+/// let the compiler test many bytes at once.
+bool may_have_odd_blanks(std::string_view name) {
+  constexpr std::size_t block = 16;
+  const auto test = [](const char* start, std::size_t size) {
+    unsigned char odd = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+      const auto least_plain = static_cast<signed char>(start[i] == ' ' ? '!' : ' ');
+      odd |= static_cast<unsigned char>(static_cast<signed char>(start[i + 1]) < least_plain);
+    }
+    return odd != 0;
+  };
+  if (name.size() <= block) {
+    return !name.empty() && test(name.begin(), name.size() - 1);
   }
-  const auto* found =
-      std::ranges::find_if(wide_blanks, [&](std::string_view blank) { return text.ends_with(blank); });
-  if (found != wide_blanks.end()) {
-    return found->size();
+  for (std::size_t at = 0; at + 1 < name.size(); at += block) {
+    if (test(name.begin() + std::min(at, name.size() - block - 1), block)) {
+      return true;
+    }
   }
-  return text.back() == latin1_no_break_space && !continues_letter(text.begin(), &text.back()) ? 1 : 0;
+  return false;
 }
 
 /// Reads the digits at `next`. A count that gprof wrapped, to below 0 or near 2^64, gives unknown_calls.
@@ -93,24 +104,20 @@ std::size_t blank_size(std::string_view text) {
   return is_ascii(text[0]) ? 0 : wide_blank_size(text);
 }
 
-std::string_view strip(std::string_view text) {
-  while (const std::size_t size = blank_size(text)) {
-    text.remove_prefix(size);
+std::size_t trailing_blank_size(std::string_view text) {
+  if (text.empty() || is_ascii(text.back())) {
+    return !text.empty() && (is_space(text.back()) || text.back() == '|') ? 1 : 0;
   }
-  while (const std::size_t size = trailing_blank_size(text)) {
-    text.remove_suffix(size);
+  const auto* found =
+      std::ranges::find_if(wide_blanks, [&](std::string_view blank) { return text.ends_with(blank); });
+  if (found != wide_blanks.end()) {
+    return found->size();
   }
-  return text;
+  return text.back() == latin1_no_break_space && !continues_letter(text.begin(), &text.back()) ? 1 : 0;
 }
 
 std::string_view with_plain_spaces(std::string_view name, std::string& buffer) {
-  unsigned char odd = 0;  // No early exit, so that the compiler can test many bytes at once.
-  for (std::size_t i = 1; i < name.size(); ++i) {
-    const auto c = static_cast<signed char>(name[i]);
-    const signed char least_plain = name[i - 1] == ' ' ? '!' : ' ';
-    odd |= static_cast<unsigned char>(c < least_plain);
-  }
-  if (odd == 0) {
+  if (!may_have_odd_blanks(name)) {
     return name;
   }
   buffer.clear();
@@ -123,26 +130,6 @@ std::string_view with_plain_spaces(std::string_view name, std::string& buffer) {
     next += std::max<std::size_t>(blank, 1);
   }
   return buffer;
-}
-
-void Fields::skip_blanks() {
-  const char* next = next_;
-  for (std::size_t size = 1; size != 0; next += size) {
-    while (next != end_ && *next == ' ') {
-      ++next;
-    }
-    size = blank_size({next, end_});
-  }
-  next_ = next;
-}
-
-bool Fields::end_field_at(const char* position) {
-  if (position != end_ && *position != ' ' && blank_size({position, end_}) == 0) {
-    return false;
-  }
-  next_ = position;
-  skip_blanks();
-  return true;
 }
 
 std::string_view Fields::word() {
@@ -218,22 +205,6 @@ Fields Margin::fields_of(std::string_view line) const {
   return fields;
 }
 
-std::optional<std::uint32_t> index_number(std::string_view word) {
-  const bool bracketed =
-      (word.starts_with('[') && word.ends_with(']')) || (word.starts_with('(') && word.ends_with(')'));
-  if (!bracketed || word.size() < 3 || word.size() > 11) {
-    return std::nullopt;
-  }
-  std::uint32_t number = 0;
-  for (const char c : word.substr(1, word.size() - 2)) {
-    if (!is_digit(c)) {
-      return std::nullopt;
-    }
-    number = number * 10 + static_cast<std::uint32_t>(c - '0');
-  }
-  return number;
-}
-
 std::string unfold(std::string_view line) {
   std::string rows;
   bool row_has_name = false;
@@ -250,7 +221,7 @@ std::string unfold(std::string_view line) {
       row_has_name = false;
     }
     in_index = is_heading ? word == "Index" : in_index;
-    const bool ends_name = row_has_name && index_number(word) && !in_index;
+    const bool ends_name = row_has_name && is_index_number(word) && !in_index;
     const bool ends_header =
         word == "name" && (in_index || fields.rest().starts_with('[') || Fields(fields).figure().has_value());
     row_is_over = stands_alone || ends_name || ends_header;

@@ -5,29 +5,26 @@
 namespace profgate::readers::gprof_text {
 namespace {
 
-/// Where the bracket opens that the text ends in, if that is close by and follows a blank.
-std::optional<std::size_t> last_bracket(std::string_view text, char open) {
-  const std::size_t from = text.size() - std::min<std::size_t>(text.size(), 24);
-  const auto found = text.substr(from).rfind(open);
-  if (found == std::string_view::npos || strip(text.substr(0, from + found)).size() == from + found) {
-    return std::nullopt;
-  }
-  return from + found;
+/// Removes a suffix, and the blanks before it, if there are any.
+bool remove_spaced_suffix(std::string_view& text, std::size_t size) {
+  const auto rest = without_trailing_blanks(text.substr(0, text.size() - size));
+  const bool is_spaced = rest.size() + size < text.size();
+  text = is_spaced ? rest : text;
+  return is_spaced;
 }
 
 /// Each suffix is taken once, and from the right, since C++ names hold brackets of their own.
 Name parse_name(std::string_view text) {
-  Name name{.label = strip(text)};
-  const bool round = name.label.ends_with(')');
-  if (const auto open = last_bracket(name.label, round ? '(' : '[')) {
-    if (const auto index = index_number(name.label.substr(*open))) {
-      name = {.label = strip(name.label.substr(0, *open)), .index = *index, .hidden = round};
-    }
+  Name name{.label = text};
+  if (const auto index = trailing_index_number(text); remove_spaced_suffix(name.label, index.size)) {
+    name.index = index.number;
+    name.hidden = text.ends_with(')');
   }
   if (name.label.ends_with('>')) {
-    const auto open = last_bracket(name.label, '<');
-    if (open && name.label.substr(*open).starts_with("<cycle")) {
-      name.label = strip(name.label.substr(0, *open));
+    const auto tail = name.label.substr(name.label.size() - std::min<std::size_t>(name.label.size(), 24));
+    if (const auto cycle = tail.rfind('<');
+        cycle != std::string_view::npos && Fields(tail.substr(cycle)).word() == "<cycle") {
+      remove_spaced_suffix(name.label, tail.size() - cycle);
     }
   }
   return name;
@@ -72,7 +69,7 @@ std::optional<Header> parse_graph_header(std::string_view line) {
       fields.word() != "name") {
     return std::nullopt;
   }
-  if (!fields.at_end() && strip(fields.rest()) != "index") {
+  if (!fields.at_end() && fields.text() != "index") {
     return std::nullopt;
   }
   return Header{.margin = Margin(line.substr(0, start))};
@@ -94,7 +91,7 @@ std::optional<FlatLine> parse_flat_line(Fields fields) {
     }
     fields.quotient();  // sprof and FreeBSD may print only one figure per call.
   }
-  row.name = parse_name(fields.rest());
+  row.name = parse_name(fields.text());
   const auto label = row.name.label;
   return label.empty() || is_digit(label[0]) ? std::nullopt : std::optional(row);
 }
@@ -115,7 +112,7 @@ std::optional<GraphLine> parse_graph_line(Fields fields) {
   if (!line.is_entry && !line.count) {
     return std::nullopt;
   }
-  line.name = parse_name(fields.rest());
+  line.name = parse_name(fields.text());
   return line.name.index == nowhere || line.name.label.empty() ? std::nullopt : std::optional(line);
 }
 
@@ -135,8 +132,8 @@ std::vector<std::pair<std::uint32_t, std::string_view>> parse_index_line(std::st
   std::uint32_t index = nowhere;
   for (Fields fields(line); !fields.at_end();) {
     const auto word = fields.word();
-    if (const auto number = index_number(word)) {
-      index = *number;
+    if (is_index_number(word)) {
+      index = trailing_index_number(word).number;
     } else if (word.starts_with('(') && word.ends_with(')') && contains(word, ".") &&
                !contains(word, "...)")) {
       files.emplace_back(index, word.substr(1, word.size() - 2));

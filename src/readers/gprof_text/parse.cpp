@@ -1,13 +1,13 @@
 // Finds the reports in a text, whatever surrounds them, and collects their tables.
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
+#include <deque>
 #include <utility>
 
 #include "profgate/util/error.hpp"
 #include "profgate/util/figures.hpp"
+#include "readers/gprof_text/graph.hpp"
 #include "readers/gprof_text/lines.hpp"
 #include "readers/gprof_text/report.hpp"
 
@@ -55,21 +55,22 @@ struct Preamble {
 
 class Parser {
  public:
-  Parser(std::string_view file, std::size_t wanted)
-      : file_(file), wanted_(std::max<std::size_t>(wanted, 1)) {}
+  Parser(std::string_view file, std::size_t wanted, std::size_t expected_names)
+      : file_(file), wanted_(std::max<std::size_t>(wanted, 1)), expected_names_(expected_names) {}
 
   void read(std::string_view line, bool is_last) {
     ++line_;
-    if (!read_line(line, is_last) && contains(line, "name") && (contains(line, "/call") || contains(line, "called"))) {
+    if (!read_line(line, is_last) && contains(line, "name") &&
+        (contains(line, "/call") || contains(line, "called"))) {
       // It may be a header with its whole table run together.
-      for_each_line(unfold(line), [&](std::string_view row, bool is_last_row) {
+      for_each_line(unfolded_.emplace_back(unfold(line)), [&](std::string_view row, bool is_last_row) {
         read_line(row, is_last && is_last_row);
         return true;
       });
     }
   }
 
-  [[nodiscard]] bool has_rows() const { return !report_.rows.empty() || entries_ != 0; }
+  [[nodiscard]] bool has_rows() const { return !report_.rows.empty() || graph_.has_entries(); }
   /// The first line of each report.
   [[nodiscard]] const std::vector<std::size_t>& starts() const { return starts_; }
 
@@ -84,21 +85,22 @@ class Parser {
   /// False for a line that is no part of a table.
   bool read_line(std::string_view line, bool is_last) {
     const Fields fields = margin_.fields_of(line);
-    if (section_ == Section::graph && read_graph_line(fields)) {
+    if (section_ == Section::graph && graph_.read_line(fields)) {
       return true;
     }
     if (section_ == Section::flat && read_flat_line(fields, is_last)) {
       return true;
     }
     if (section_ == Section::index && fields.rest().find_first_of("[(") == 0) {
-      read_index_line(fields.rest());
+      graph_.read_index_line(fields.rest());
       return true;
     }
     const auto header = parse_header(line);
     preamble_.read(line);
     if (header) {
       start_table(*header);
-    } else if (const auto rest = after_words(line, {"Index", "by", "function", "name"}); rest && rest->at_end()) {
+    } else if (const auto rest = after_words(line, {"Index", "by", "function", "name"});
+               rest && rest->at_end()) {
       section_ = Section::index;
     }
     return header.has_value();
@@ -121,6 +123,7 @@ class Parser {
     if (starts_.empty() || (is_flat ? report_.has_flat : report_.has_graph)) {
       end_report();
       starts_.push_back(line_);
+      report_.strings.reserve(starts_.size() == wanted_ ? expected_names_ : 0);
     }
     (is_flat ? report_.has_flat : report_.has_graph) = true;
     table_is_open_ = true;
@@ -136,13 +139,11 @@ class Parser {
   }
 
   void end_report() {
-    end_entry();
+    graph_.finish();
     if (!starts_.empty() && starts_.size() == wanted_) {
       chosen_ = std::move(report_);
     }
     report_ = {};
-    node_of_index_ = {};
-    entries_ = 0;
   }
 
   bool read_flat_line(Fields fields, bool is_last) {
@@ -169,17 +170,17 @@ class Parser {
     text_after_row_ = 0;
     const bool was_called = line->count && line->count->calls != 0;
     report_.percent_step = std::max(report_.percent_step, 1 / line->percent.scale);
-    report_.rows.push_back({.label = intern(line->name.label),
+    report_.rows.push_back({.label = report_.intern(line->name.label),
                             .index = line->name.index,
                             .percent = line->percent.value(),
                             .cumulative = line->cumulative.value(),
                             .self = line->self.value(),
-                            .calls = was_called ? checked(line->count->calls) : unknown_calls});
+                            .calls = was_called ? report_.checked(line->count->calls) : unknown_calls});
     return true;
   }
 
   bool read_other_flat_line(Fields fields, bool is_last) {
-    const auto text = strip(fields.rest());
+    const auto text = fields.text();
     const auto first = fields.figure();
     if (first && first->has_decimals() && table_is_open_ && text_after_row_ == 0) {
       if (!is_last && fields.figure()) {
@@ -199,87 +200,15 @@ class Parser {
     return is_filler;
   }
 
-  bool read_graph_line(Fields fields) {
-    const auto text = fields.rest();
-    if (text.starts_with("---") || text.starts_with("___") || text.starts_with("\u2014")) {
-      end_entry();
-      return true;
-    }
-    const auto line = parse_graph_line(fields);
-    if (!line) {
-      return text.empty();
-    }
-    if (line->is_entry) {
-      start_entry(*line);
-    } else if (line->count->calls != 0 && !in_cycle_entry_) {  // -c adds arcs that never ran.
-      const std::uint32_t other = node_of(line->name);
-      const std::int64_t calls = checked(line->count->calls);
-      if (entry_ == nowhere) {
-        callers_.push_back({.caller = other, .callee = nowhere, .calls = calls});
-      } else {
-        report_.callee_arcs.push_back({.caller = entry_, .callee = other, .calls = calls});
-      }
-    }
-    return true;
-  }
-
-  void start_entry(const GraphLine& line) {
-    report_.entries_run_together = report_.entries_run_together || entry_ != nowhere || in_cycle_entry_;
-    ++entries_;
-    in_cycle_entry_ = line.name.label.starts_with("<cycle");
-    entry_ = in_cycle_entry_ ? nowhere : node_of(line.name);
-    if (!in_cycle_entry_ && !report_.nodes[entry_].has_entry) {
-      Node& node = report_.nodes[entry_];
-      node.has_entry = true;
-      node.self = line.self;
-      if (line.count) {
-        node.calls = checked(line.count->calls);
-        node.recursive_calls = checked(line.count->recursive);
-      }
-      for (const Edge& arc : callers_) {
-        report_.caller_arcs.push_back({.caller = arc.caller, .callee = entry_, .calls = arc.calls});
-      }
-    }
-    callers_.clear();
-  }
-
-  void end_entry() {
-    entry_ = nowhere;
-    in_cycle_entry_ = false;
-    callers_.clear();
-  }
-
-  void read_index_line(std::string_view line) {
-    for (const auto& [index, file] : parse_index_line(line)) {
-      if (const auto node = node_of_index_.find(index); node != node_of_index_.end()) {
-        report_.nodes[node->second].file = intern(file);
-      }
-    }
-  }
-
-  std::uint32_t node_of(const Name& name) {
-    const auto [place, is_new] =
-        node_of_index_.try_emplace(name.index, static_cast<std::uint32_t>(report_.nodes.size()));
-    if (is_new) {
-      report_.nodes.push_back({.label = intern(name.label), .index = name.index, .hidden = name.hidden});
-    }
-    return place->second;
-  }
-
-  StringId intern(std::string_view text) { return report_.strings.intern(with_plain_spaces(text, buffer_)); }
-
-  std::int64_t checked(std::int64_t calls) {
-    report_.counts_overflowed = report_.counts_overflowed || calls == unknown_calls;
-    return calls;
-  }
-
   std::string_view file_;
   std::size_t wanted_;
+  std::size_t expected_names_;
   std::size_t line_ = 0;
   std::vector<std::size_t> starts_;
   Report chosen_;
   Report report_;
-  std::string buffer_;
+  GraphReader graph_{report_};
+  std::deque<std::string> unfolded_;
 
   Section section_ = Section::prose;
   Margin margin_;
@@ -287,17 +216,7 @@ class Parser {
   std::string unit_;
   bool table_is_open_ = false;
   std::size_t text_after_row_ = 0;  ///< The first line of text since the flat profile's last row, or 0.
-
-  boost::unordered_flat_map<std::uint32_t, std::uint32_t> node_of_index_;
-  std::size_t entries_ = 0;
-  std::uint32_t entry_ = nowhere;  ///< The node whose callees are being listed.
-  bool in_cycle_entry_ = false;    ///< Its lines repeat those of its members.
-  std::vector<Edge> callers_;      ///< Of the entry to come.
 };
-
-bool has_text(std::string_view text, std::string_view part) {
-  return ::memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;  // Faster than find().
-}
 
 }  // namespace
 
@@ -311,7 +230,7 @@ bool holds_report(std::string_view text) {
       !(has_text(text, "/call") || has_text(text, "called"))) {
     return false;
   }
-  Parser parser({}, 1);
+  Parser parser({}, 1, 0);
   try {
     for_each_line(text, [&](std::string_view line, bool is_last) {
       parser.read(line, is_last);
@@ -325,7 +244,8 @@ bool holds_report(std::string_view text) {
 
 Report parse_report(const Input& file, std::size_t wanted) {
   constexpr std::ptrdiff_t release_step = std::ptrdiff_t{4} << 20U;
-  Parser parser(file.name(), wanted);
+  constexpr std::size_t usual_bytes_per_name = 1000;
+  Parser parser(file.name(), wanted, file.content().size() / usual_bytes_per_name);
   const char* released = file.content().begin();
   for_each_line(file.content(), [&](std::string_view line, bool is_last) {
     if (line.begin() - released > release_step) {

@@ -10,6 +10,7 @@
 
 #include "profgate/model/profile.hpp"
 #include "profgate/util/input.hpp"
+#include "readers/gprof_text/fields.hpp"
 
 namespace profgate::readers::gprof_text {
 
@@ -46,9 +47,7 @@ struct Report {
 
   bool has_graph = false;
   std::vector<Node> nodes;
-  // Each arc is printed twice. Their ends are positions in `nodes`.
-  std::vector<Edge> caller_arcs;      ///< As printed above the callee's entry.
-  std::vector<Edge> callee_arcs;      ///< As printed below the caller's entry.
+  std::vector<Edge> arcs;             ///< Their ends are positions in `nodes`.
   bool entries_run_together = false;  ///< The dashes are gone, so callers cannot be told from callees.
 
   std::string unit = "seconds";
@@ -59,6 +58,16 @@ struct Report {
   bool ends_mid_row = false;
   bool counts_overflowed = false;
   std::size_t first_stray_line = 0;  ///< Text between two rows, or a row after the table; 0 if none.
+
+  StringId intern(std::string_view name) {
+    std::string buffer;
+    return strings.intern(with_plain_spaces(name, buffer));
+  }
+  /// Returns a count that was printed, noting if it had overflowed.
+  std::int64_t checked(std::int64_t calls) {
+    counts_overflowed = counts_overflowed || calls == unknown_calls;
+    return calls;
+  }
 };
 
 /// Whether the text has a table with a row in it, or is plainly a report without any.

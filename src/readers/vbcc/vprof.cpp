@@ -49,7 +49,7 @@ std::optional<double> read_row(Fields fields, Profile& profile) {
       fields.at_end()) {
     return std::nullopt;
   }
-  add_timing(profile, gprof_text::strip(fields.rest()), count->calls, total->value(), self->value());
+  add_timing(profile, fields.text(), count->calls, total->value(), self->value());
   return percent.value();
 }
 

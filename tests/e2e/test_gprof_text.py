@@ -60,7 +60,10 @@ def test_arcs_that_never_ran_are_no_edges():
 
 
 def test_blank_calls_are_unknown():
-    assert {f["name"] for f in read(REPORTS / "brief.txt")["functions"] if f["calls"] is None} == {"main", "by_value"}
+    assert {f["name"] for f in read(REPORTS / "brief.txt")["functions"] if f["calls"] is None} == {
+        "main",
+        "by_value",
+    }
 
 
 @pytest.mark.parametrize("addresses", [True, False])

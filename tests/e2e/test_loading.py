@@ -30,7 +30,9 @@ def profiled(tmp_path_factory):
     """A program with its gmon.out, report, .gcno and .gcda."""
     folder = tmp_path_factory.mktemp("profiled")
     save(folder / "app.c", PROGRAM)
-    script = "gcc -pg --coverage -c app.c && gcc -pg --coverage app.o -o app && ./app && gprof app > report.txt"
+    script = (
+        "gcc -pg --coverage -c app.c && gcc -pg --coverage app.o -o app && ./app && gprof app > report.txt"
+    )
     subprocess.run(script, shell=True, cwd=folder, check=True)
     return folder
 
@@ -88,7 +90,13 @@ def test_passes_over_the_rest_of_a_build_tree(tmp_path):
     save(tree / "stamp", "")
     save(tree / "._gmon.out", b"\0\5\x16\7")
     os.mkfifo(tree / "pipe")
-    for name, target in {"up": "..", "here": ".", "loop": "loop", "dead": "gone", "last": "out/deep/report"}.items():
+    for name, target in {
+        "up": "..",
+        "here": ".",
+        "loop": "loop",
+        "dead": "gone",
+        "last": "out/deep/report",
+    }.items():
         (tree / name).symlink_to(target)
     profile = read(tree, timeout=20)
     assert (profile["runs"], profile["warnings"], profile["other_profiles"]) == (1, [], [])
@@ -117,6 +125,28 @@ def test_a_large_packed_report_in_a_folder_is_read_to_its_end(tmp_path):
     padded = BRIEF.replace("\f", "\n" * 400_000, 1)
     save(tmp_path / "report.gz", gzip.compress(padded.encode("utf-16")))
     assert calls(read(tmp_path), "fib") == 150049
+
+
+def test_a_large_pprof_file_is_found_though_its_names_come_last(tmp_path):
+    def field(number, payload):
+        return bytes([number << 3 | 2, len(payload)]) + payload
+
+    sample = field(2, b"\x08\x01\x10\x01")
+    location = field(4, b"\x08\x01" + field(4, b"\x08\x01"))
+    strings = b"".join(field(6, text) for text in (b"", b"samples", b"count", b"work"))
+    message = (
+        field(1, b"\x08\x01\x10\x02") + sample * 60_000 + location + field(5, b"\x08\x01\x10\x03") + strings
+    )
+    save(tmp_path / "cpu", gzip.compress(message))
+    assert read(tmp_path)["metrics"][0]["sum"] == 60_000
+
+
+def test_a_table_with_semicolons_is_not_taken_for_stacks(tmp_path):
+    save(tmp_path / "data/cities.csv", "Oslo;Main Street 12\nBergen;Harbour 3\n")
+    save(tmp_path / "report.txt", BRIEF)
+    profile = read(tmp_path)
+    assert (profile["tool"], profile["other_profiles"]) == ("gprof", [])
+    assert warns(profile, "cities.csv")
 
 
 def test_reports_are_repeated_runs_but_copies_are_not(tmp_path):
@@ -178,8 +208,9 @@ def test_either_gcov_file_brings_the_other(profiled, name):
 
 def test_a_report_stands_in_for_a_gmon_without_its_executable(take):
     folder = take("gmon.out", "report.txt")
+    (folder / ".git").mkdir()  # The search for the executable stops here.
     profile = read(folder)
-    assert (profile["format"], calls(profile, "step")) == ("gprof text", 7)
+    assert (profile["format"], calls(profile, "step")) == ("gprof-text", 7)
     assert warns(profile, "instead of")
     save(folder / "gmon.out", (folder / "gmon.out").read_bytes()[:-3])
     assert "gmon.out" in refusal("show", folder)
@@ -195,7 +226,18 @@ def test_several_reports_outweigh_the_last_runs_gmon(take):
 def test_snapshots_in_a_folder_are_runs_of_one_workload(take, tmp_path_factory):
     def record(file, workload):
         program = take("app") / "app"
-        profgate("record", "--name", workload, "--runs", "1", "--output", folder / file, "--", program, cwd=program.parent)
+        profgate(
+            "record",
+            "--name",
+            workload,
+            "--runs",
+            "1",
+            "--output",
+            folder / file,
+            "--",
+            program,
+            cwd=program.parent,
+        )
 
     folder = tmp_path_factory.mktemp("snapshots")
     record("first", "ingest")

@@ -92,7 +92,7 @@ Profile read_reports(const ReadRequest& request) {
 }  // namespace
 }  // namespace gprof_text
 
-const Format gprof_text_format{.name = "gprof text",
+const Format gprof_text_format{.name = "gprof-text",
                                .tool = "gprof",
                                .sniff = gprof_text::holds_report,
                                .read = gprof_text::read_reports};

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <filesystem>
 #include <set>
@@ -115,8 +116,7 @@ Sighting look_at(const std::string& path) {
   } catch (const Error& error) {
     return {.unreadable = error};
   }
-  if (!file->is_whole() &&
-      (has_profile_name(path) || is_snapshot(file->content()) || recognise(file->content()))) {
+  if (!file->is_whole() && (has_profile_name(path) || starts_like_profile(file->content()))) {
     file = Input::open(path);
   }
   if (is_snapshot(file->content())) {
@@ -147,6 +147,29 @@ bool is_placeholder(const std::string& path, const std::vector<FoundFile>& profi
   });
 }
 
+/// Any table with semicolons can look like folded stacks, so beside other profiles the name must say so too.
+void pass_over_lookalikes(std::vector<Sighting>& sightings, std::vector<std::string>& warnings) {
+  const auto is_doubtful = [](const FoundFile& file) {
+    constexpr std::array<std::string_view, 6> hints{"fold", "stack", "collapse", "flame", "perf", "prof"};
+    const std::string name =
+        fs::path(file.input.name()).parent_path().filename() / base_name(file.input.name());
+    return file.known && file.known->format == &folded_format &&
+           std::ranges::none_of(hints, [&](std::string_view hint) { return contains(name, hint); });
+  };
+  if (std::ranges::all_of(sightings,
+                          [&](const Sighting& s) { return !s.profile || is_doubtful(*s.profile); })) {
+    return;
+  }
+  for (Sighting& sighting : sightings) {
+    if (sighting.profile && is_doubtful(*sighting.profile)) {
+      warnings.push_back(
+          fmt::format("{} was passed over. If it holds folded stacks, end its name in `.folded`.",
+                      as_code(sighting.profile->input.name())));
+      sighting = {};
+    }
+  }
+}
+
 }  // namespace
 
 Findings search_folder(const std::string& folder) {
@@ -155,6 +178,7 @@ Findings search_folder(const std::string& folder) {
   const auto& paths = walk.files();
   std::vector<Sighting> sightings(paths.size());
   parallel_for(paths.size(), [&](std::size_t i) { sightings[i] = look_at(paths[i]); });
+  pass_over_lookalikes(sightings, found.warnings);
 
   std::set<std::string> series;
   for (const Sighting& sighting : sightings) {

@@ -18,31 +18,17 @@ bool could_recur(const Profile& run) {
          std::ranges::count_if(run.summed_self(0), [](double cost) { return cost > 0; }) <= few;
 }
 
-/// Leaves out copies, and the sum that `gprof -s` made of the other files.
-std::vector<std::string> keep_independent_runs(Form& form, const ReadOptions& options) {
-  std::vector<std::string> warnings;
-  const auto is_sum = [](const Input& file) { return base_name(file.name()) == "gmon.sum"; };
-  if (!std::ranges::all_of(form.files, is_sum) && std::erase_if(form.files, is_sum) != 0) {
-    warnings.emplace_back("`gmon.sum` was passed over, since it repeats the runs beside it.");
+/// Leaves out files that are copies of others.
+Profile read_runs(const Form& form, const ReadOptions& options) {
+  Form distinct = form;
+  const auto copies =
+      form.known->varies && !options.one_run ? remove_copies(distinct.files) : std::vector<Input>();
+  if (copies.empty() ||
+      (distinct.files.size() > 1 && could_recur(read_form({form.known, {copies.front()}}, options)))) {
+    return read_form(form, options);
   }
-  if (form.known->varies && !options.one_run) {
-    std::vector<Input> distinct = form.files;
-    const auto copies = remove_copies(distinct);
-    if (!copies.empty() &&
-        (distinct.size() == 1 || !could_recur(read_form({form.known, {copies.front()}}, options)))) {
-      form.files = std::move(distinct);
-      warnings.push_back(copies_warning(copies));
-    }
-  }
-  return warnings;
-}
-
-Profile read_runs(Form form, const ReadOptions& options) {
-  auto warnings = keep_independent_runs(form, options);
-  Profile profile = read_form(form, options);
-  for (std::string& warning : warnings) {
-    profile.warn(std::move(warning));
-  }
+  Profile profile = read_form(distinct, options);
+  profile.warn(copies_warning(copies));
   return profile;
 }
 
@@ -103,7 +89,7 @@ Profile read_best_form(std::vector<Form> forms, const ReadOptions& options) {
   if (forms.size() > 1 && forms.front().known->varies) {
     return read_binary_or_reports(forms[0], forms[1], options);
   }
-  return read_runs(std::move(forms.front()), options);
+  return read_runs(forms.front(), options);
 }
 
 std::vector<Input> remove_copies(std::vector<Input>& files) {

@@ -1,10 +1,12 @@
 #include "readers/loader/recognise.hpp"
 
 #include <fmt/core.h>
+#include <protozero/pbf_reader.hpp>
 
 #include <algorithm>
 #include <array>
 
+#include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::readers::loader {
@@ -81,6 +83,25 @@ const Foreign* find_foreign(std::string_view content) {
   return found == foreign_files.end() ? nullptr : found;
 }
 
+/// What marks a pprof file may come at its very end, so its start is known only as a run of protobuf fields.
+bool starts_like_pprof(std::string_view start) {
+  constexpr protozero::pbf_tag_type last_field = 15;
+  std::size_t fields = 0;
+  try {
+    for (protozero::pbf_reader reader(start.data(), start.size()); reader.next(); reader.skip()) {
+      if (reader.tag() > last_field) {
+        return false;
+      }
+      ++fields;
+    }
+  } catch (const protozero::end_of_buffer_exception&) {
+    return fields > 8;
+  } catch (const protozero::exception&) {
+    return false;
+  }
+  return fields > 8;
+}
+
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
 }
@@ -105,6 +126,10 @@ const KnownFormat* recognise(std::string_view content) {
   const auto* found = std::ranges::find_if(
       format_table, [&](const KnownFormat& known) { return known.format->sniff(content); });
   return found == format_table.end() ? nullptr : found;
+}
+
+bool starts_like_profile(std::string_view start) {
+  return is_snapshot(start) || recognise(start) || starts_like_pprof(start);
 }
 
 bool needs_converting(std::string_view content) {

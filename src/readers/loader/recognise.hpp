@@ -22,6 +22,9 @@ struct KnownFormat {
 /// Null if the content is in none of them.
 [[nodiscard]] const KnownFormat* recognise(std::string_view content);
 
+/// Whether a file that starts so is worth unpacking to its end.
+[[nodiscard]] bool starts_like_profile(std::string_view start);
+
 /// Whether the content is a profile that must be converted before it can be read.
 [[nodiscard]] bool needs_converting(std::string_view content);
 

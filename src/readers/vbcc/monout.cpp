@@ -56,7 +56,7 @@ void dump_working_sets(const MonoutFile& file, std::string_view name, std::strin
 }  // namespace vbcc
 
 const Format monout_format{
-    .name = "mon.out", .tool = "vprof", .sniff = vbcc::is_monout, .read = vbcc::read_monouts};
+    .name = "monout", .tool = "vprof", .sniff = vbcc::is_monout, .read = vbcc::read_monouts};
 
 void dump_monout(const Input& file, const DumpOptions& options, std::string& out) {
   const vbcc::MonoutFile parsed = vbcc::parse_monout(file.content(), options.read.byte_order);

@@ -83,6 +83,6 @@ Profile read_tables(const ReadRequest& request) { return read_each(request, read
 }  // namespace vbcc
 
 const Format vprof_format{
-    .name = "vprof text", .tool = "vprof", .sniff = vbcc::is_vprof_table, .read = vbcc::read_tables};
+    .name = "vprof-text", .tool = "vprof", .sniff = vbcc::is_vprof_table, .read = vbcc::read_tables};
 
 }  // namespace profgate::readers

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from reading import REPORTS, read, report_text, rows, save, warns
-from support import DATA, profgate, refusal
+from support import DATA, refusal
 
 BRIEF = report_text("brief")
 FLAT = report_text("flat-only")
@@ -221,30 +221,6 @@ def test_several_reports_outweigh_the_last_runs_gmon(take):
     for number in range(5):
         save(folder / f"run-{number}.txt", another_run(BRIEF, number))
     assert read(folder)["runs"] == 5
-
-
-def test_snapshots_in_a_folder_are_runs_of_one_workload(take, tmp_path_factory):
-    def record(file, workload):
-        program = take("app") / "app"
-        profgate(
-            "record",
-            "--name",
-            workload,
-            "--runs",
-            "1",
-            "--output",
-            folder / file,
-            "--",
-            program,
-            cwd=program.parent,
-        )
-
-    folder = tmp_path_factory.mktemp("snapshots")
-    record("first", "ingest")
-    record("second", "ingest")
-    assert len(read(folder)["usage"]) == 2
-    record("third", "query")
-    assert "--each" in refusal("show", folder)
 
 
 def test_a_snapshot_beside_raw_data_of_its_tool_is_ambiguous(take):

@@ -21,6 +21,7 @@
 
 #include "profgate/util/descriptor.hpp"
 #include "profgate/util/error.hpp"
+#include "profgate/util/exec_trace.hpp"
 #include "profgate/util/interrupt.hpp"
 
 namespace profgate {
@@ -58,7 +59,7 @@ struct Pipe {
 };
 
 /// In the forked child. Returns only on failure, with errno set.
-void become_program(const ProcessRequest& request, int output, int log) {
+void become_program(const ProcessRequest& request, int output, int log, int failure) {
   ::setsid();
   const int input = ::open(request.input.c_str(), O_RDONLY | O_CLOEXEC);
   if (input < 0 || ::dup2(input, STDIN_FILENO) < 0 || ::dup2(output, STDOUT_FILENO) < 0 ||
@@ -78,6 +79,9 @@ void become_program(const ProcessRequest& request, int output, int log) {
     } else {
       ::setenv(change.substr(0, equals).c_str(), change.substr(equals + 1).c_str(), 1);
     }
+  }
+  if (!request.exec_trace.empty()) {
+    continue_traced(request.exec_trace, failure);
   }
   std::vector<std::string> words = request.words;
   std::vector<char*> argv(words.size() + 1);
@@ -103,7 +107,7 @@ class RunningProgram {
       throw error_from_errno("cannot start a command");
     }
     if (leader_ == 0) {
-      become_program(request, (request.capture ? output_ : log_).writer.get(), log_.writer.get());
+      become_program(request, (request.capture ? output_ : log_).writer.get(), log_.writer.get(), failure.writer.get());
       const int code = errno;
       ::_exit(::write(failure.writer.get(), &code, sizeof code) > 0 ? 127 : 126);
     }

@@ -16,6 +16,8 @@ struct ProcessRequest {
   std::string input = "/dev/null";  ///< Opened afresh as its standard input.
   double timeout_seconds = 0;       ///< 0 for none.
   bool capture = false;             ///< Keep all of its standard output, apart from the log.
+  /// If set, a file that gets the executable of each of its processes; see read_exec_trace.
+  std::string exec_trace;
 };
 
 struct ProcessResult {

@@ -39,6 +39,23 @@ Evidence decode_evidence(const Input& file) {
   return evidence;
 }
 
+std::string encode_evidence(const Evidence& evidence) {
+  try {
+    for (const Profile& profile : evidence.profiles) {
+      std::ranges::for_each(profile.metrics, [](const Metric& metric) { snapshot::validate(metric); });
+      snapshot::validate(profile);
+    }
+    snapshot::validate(evidence);
+  } catch (const snapshot::Damage& damage) {
+    throw Error(fmt::format("cannot write a snapshot that would not open again: {}", damage.what()));
+  }
+  std::string bytes(snapshot_magic);
+  snapshot::MessageWriter message(bytes);
+  message.field(1, snapshot_version);
+  message.field(2, evidence);
+  return bytes;
+}
+
 Error damaged_snapshot(const Input& file, std::string_view why) {
   return {{.file = file.name()},
           fmt::format("the snapshot is damaged: {}", why),
@@ -59,21 +76,8 @@ Evidence decode_snapshot(const Input& file) {
   }
 }
 
-std::string encode_snapshot(const Evidence& evidence) {
-  try {
-    for (const Profile& profile : evidence.profiles) {
-      std::ranges::for_each(profile.metrics, [](const Metric& metric) { snapshot::validate(metric); });
-      snapshot::validate(profile);
-    }
-    snapshot::validate(evidence);
-  } catch (const snapshot::Damage& damage) {
-    throw Error(fmt::format("cannot write a snapshot that would not open again: {}", damage.what()));
-  }
-  std::string bytes(snapshot_magic);
-  snapshot::MessageWriter message(bytes);
-  message.field(1, snapshot_version);
-  message.field(2, evidence);
-  return gzip(bytes);
-}
+std::string encode_snapshot(const Evidence& evidence) { return gzip(encode_evidence(evidence)); }
+
+Evidence copy_evidence(const Evidence& evidence) { return decode_snapshot({evidence.source, encode_evidence(evidence)}); }
 
 }  // namespace profgate

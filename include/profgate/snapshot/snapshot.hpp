@@ -18,4 +18,7 @@ namespace profgate {
 /// The bytes to store. Decoding them gives everything back but Evidence::source.
 [[nodiscard]] std::string encode_snapshot(const Evidence& evidence);
 
+/// What storing and loading would give, with Evidence::source kept. The model itself can only be moved.
+[[nodiscard]] Evidence copy_evidence(const Evidence& evidence);
+
 }  // namespace profgate

@@ -1,0 +1,68 @@
+// Runs one command again and again, and gathers the evidence.
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profgate/model/evidence.hpp"
+#include "profgate/record/workbench.hpp"
+
+namespace profgate {
+
+enum class Tool { automatic, gprof, gcov, callgrind, perf };
+/// As in --tool and Profile::tool.
+[[nodiscard]] std::string_view name_of(Tool tool);
+[[nodiscard]] Tool parse_tool(std::string_view name);
+
+/// A command to measure.
+struct Subject {
+  std::string label;  ///< Names it in messages: "the baseline command".
+  ProcessRequest process;
+  Tool tool = Tool::automatic;
+  std::vector<std::string> executables;  ///< For gmon files; when empty, they are discovered.
+};
+
+/// Every method throws if the command fails, or writes no profile where one is due.
+class Recorder {
+ public:
+  Recorder(Workbench& bench, Subject subject);
+
+  /// Runs the command as it is. Adds its CPU time and peak memory, and what its instrumentation wrote.
+  void time_run();
+  /// Runs it under callgrind, and adds only the profile. With a limit, false if the run took longer.
+  bool count_run(double limit_seconds = 0);
+  /// Runs it under perf, and adds only the profile.
+  void sample_run();
+  /// Drops that tool's profile.
+  void forget(Tool tool);
+
+  [[nodiscard]] const Subject& subject() const { return subject_; }
+  [[nodiscard]] Evidence& evidence() { return evidence_; }
+  [[nodiscard]] const Evidence& evidence() const { return evidence_; }
+  [[nodiscard]] std::size_t runs_of(Tool tool) const;
+  [[nodiscard]] bool is_instrumented() const { return runs_of(Tool::gcov) + runs_of(Tool::gprof) > 0; }
+  /// The executables, libraries and .gcda paths that the profiles came from.
+  [[nodiscard]] const std::set<std::string>& code_files() const { return code_files_; }
+  /// Adds the warning unless it is already there.
+  void warn(std::string warning);
+
+ private:
+  [[nodiscard]] ProcessRequest prepare_run(std::vector<std::string> profiler = {}) const;
+  ProcessUsage run_natively();
+  [[nodiscard]] bool collects(Tool tool) const;
+  [[nodiscard]] bool read_direct_gmon(Evidence& run);
+  void require_profiles(const Evidence& run) const;
+  void add_profiler_run(Evidence run);
+
+  Workbench* bench_;
+  Subject subject_;
+  std::filesystem::path output_;  ///< The same for both sides, so that their environments are.
+  Evidence evidence_;
+  std::set<std::string> code_files_;
+  bool traced_ = false;  ///< The command is not itself the one program that writes gmon files.
+};
+
+}  // namespace profgate

@@ -1,0 +1,129 @@
+#include "cli/measuring.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <chrono>
+
+#include "cli/console.hpp"
+#include "profgate/util/interrupt.hpp"
+#include "profgate/util/line_cursor.hpp"
+#include "profgate/util/log_text.hpp"
+#include "profgate/util/text.hpp"
+
+namespace profgate::cli {
+namespace {
+
+/// One line on a terminal, rewritten in place and erased at the end.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() { replace(""); }
+
+  void show(std::string_view activity) const {
+    const auto waited = std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_);
+    replace(fmt::format("[{}s] {}", waited.count(), activity));
+  }
+
+ private:
+  void replace(std::string_view text) const noexcept {
+    if (on_terminal_) {
+      print_stderr("\r\x1b[K");
+      print_stderr(text);
+    }
+  }
+
+  bool on_terminal_ = ::isatty(STDERR_FILENO) != 0;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+bool input_is_a_file() {
+  struct stat status {};
+  return ::fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool piped_input_is_waiting() {
+  int waiting = 0;
+  return !input_is_a_file() && ::isatty(STDIN_FILENO) == 0 && ::ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 &&
+         waiting > 0;
+}
+
+void print_log_tail(std::string_view log) {
+  constexpr std::size_t shown = 20;
+  std::vector<std::string_view> lines;
+  LineCursor cursor(log, "");
+  for (std::string_view line; cursor.next(line);) {
+    lines.push_back(line);
+  }
+  for (const auto line : std::span(lines).last(std::min(lines.size(), shown))) {
+    print_stderr(log_line(fmt::format("  | {}", line)) + "\n");
+  }
+}
+
+}  // namespace
+
+MeasureOptions::MeasureOptions(Options& options) {
+  options.value("tool", "TOOL", "auto (default), gprof, gcov, callgrind or perf", tool_)
+      .value("timeout", "TIME", "give up if one run takes longer, such as 30s or 5m", timeout_);
+}
+
+Subject MeasureOptions::subject(std::string label, std::vector<std::string> words) const {
+  Subject subject{.label = std::move(label), .process = {.words = std::move(words)}, .tool = parse_tool(tool_)};
+  subject.process.timeout_seconds = timeout_.empty() ? 0 : parse_duration("timeout", timeout_);
+  if (input_is_a_file()) {
+    subject.process.input = "/proc/self/fd/0";  // Opened anew, so that every run reads it from the start.
+  }
+  return subject;
+}
+
+double parse_duration(std::string_view option, std::string_view text) {
+  static constexpr std::array<std::pair<std::string_view, double>, 6> units{
+      {{"", 1}, {"ms", 0.001}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}}};
+  for (const auto& [suffix, seconds] : units) {
+    const auto number =
+        text.ends_with(suffix) ? parse_double(trim(text.substr(0, text.size() - suffix.size()))) : std::nullopt;
+    if (number && *number > 0 && *number < 1e9) {
+      return *number * seconds;
+    }
+  }
+  throw Error(fmt::format("--{} needs a time above zero, not {}", option, excerpt(text)),
+              "write it as 500ms, 60s, 5m or 1h");
+}
+
+void require_writable(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code missing;
+  if (fs::is_directory(path, missing)) {
+    throw Error(fmt::format("cannot write {}: it is a folder", path));
+  }
+  fs::path nearest = fs::absolute(path);
+  while (!fs::exists(nearest, missing) && nearest.has_relative_path()) {
+    nearest = nearest.parent_path();
+  }
+  // The trailing slash makes a file that stands in place of a folder an error.
+  if (::access((nearest == fs::absolute(path) ? nearest : nearest / "").c_str(), W_OK) != 0) {
+    throw error_from_errno("cannot write " + path);
+  }
+}
+
+void with_workbench(const std::function<void(Workbench&)>& work) {
+  if (piped_input_is_waiting()) {
+    print_note("warning: a pipe cannot be replayed, so the command gets no input; redirect a file with '<'");
+  }
+  defer_interrupts();
+  try {
+    const ProgressLine line;
+    Workbench bench{.progress = [&](std::string_view activity) { line.show(activity); }};
+    work(bench);
+  } catch (const CommandFailed& failure) {
+    print_log_tail(failure.log());
+    throw;
+  }
+  throw_if_interrupted();
+}
+
+}  // namespace profgate::cli

@@ -1,0 +1,36 @@
+// What record and run share: how commands are measured, and how that is shown.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cli/options.hpp"
+#include "profgate/record/recorder.hpp"
+
+namespace profgate::cli {
+
+/// --tool and --timeout.
+class MeasureOptions {
+ public:
+  explicit MeasureOptions(Options& options);
+
+  /// Call after Options::parse.
+  [[nodiscard]] Subject subject(std::string label, std::vector<std::string> words) const;
+
+ private:
+  std::string tool_ = "auto";
+  std::string timeout_;
+};
+
+/// "90", "500ms", "60s", "5m" or "1h", in seconds and above 0.
+[[nodiscard]] double parse_duration(std::string_view option, std::string_view text);
+
+/// Throws unless `path` could be written, so that a mistake costs no measuring.
+void require_writable(const std::string& path);
+
+/// Calls `work` with Ctrl-C deferred and with progress shown on a terminal. If a command fails, shows the
+/// end of its output.
+void with_workbench(const std::function<void(Workbench&)>& work);
+
+}  // namespace profgate::cli

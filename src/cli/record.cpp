@@ -1,0 +1,96 @@
+// profgate record: a command, or any profile, into a snapshot.
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/measuring.hpp"
+#include "profgate/readers/load.hpp"
+#include "profgate/record/provenance.hpp"
+#include "profgate/record/session.hpp"
+#include "profgate/snapshot/snapshot.hpp"
+#include "profgate/util/output_file.hpp"
+
+namespace profgate::cli {
+namespace {
+
+constexpr std::size_t default_recorded_runs = 5;
+
+Evidence record_runs(const Subject& subject, std::size_t runs) {
+  Evidence evidence;
+  with_workbench([&](Workbench& bench) {
+    Session session(bench, {subject});
+    session.sides().front().evidence().provenance = provenance_of(subject);
+    session.time_round();
+    session.choose_profiler(0);
+    while (session.timed_rounds() < runs) {
+      session.time_round();
+      // A second counted run shows whether the counts repeat; a third would add nothing.
+      if (session.profiler() != Tool::callgrind || session.timed_rounds() == 2) {
+        session.profile_round();
+      }
+    }
+    evidence = std::move(session.sides().front().evidence());
+  });
+  return evidence;
+}
+
+void print_evidence_warnings(const Evidence& evidence) {
+  print_warnings(evidence.warnings);
+  for (const Profile& profile : evidence.profiles) {
+    print_warnings(profile.warnings);
+    for (const Defect& defect : profile.defects) {
+      print_note(fmt::format("warning: compare will refuse this snapshot: {}; {}", defect.cause, defect.cure));
+    }
+  }
+}
+
+}  // namespace
+
+int record_command(const Arguments& arguments) {
+  Options options("record --output FILE [OPTIONS] -- COMMAND...\nrecord --output FILE --from PROFILE [OPTIONS]",
+                  "Profiles a command, or converts a profile, into one self-contained snapshot.");
+  std::string output;
+  std::string from;
+  std::string name;
+  std::string commit;
+  std::size_t runs = default_recorded_runs;
+  ReadOptions read;
+  std::vector<std::string> command;
+  options.value("output,o", "FILE", "the snapshot to write", output)
+      .number("runs", "N", "how often to run the command (default 5)", runs);
+  MeasureOptions measure(options);
+  options.value("from", "PROFILE", "convert this file or folder, and run nothing", from)
+      .list("exe", "FILE", "the executable of a gmon.out; may be repeated", read.executables)
+      .list("notes", "DIR", "with --from, where to look for .gcno files; may be repeated", read.notes_folders)
+      .value("name", "WORKLOAD", "the workload's name", name)
+      .value("commit", "ID", "the commit that was measured (default for a command: HEAD)", commit)
+      .command_line(command);
+  if (!options.parse(arguments)) {
+    return exit_pass;
+  }
+  options.operands(0, 0);
+  if (output.empty() || command.empty() == from.empty()) {
+    throw Error(output.empty() ? "--output is required" : "give either a command after '--', or --from",
+                "for example: profgate record --output app.snapshot -- ./app input.txt");
+  }
+  if (runs == 0) {
+    throw Error("--runs must be at least 1");
+  }
+  require_writable(output);
+  Subject subject = measure.subject("the command", command);
+  subject.executables = read.executables;
+
+  Evidence evidence = from.empty() ? record_runs(subject, runs) : load_evidence(from, read);
+  Provenance& provenance = evidence.provenance;
+  provenance.workload = name.empty() ? provenance.workload : name;
+  provenance.commit = commit.empty() ? provenance.commit : commit;
+  print_evidence_warnings(evidence);
+  if (output == "-") {
+    print(encode_snapshot(evidence));
+  } else {
+    write_file(output, encode_snapshot(evidence));
+  }
+  return exit_pass;
+}
+
+}  // namespace profgate::cli

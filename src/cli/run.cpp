@@ -1,0 +1,172 @@
+// profgate run: measures two commands, or two commits, until the verdict is clear.
+#include <optional>
+
+#include "cli/commands.hpp"
+#include "cli/gate.hpp"
+#include "cli/measuring.hpp"
+#include "cli/result_output.hpp"
+#include "profgate/record/baseline_tree.hpp"
+#include "profgate/record/provenance.hpp"
+#include "profgate/record/sequential.hpp"
+#include "profgate/snapshot/snapshot.hpp"
+#include "profgate/util/output_file.hpp"
+#include "profgate/util/text.hpp"
+
+namespace profgate::cli {
+namespace {
+
+constexpr const char* baseline_label = "the baseline command";
+
+struct RunSide {
+  std::string command;
+  std::string folder;
+  std::vector<std::string> executables;
+  std::string save;
+};
+
+struct RunRequest {
+  RunSide base;
+  RunSide candidate;
+  std::string against;
+  bool exact_base = false;
+  std::string build;
+  std::vector<std::string> command;
+  std::vector<std::string> executables;
+  std::string budget = "60s";
+  std::string name;
+
+  void declare(Options& options) {
+    options.value("base", "COMMAND", "the baseline, as a shell command line", base.command)
+        .value("new", "COMMAND", "the candidate, as a shell command line", candidate.command)
+        .value("base-dir", "DIR", "the folder to run --base in", base.folder)
+        .value("new-dir", "DIR", "the folder to run --new in", candidate.folder)
+        .value("against", "REF", "set the working tree against its merge base with REF", against)
+        .flag("exact-base", "use REF itself, not the merge base", exact_base)
+        .value("build", "COMMAND", "with --against, the shell command line that builds a checkout", build)
+        .value("budget", "TIME", "how long to measure at most, builds apart (default 60s)", budget)
+        .value("name", "WORKLOAD", "the workload's name", name)
+        .value("save-base", "FILE", "keep the baseline's runs as a snapshot", base.save)
+        .value("save-new", "FILE", "keep the candidate's runs as a snapshot", candidate.save)
+        .list("exe", "FILE", "a program built with -pg, relative to each side's folder; seldom needed", executables)
+        .list("base-exe", "FILE", "as --exe, for the baseline alone", base.executables)
+        .list("new-exe", "FILE", "as --exe, for the candidate alone", candidate.executables)
+        .command_line(command);
+  }
+
+  void check() const {
+    const bool two_commands = !trim(base.command).empty() && !trim(candidate.command).empty() && against.empty() &&
+                              build.empty() && command.empty() && !exact_base;
+    const bool two_commits = !against.empty() && !build.empty() && !command.empty() &&
+                             (base.command + candidate.command + base.folder + candidate.folder).empty();
+    if (!two_commands && !two_commits) {
+      throw Error("give either --base and --new, or --against, --build and a command after '--'",
+                  "see 'profgate run --help'");
+    }
+    for (const RunSide* side : {&base, &candidate}) {
+      if (!side->save.empty()) {
+        require_writable(side->save);
+      }
+    }
+    if (!base.save.empty() && base.save == candidate.save) {
+      throw Error("--save-base and --save-new name the same file");
+    }
+  }
+
+  [[nodiscard]] Subject subject(const RunSide& side, const MeasureOptions& measure) const {
+    Subject subject = measure.subject(&side == &base ? baseline_label : "the candidate command",
+                                      against.empty() ? shell_words(side.command) : command);
+    subject.process.folder = side.folder;
+    subject.executables = side.executables.empty() ? executables : side.executables;
+    return subject;
+  }
+};
+
+void describe_sides(Session& session, const RunRequest& request, const std::optional<BaselineTree>& tree) {
+  for (Recorder& side : session.sides()) {
+    side.evidence().provenance = provenance_of(side.subject());
+    side.evidence().provenance.workload = request.name;
+  }
+  Evidence& base = session.sides().front().evidence();
+  Evidence& candidate = session.sides().back().evidence();
+  base.source = tree ? request.against : request.base.command;
+  candidate.source = tree ? "working tree" : request.candidate.command;
+  if (tree) {
+    base.provenance.commit = tree->commit();
+    base.provenance.source_root = tree->root();
+    base.provenance.command = request.command;
+  }
+}
+
+void start_against(SequentialTest& test, Session& session, const BaselineTree& tree) {
+  Recorder& candidate = session.sides().back();
+  try {
+    test.start();
+  } catch (const CommandFailed& failure) {
+    if (!std::string_view(failure.what()).starts_with(baseline_label) || *failure.cure() != '\0') {
+      throw;
+    }
+    throw CommandFailed(failure.what(), tree.explain_failure(candidate.subject().process), failure.log());
+  }
+  tree.check_independence(session.sides().front(), candidate);
+}
+
+Result measure_and_judge(Workbench& bench, const RunRequest& request, const MeasureOptions& measure, const Gate& gate) {
+  const double budget = parse_duration("budget", request.budget);
+  std::vector subjects{request.subject(request.base, measure), request.subject(request.candidate, measure)};
+  JudgeOptions options = gate.options;
+  std::optional<BaselineTree> tree;
+  if (!request.against.empty()) {
+    tree.emplace(bench, request.against, request.exact_base);
+    tree->build(request.build);
+    subjects.front().process = tree->counterpart(subjects.back().process);
+    options.patch = options.patch.empty() ? tree->patch() : options.patch;
+  }
+  for (Subject& subject : subjects) {
+    for (std::string& executable : subject.executables) {
+      executable = std::filesystem::path(subject.process.folder) / executable;
+    }
+  }
+  Session session(bench, std::move(subjects));
+  describe_sides(session, request, tree);
+  SequentialTest test(session, gate.policy, std::move(options), budget);
+  if (tree) {
+    start_against(test, session, *tree);
+  } else {
+    test.start();
+  }
+  Result result = test.finish();
+  if (!request.base.save.empty()) {
+    write_file(request.base.save, encode_snapshot(session.sides().front().evidence()));
+  }
+  if (!request.candidate.save.empty()) {
+    write_file(request.candidate.save, encode_snapshot(session.sides().back().evidence()));
+  }
+  return result;
+}
+
+}  // namespace
+
+int run_command(const Arguments& arguments) {
+  Options options("run --base COMMAND --new COMMAND [OPTIONS]\nrun --against REF --build COMMAND [OPTIONS] -- COMMAND...",
+                  "Runs a baseline and a candidate in turn, until the verdict is clear or the budget is spent.");
+  RunRequest request;
+  request.declare(options);
+  MeasureOptions measure(options);
+  GateOptions gate_options(options);
+  ResultOutput output(options);
+  if (!options.parse(arguments)) {
+    return exit_pass;
+  }
+  options.operands(0, 0);
+  request.check();
+  output.check();
+  Gate gate = gate_options.load();
+  gate.options.full_detail = output.needs_full_detail();
+
+  Result result;
+  with_workbench([&](Workbench& bench) { result = measure_and_judge(bench, request, measure, gate); });
+  complete(result, gate, "run", arguments);
+  return output.publish(result);
+}
+
+}  // namespace profgate::cli

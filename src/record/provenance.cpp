@@ -1,0 +1,38 @@
+#include "profgate/record/provenance.hpp"
+
+#include <ctime>
+#include <fstream>
+#include <map>
+
+#include "profgate/util/text.hpp"
+
+namespace profgate {
+namespace {
+
+// model name	: AMD EPYC 7763 64-Core Processor
+std::string cpu_model() {
+  std::map<std::string, std::string> fields;
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line) && !line.empty();) {
+    if (const auto colon = line.find(':'); colon != std::string::npos) {
+      fields.emplace(trim(line.substr(0, colon)), trim(line.substr(colon + 1)));
+    }
+  }
+  // 64-bit Arm gives numbers in place of a name.
+  return fields.contains("CPU part") ? "Arm " + fields["CPU implementer"] + " part " + fields["CPU part"]
+                                     : fields["model name"];
+}
+
+}  // namespace
+
+Provenance provenance_of(const Subject& subject) {
+  const std::string& folder = subject.process.folder;
+  return {.commit = capture_output({"git", "rev-parse", "--verify", "--quiet", "HEAD"}, folder).value_or(""),
+          .cpu = cpu_model(),
+          .command = subject.process.words,
+          .source_root = capture_output({"git", "rev-parse", "--show-toplevel"}, folder).value_or(""),
+          .recorded_at = std::time(nullptr),
+          .recorded = true};
+}
+
+}  // namespace profgate

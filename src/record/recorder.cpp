@@ -1,0 +1,214 @@
+#include "profgate/record/recorder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "profgate/model/combine.hpp"
+#include "profgate/readers/load.hpp"
+#include "profgate/util/output_file.hpp"
+#include "profgate/util/text.hpp"
+#include "record/collect.hpp"
+
+namespace profgate {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array<std::string_view, 5> tool_names{"auto", "gprof", "gcov", "callgrind", "perf"};
+
+/// --timeout is meant for the command as it is, and valgrind can slow it this much.
+constexpr double worst_valgrind_slowdown = 100;
+/// What either profiler may need to start and to write its file.
+constexpr double profiler_start_seconds = 10;
+
+/// valgrind expands "%" in file names.
+std::string with_percents_doubled(std::string_view path) {
+  std::string text;
+  for (const char c : path) {
+    text.append(c == '%' ? 2 : 1, c);
+  }
+  return text;
+}
+
+bool has_profile(const Evidence& evidence, Tool tool) {
+  return std::ranges::count(evidence.profiles, name_of(tool), &Profile::tool) > 0;
+}
+
+}  // namespace
+
+std::string_view name_of(Tool tool) { return tool_names.at(static_cast<std::size_t>(tool)); }
+
+Tool parse_tool(std::string_view name) {
+  const auto* const found = std::ranges::find(tool_names, name);
+  if (found == tool_names.end()) {
+    throw Error("unknown tool " + excerpt(name), "choose auto, gprof, gcov, callgrind or perf");
+  }
+  return static_cast<Tool>(found - tool_names.begin());
+}
+
+Recorder::Recorder(Workbench& bench, Subject subject)
+    : bench_(&bench), subject_(std::move(subject)), output_(bench.scratch.path() / "run") {
+  const std::string& folder = subject_.process.folder;
+  if (!folder.empty() && !fs::is_directory(folder)) {
+    throw Error(fmt::format("the folder of {} does not exist: {}", subject_.label, folder));
+  }
+}
+
+std::size_t Recorder::runs_of(Tool tool) const {
+  const auto found = std::ranges::find(evidence_.profiles, name_of(tool), &Profile::tool);
+  return found == evidence_.profiles.end() ? 0 : found->runs.size();
+}
+
+void Recorder::forget(Tool tool) {
+  std::erase_if(evidence_.profiles, [&](const Profile& profile) { return profile.tool == name_of(tool); });
+}
+
+void Recorder::warn(std::string warning) {
+  if (std::ranges::count(evidence_.warnings, warning) == 0) {
+    evidence_.warnings.push_back(std::move(warning));
+  }
+}
+
+/// Instrumentation is redirected whichever tool is in use, to keep the build tree clean.
+ProcessRequest Recorder::prepare_run(std::vector<std::string> profiler) const {
+  fs::remove_all(output_);
+  for (const char* name : {"gcov", "gmon", "callgrind"}) {
+    fs::create_directories(output_ / name);
+  }
+  ProcessRequest request = subject_.process;
+  request.words.insert(request.words.begin(), std::move_iterator(profiler.begin()),
+                       std::move_iterator(profiler.end()));
+  request.environment.insert(request.environment.end(),
+                             {"GCOV_PREFIX=" + (output_ / "gcov").native(), "GCOV_PREFIX_STRIP",
+                              "GMON_OUT_PREFIX=" + (output_ / "gmon/gmon").native()});
+  return request;
+}
+
+ProcessUsage Recorder::run_natively() {
+  ProcessRequest request = prepare_run();
+  request.exec_trace = traced_ ? output_ / "trace" : "";
+  const ProcessResult result = bench_->launcher.run(request);
+  if (!result.succeeded()) {
+    throw CommandFailed(fmt::format("{}, {},", subject_.label, as_code(join(request.words, " "))), result);
+  }
+  if (result.status.left_running) {
+    warn("The command left processes running, which were ended; any profile of theirs is lost.");
+  }
+  return {result.status.cpu_seconds, result.status.peak_bytes};
+}
+
+/// Whether the last run wrote data of that kind, and it is wanted. The first run settles what `auto` means.
+bool Recorder::collects(Tool tool) const {
+  const bool wanted = subject_.tool == tool || (subject_.tool == Tool::automatic &&
+                                                (evidence_.usage.empty() || runs_of(tool) > 0));
+  return wanted && !fs::is_empty(output_ / (tool == Tool::gcov ? "gcov" : "gmon"));
+}
+
+/// False if only a trace can tell which programs wrote the files.
+bool Recorder::read_direct_gmon(Evidence& run) {
+  const bool can_trace = !traced_ && subject_.executables.empty();
+  if (can_trace && record::files_under(output_ / "gmon").size() > 1) {
+    return false;
+  }
+  try {
+    add_runs(run, record::collect_gmon(output_ / "gmon", output_ / "trace", subject_, code_files_));
+    return true;
+  } catch (const Error& error) {
+    if (can_trace) {
+      return false;
+    }
+    throw Error(fmt::format("cannot read the gprof data of {}: {}", subject_.label, error.what()),
+                "name each program that was built with -pg with --exe");
+  }
+}
+
+void Recorder::require_profiles(const Evidence& run) const {
+  for (const Tool tool : {Tool::gcov, Tool::gprof}) {
+    if ((subject_.tool == tool || runs_of(tool) > 0) && !has_profile(run, tool)) {
+      throw Error(fmt::format("{} wrote no {} profile in run {}", subject_.label, name_of(tool),
+                              evidence_.usage.size() + 1),
+                  fmt::format("compile and link with {}, let the program return from main or call exit(), "
+                              "and let {} reach it",
+                              tool == Tool::gcov ? "--coverage" : "-pg",
+                              tool == Tool::gcov ? "GCOV_PREFIX" : "GMON_OUT_PREFIX"));
+    }
+  }
+}
+
+void Recorder::time_run() {
+  ProcessUsage usage = run_natively();
+  Evidence run;
+  // Tracing is a last resort: it upsets debuggers, leak checkers and setuid programs.
+  while (collects(Tool::gprof) && !read_direct_gmon(run)) {
+    traced_ = true;
+    usage = run_natively();
+  }
+  if (collects(Tool::gcov)) {
+    add_runs(run, record::collect_gcov(output_ / "gcov", subject_, code_files_));
+  }
+  require_profiles(run);
+  run.usage = {usage};
+  run.provenance = evidence_.provenance;
+  add_runs(evidence_, std::move(run));
+}
+
+void Recorder::add_profiler_run(Evidence run) {
+  const Profile& profile = run.profiles.front();
+  std::set<StringId> objects;
+  for (const Function& function : profile.functions) {
+    if (objects.insert(function.object).second && profile.strings.text(function.object).starts_with('/')) {
+      code_files_.emplace(profile.strings.text(function.object));
+    }
+  }
+  add_runs(evidence_, std::move(run));
+}
+
+bool Recorder::count_run(double limit_seconds) {
+  const fs::path folder = output_ / "callgrind";
+  // Options from the user's own files and variables could turn counting off, or send the data elsewhere.
+  ProcessRequest request = prepare_run(
+      {"valgrind", "--command-line-only=yes", "--tool=callgrind", "--quiet", "--trace-children=yes", "--vgdb=no",
+       "--demangle=no", "--callgrind-out-file=" + with_percents_doubled(folder.native()) + "/callgrind.%p", "--"});
+  double& timeout = request.timeout_seconds;
+  timeout = timeout > 0 ? timeout * worst_valgrind_slowdown + profiler_start_seconds : 0;
+  const bool limited = limit_seconds > 0 && (timeout == 0 || limit_seconds < timeout);
+  timeout = limited ? limit_seconds : timeout;
+  const ProcessResult result = bench_->launcher.run(request);
+  if (limited && result.status.ending == ProcessResult::Ending::timed_out) {
+    return false;
+  }
+  if (!result.succeeded()) {
+    throw CommandFailed(fmt::format("under callgrind, {}", subject_.label), result);
+  }
+  add_profiler_run(load_evidence(folder, {.one_run = true}));
+  return true;
+}
+
+void Recorder::sample_run() {
+  const std::string data = output_ / "perf.data";
+  // A prime rate is less likely to keep step with a loop.
+  ProcessRequest request = prepare_run({"perf", "record", "--quiet", "--no-buildid", "--no-buildid-cache",
+                                        "--no-bpf-event", "--event=cpu-clock", "--freq=1999", "--output=" + data, "--"});
+  request.timeout_seconds += request.timeout_seconds > 0 ? profiler_start_seconds : 0;
+  if (const ProcessResult result = bench_->launcher.run(request); !result.succeeded()) {
+    throw CommandFailed(fmt::format("under perf, {}", subject_.label), result);
+  }
+  const ProcessResult script =
+      run_process({.words = {"perf", "script", "--no-demangle", "--input=" + data}, .capture = true});
+  if (!script.succeeded()) {
+    throw CommandFailed("perf script", script);
+  }
+  if (!trim(script.output).empty()) {
+    write_file(output_ / "perf.txt", script.output);
+    add_profiler_run(load_evidence(output_ / "perf.txt"));
+  } else if (runs_of(Tool::perf) > 0) {
+    std::ranges::find(evidence_.profiles, name_of(Tool::perf), &Profile::tool)->add_run();
+  } else {
+    throw Error(fmt::format("perf took no sample of {}", subject_.label),
+                "give it more work, or use --tool callgrind");
+  }
+}
+
+}  // namespace profgate

@@ -1,0 +1,132 @@
+// Each look is a whole comparison at its own share of the error rate. The shares add up to at most 1, so the
+// chance that any look gives a wrong verdict stays within the rules' confidence, however early it stops.
+#include "profgate/record/sequential.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "profgate/snapshot/snapshot.hpp"
+#include "profgate/util/figures.hpp"
+#include "profgate/util/interrupt.hpp"
+
+namespace profgate {
+namespace {
+
+constexpr std::array<std::size_t, 13> pairs_at_looks{1, 2, 4, 6, 9, 13, 18, 25, 35, 50, 70, 100, 140};
+/// judge() tests CPU time from here on.
+constexpr std::size_t least_timed_pairs = 3;
+
+bool any_failure(const Result& result, bool (*test)(const Finding&)) {
+  return std::ranges::any_of(result.findings, [&](const Finding& finding) {
+    return finding.status == Status::fail && test(finding);
+  });
+}
+
+/// Time has failed as a whole, and no function answers for it yet.
+bool lacks_culprit(const Result& result) {
+  return any_failure(result, [](const Finding& finding) { return finding.rule == "total_time"; }) &&
+         !any_failure(result, [](const Finding& finding) { return !finding.function.empty(); });
+}
+
+bool time_passed(const Result& result) {
+  return std::ranges::any_of(result.workloads.front().totals, [](const Total& total) {
+    return total.event == "cpu_time" && total.verdict == Verdict::pass;
+  });
+}
+
+}  // namespace
+
+double error_share_after(std::size_t pairs) {
+  return std::ranges::binary_search(pairs_at_looks, pairs) ? (1 - final_error_share) / pairs_at_looks.size() : 0;
+}
+
+SequentialTest::SequentialTest(Session& session, const Policy& policy, JudgeOptions options,
+                               double budget_seconds)
+    : session_(&session), policy_(&policy), options_(std::move(options)), budget_(budget_seconds) {
+  options_.interleaved = true;
+}
+
+double SequentialTest::elapsed() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+void SequentialTest::start() {
+  session_->time_round();
+  pair_seconds_ = elapsed();
+  // A counted run of each side must leave a third of the budget for time.
+  session_->choose_profiler(budget_ / 3);
+}
+
+Result SequentialTest::look(double error_share, bool time_must_pass) const {
+  const auto& sides = session_->sides();
+  Workload workload{sides.back().evidence().provenance.workload, copy_evidence(sides.front().evidence()),
+                    copy_evidence(sides.back().evidence())};
+  // Here the commands are meant to differ.
+  workload.base.provenance.command = workload.candidate.provenance.command;
+  JudgeOptions options = options_;
+  options.error_share = error_share;
+  options.time_must_pass = time_must_pass;
+  Result result = judge({&workload, 1}, *policy_, options);
+  throw_if_interrupted();
+  return result;
+}
+
+bool SequentialTest::settles(const Result& result) {
+  const std::size_t pairs = session_->timed_rounds();
+  want_samples_ = lacks_culprit(result) && session_->can_sample();
+  if (want_samples_) {
+    naming_until_ = naming_until_ > 0 ? naming_until_ : (elapsed() + budget_) / 2;
+    return elapsed() >= naming_until_;
+  }
+  // One run cannot show that counts are repeatable.
+  return result.verdict == Verdict::fail ? pairs > 1 : result.verdict == Verdict::pass && pairs >= least_timed_pairs;
+}
+
+void SequentialTest::measure_pair() {
+  const double before = elapsed();
+  session_->time_round();
+  // Runs under perf give no CPU time, so they are kept few until there is a culprit to find.
+  if (want_samples_ || (session_->profiler() == Tool::perf && session_->timed_rounds() % 3 == 0)) {
+    session_->extra_sample_round();
+  }
+  pair_seconds_ = elapsed() - before;
+}
+
+Result SequentialTest::last_look() const {
+  const std::size_t pairs = session_->timed_rounds();
+  Result result = look(final_error_share, pairs < least_timed_pairs);
+  if (result.verdict == Verdict::pass && !time_passed(result)) {
+    result = look(final_error_share, true);
+  }
+  if (result.verdict == Verdict::inconclusive && pairs < most_pairs) {
+    result.warnings.push_back(fmt::format("The budget of {} ran out after {} a side; raise `--budget`.",
+                                          format_amount(budget_, "seconds"),
+                                          count_of(static_cast<double>(pairs), "run")));
+  }
+  return result;
+}
+
+Result SequentialTest::finish() {
+  while (true) {
+    const std::size_t pairs = session_->timed_rounds();
+    bool must_confirm = false;
+    if (const double share = error_share_after(pairs); share > 0) {
+      Result result = look(share, true);
+      if (settles(result)) {
+        return result;
+      }
+      must_confirm = pairs == 1 && result.verdict == Verdict::fail;
+    }
+    if (pairs >= most_pairs || (!must_confirm && elapsed() + pair_seconds_ > budget_)) {
+      return last_look();
+    }
+    measure_pair();
+    if (must_confirm) {
+      session_->profile_round();
+    }
+  }
+}
+
+}  // namespace profgate

@@ -20,6 +20,8 @@
 namespace profgate::cli {
 namespace {
 
+constexpr std::size_t most_waivers = 500;
+
 struct AcceptRequest {
   std::string reason;
   std::vector<std::string> functions;  ///< Empty: all, and the totals.
@@ -158,6 +160,10 @@ int accept_command(const Arguments& arguments) {
       break;
     }
     std::ranges::copy(waivers, std::back_inserter(gate.policy.waivers));
+    if (written.size() > most_waivers) {
+      throw Error(fmt::format("this would take more than {} waivers, so none was written", most_waivers),
+                  "check that both sides ran the same workload, or change the limits in the rules file");
+    }
     result = judge(workloads, gate.policy, gate.options);
   }
 

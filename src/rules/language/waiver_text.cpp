@@ -16,9 +16,10 @@ namespace {
 
 constexpr int figure_digits = 6;
 
-/// A whole number keeps all its digits.
+/// Drops digits only after the point.
 double to_few_digits(double value) {
-  return value == std::floor(value) ? value : *parse_double(fmt::format("{:.{}g}", value, figure_digits));
+  return value >= std::pow(10, figure_digits) ? std::round(value)
+                                              : *parse_double(fmt::format("{:.{}g}", value, figure_digits));
 }
 
 double rounded_up(double value) {

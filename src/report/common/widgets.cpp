@@ -1,29 +1,56 @@
 #include "report/common/widgets.hpp"
 
-#include <fmt/core.h>
-
 #include "profgate/symbols/name.hpp"
 #include "report/common/html.hpp"
 #include "report/common/source_link.hpp"
 
 namespace profgate::report {
+namespace {
 
-std::string table_widget(const DataTable& table) {
+/// Gives the short name, which stands in the row itself.
+std::string write_subject(JsonWriter& json, const RowSubject& subject) {
+  std::string label = short_name(subject.function, 56);
+  json.array([&] {
+    json.value(label == subject.function ? "" : subject.function);
+    json.value(subject.location.file);
+    json.value(subject.location.line);
+    json.value(subject.remark);
+  });
+  return label;
+}
+
+void write_heading(JsonWriter& json, const FunctionTable::Heading& heading) {
+  json.object([&] {
+    json.member("title", heading.title);
+    json.member("kind", heading.kind);
+    json.member("unit", heading.unit);
+  });
+}
+
+}  // namespace
+
+std::string table_widget(const FunctionTable& table) {
   JsonWriter json;
   json.flat_object([&] {
     json.key("headings").array([&] {
-      for (const DataTable::Heading& heading : table.headings) {
-        json.object([&] {
-          json.member("title", heading.title);
-          json.member("kind", heading.kind);
-          json.member("unit", heading.unit);
-        });
+      write_heading(json, {"function", "name"});
+      for (const FunctionTable::Heading& heading : table.headings) {
+        write_heading(json, heading);
       }
     });
     json.member("sourceUrl", link_prefix(table.source_url));
+    std::vector<std::string> labels(table.row_count);
+    json.key("subjects").array([&] {
+      for (std::size_t row = 0; row < table.row_count; ++row) {
+        labels[row] = write_subject(json, table.subject(row));
+      }
+    });
     json.key("rows").array([&] {
       for (std::size_t row = 0; row < table.row_count; ++row) {
-        json.array([&] { table.write_row(json, row); });
+        json.array([&] {
+          json.value(labels[row]);
+          table.write_figures(json, row);
+        });
       }
     });
     json.member("edgeUnit", table.edge_unit);
@@ -36,15 +63,6 @@ std::string table_widget(const DataTable& table) {
   return html_widget("table", std::move(json).finish());
 }
 
-void write_place(JsonWriter& json, const Location& location) {
-  const auto& [file, line] = location;
-  if (file.empty()) {
-    json.value(nullptr);
-  } else {
-    json.value(line == 0 ? file : fmt::format("{}:{}", file, line));
-  }
-}
-
 std::string flame_widget(const FlameGraph& graph) {
   if (graph.nodes.empty()) {
     return {};
@@ -53,6 +71,7 @@ std::string flame_widget(const FlameGraph& graph) {
   json.flat_object([&] {
     json.member("unit", graph.unit);
     json.member("differential", graph.differential);
+    json.member("noise", graph.noise);
     json.key("nodes").array([&] {
       for (const FlameNode& node : graph.nodes) {
         json.array([&] {
@@ -65,12 +84,15 @@ std::string flame_widget(const FlameGraph& graph) {
       }
     });
   });
-  const std::string_view note =
-      graph.estimated
-          ? "<p class=\"dim\"><span class=\"tag\">Estimated</span> This graph is unfolded from a call "
-            "graph: a function's cost is shared out among its callers.</p>\n"
-          : "";
-  return std::string(note) + html_widget("flame", std::move(json).finish());
+  std::string note;
+  if (graph.estimated) {
+    note = R"(<span class="tag">Estimated</span> Unfolded from a call graph, not from recorded stacks. )";
+  }
+  if (graph.noise > 0) {
+    note += "Changes that look like noise are not marked.";
+  }
+  return (note.empty() ? note : R"(<p class="caption">)" + note + "</p>\n") +
+         html_widget("flame", std::move(json).finish());
 }
 
 }  // namespace profgate::report

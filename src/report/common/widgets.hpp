@@ -13,33 +13,40 @@
 
 namespace profgate::report {
 
-/// A sortable, searchable table of any length. The page needs the asset "table.js".
-struct DataTable {
+/// What a row of a table is about.
+struct RowSubject {
+  std::string function;  ///< Demangled.
+  Location location;
+  std::string_view remark{};
+};
+
+/// A sortable, searchable table of any number of functions. The page needs the asset "table.js".
+struct FunctionTable {
   struct Heading {
     std::string title;
-    /// What its values are. Text: "name", "place" ("file:line") or "text". Numbers: "amount", "growth" (a
-    /// signed amount), "change" (a signed fraction) or "bar" (a share). "interval": [low, high] of a growth.
+    /// "amount", "growth" (a signed amount), "change" (a signed fraction), "bar" (a share) or "interval" (the
+    /// low and high ends of a growth, in an array).
     std::string_view kind;
     std::string unit{};  ///< As for format_amount.
   };
   std::vector<Heading> headings;  ///< A column that holds only nulls is not shown.
   std::size_t row_count = 0;
+  std::function<RowSubject(std::size_t row)> subject;
   /// Writes one value or null for each heading.
-  std::function<void(JsonWriter&, std::size_t row)> write_row;
+  std::function<void(JsonWriter&, std::size_t row)> write_figures;
   std::string source_url{};
   /// Optional. Writes arrays of [caller's row, callee's row, calls, cost], which open below a chosen row.
   std::function<void(JsonWriter&)> write_edges{};
   std::string edge_unit{};
 };
-[[nodiscard]] std::string table_widget(const DataTable& table);
-/// The value for a "place" column.
-void write_place(JsonWriter& json, const Location& location);
+[[nodiscard]] std::string table_widget(const FunctionTable& table);
 
 struct FlameGraph {
   std::span<const FlameNode> nodes;
   std::string_view unit;
   bool differential = false;  ///< Otherwise only the candidate's costs are used.
   bool estimated = false;
+  double noise = 0;  ///< How far chance may move the whole program's cost. Changes within it are not marked.
 };
 /// A zoomable flame graph; nothing if it has no nodes. The page needs the asset "flame.js".
 [[nodiscard]] std::string flame_widget(const FlameGraph& graph);

@@ -34,16 +34,17 @@ std::string function_table(const ProfileView& view, std::size_t top, const std::
   const InclusiveCosts& all = view.all[view.metric];
   const std::string& unit = view.ranking_metric().unit;
   const auto listed = first_items(view.ranked, top == 0 ? view.ran : std::min(top, view.ran));
-  const auto write_row = [&](JsonWriter& json, std::size_t row) {
+  const auto subject = [&](std::size_t row) {
+    return RowSubject{demangle(profile.symbol(listed[row])), view.locate(listed[row])};
+  };
+  const auto write_figures = [&](JsonWriter& json, std::size_t row) {
     const FunctionId id = listed[row];
     const auto self = value_at(view.self[view.metric], id);
-    json.value(demangle(profile.symbol(id)));
     json.value(self);
     json.value(self && view.whole[view.metric] > 0 ? std::optional(*self / view.whole[view.metric])
                                                    : std::nullopt);
     json.value(value_at(all.functions, id));
     json.value(view.shown_calls(view.calls[id]));
-    write_place(json, view.locate(id));
   };
   const auto write_edges = [&](JsonWriter& json) {
     const auto place = places_in(listed, profile.functions.size());
@@ -59,14 +60,13 @@ std::string function_table(const ProfileView& view, std::size_t top, const std::
     }
   };
   return table_widget(
-      {.headings = {{"function", "name"},
-                    {"self", "amount", unit},
+      {.headings = {{"self", "amount", unit},
                     {"share", "bar"},
                     {all.estimated ? "with callees (estimate)" : "with callees", "amount", unit},
-                    {"calls", "amount"},
-                    {"source", "place"}},
+                    {"calls", "amount"}},
        .row_count = listed.size(),
-       .write_row = write_row,
+       .subject = subject,
+       .write_figures = write_figures,
        .source_url = source_url,
        .write_edges = write_edges,
        .edge_unit = unit});

@@ -97,10 +97,10 @@ Section flat_section(const ProfileView& view, std::size_t top, std::string_view 
   for (const FunctionId id : first_items(view.ranked, std::min(top, view.ran))) {
     const double cost = self.empty() ? 0 : self[id];
     so_far += cost;
-    section.table.rows.push_back(
-        {cost_cell(view, self, id), share_cell(cost, whole), share_cell(so_far, whole),
-         cost_cell(view, all.functions, id), calls_cell(view, view.calls[id]), name_cell(view, id, 50),
-         place_phrase(view.locate(id), source_url)});
+    section.table.rows.push_back({cost_cell(view, self, id), share_cell(cost, whole),
+                                  share_cell(so_far, whole), cost_cell(view, all.functions, id),
+                                  calls_cell(view, view.calls[id]), name_cell(view, id, 50),
+                                  place_phrase(view.locate(id), source_url)});
   }
   section.table.drop_empty_columns();
   if (view.ran > top) {
@@ -165,11 +165,10 @@ Section hot_lines_section(const ProfileView& view, std::size_t top, std::string_
   for (const std::uint32_t index : first_items(view.hot_lines, top)) {
     const LineCost& line = view.profile->lines[index];
     const double cost = line.cost / view.divisor;
-    section.table.rows.push_back(
-        {{format_amount(cost, metric.unit)},
-         share_cell(cost, view.whole.front()),
-         place_phrase(view.locate(line.file, line.line), source_url),
-         name_cell(view, line.function, 50)});
+    section.table.rows.push_back({{format_amount(cost, metric.unit)},
+                                  share_cell(cost, view.whole.front()),
+                                  place_phrase(view.locate(line.file, line.line), source_url),
+                                  name_cell(view, line.function, 50)});
   }
   return section;
 }

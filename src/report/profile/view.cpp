@@ -129,7 +129,8 @@ void require_event(const Evidence& evidence, std::string_view event) {
 
 Location ProfileView::locate(StringId file, std::uint32_t line) const {
   std::string_view path = profile->strings.text(file);
-  if (!source_root.empty() && path.starts_with(source_root) && path.substr(source_root.size()).starts_with('/')) {
+  if (!source_root.empty() && path.starts_with(source_root) &&
+      path.substr(source_root.size()).starts_with('/')) {
     path.remove_prefix(source_root.size() + 1);
   }
   return {std::string(path), line};

@@ -19,19 +19,22 @@
 namespace profgate::report {
 namespace {
 
+std::string html_fact(std::string_view label, const std::string& html) {
+  return html.empty() ? html : fmt::format("<dt>{}</dt><dd>{}</dd>\n", label, html);
+}
+
 std::string html_finding(const Result& result, const Finding& finding, std::string_view source_url) {
   std::string facts;
-  const auto fact = [&](std::string_view label, const std::string& html) {
-    facts += html.empty() ? "" : fmt::format("<dt>{}</dt><dd>{}</dd>\n", label, html);
-  };
-  fact("Hot path", html_text({hot_path(finding, 8, " -> ")}));
+  facts += html_fact("Hot path", html_text({hot_path(finding, 8, " -> ")}));
   if (finding.suspect) {
-    fact("Suspect", fmt::format("{}, changed at {}", html_text({function_code(finding.suspect->function)}),
-                                html_text(place_phrase(finding.suspect->location, source_url))));
+    facts += html_fact("Suspect",
+                       fmt::format("{}, changed at {}", html_text({function_code(finding.suspect->function)}),
+                                   html_text(place_phrase(finding.suspect->location, source_url))));
   }
-  fact("Measured", html_text({finding_figures(finding)}));
-  fact("Was", finding.base_function.empty() ? "" : html_text({function_code(finding.base_function)}));
-  fact(finding.status == Status::accepted ? "Waiver" : "Next", html_text({finding.advice}));
+  facts += html_fact("Measured", html_text({finding_figures(finding)}));
+  facts += html_fact("Was",
+                     finding.base_function.empty() ? "" : html_text({function_code(finding.base_function)}));
+  facts += html_fact(finding.status == Status::accepted ? "Waiver" : "Next", html_text({finding.advice}));
   return fmt::format(
       "<article class=\"finding {0}\">\n<h3><span class=\"tag {0}\">{1}</span> <span "
       "title=\"{2}\">{3}</span> "
@@ -39,7 +42,8 @@ std::string html_finding(const Result& result, const Finding& finding, std::stri
       "class=\"columns\"><dl>\n{6}</dl>\n{7}</div></article>\n",
       tone_class(tone_of(finding.status)), status_name(finding.status), html_escaped(finding.function),
       html_text({workload_prefix(result, finding.workload) + finding_subject(finding)}),
-      html_text(place_phrase(finding.location, source_url)), finding.cause.empty() ? "" : "<p>" + html_text({finding.cause}) + "</p>\n", facts,
+      html_text(place_phrase(finding.location, source_url)),
+      finding.cause.empty() ? "" : "<p>" + html_text({finding.cause}) + "</p>\n", facts,
       html_table(lines_table(finding, 10, source_url)));
 }
 
@@ -58,10 +62,9 @@ std::string html_findings(const Result& result, std::string_view source_url) {
                                     count_of(static_cast<double>(count - unfolded), "more finding"), rest);
 }
 
-void write_function_row(JsonWriter& json, const FunctionRow& row) {
+void write_row_figures(JsonWriter& json, const FunctionRow& row) {
   const double base = row.base.value_or(0);
   const double growth = row.candidate.value_or(0) - base;
-  json.value(row.function);
   json.value(row.base);
   json.value(row.candidate);
   json.value(growth);
@@ -69,35 +72,60 @@ void write_function_row(JsonWriter& json, const FunctionRow& row) {
   row.interval ? json.values(std::array{row.interval->low, row.interval->high}) : json.value(nullptr);
   json.value(row.base_calls);
   json.value(row.candidate_calls);
-  const bool is_usual = row.match == describe(MatchReason::symbol);
-  is_usual ? json.value(nullptr) : json.value(row.match);
-  write_place(json, row.location);
 }
 
-std::string html_breakdown(const std::string& prefix, const Breakdown& breakdown,
+RowSubject subject_of(const FunctionRow& row) {
+  const bool is_usual = row.match == describe(MatchReason::symbol);
+  return {row.function, row.location, is_usual ? std::string_view() : row.match};
+}
+
+double noise_of(const WorkloadResult& workload, const Breakdown& breakdown) {
+  const auto total = std::ranges::find(workload.totals, breakdown.event, &Total::event);
+  return total == workload.totals.end() || !total->interval
+             ? 0
+             : (total->interval->high - total->interval->low) / 2;
+}
+
+std::string html_breakdown(const std::string& prefix, const Breakdown& breakdown, double noise,
                            const std::string& source_url) {
   const std::string event = event_words(breakdown.event);
   const std::string& unit = breakdown.unit;
-  const DataTable table{
-      .headings = {{"function", "name"},
-                   {"baseline", "amount", unit},
+  const FunctionTable table{
+      .headings = {{"baseline", "amount", unit},
                    {"candidate", "amount", unit},
                    {"growth", "growth", unit},
                    {"change", "change"},
                    {"likely range", "interval", unit},
                    {"calls before", "amount"},
-                   {"calls after", "amount"},
-                   {"match", "text"},
-                   {"source", "place"}},
+                   {"calls after", "amount"}},
       .row_count = breakdown.rows.size(),
-      .write_row = [&](JsonWriter& json, std::size_t row) { write_function_row(json, breakdown.rows[row]); },
+      .subject = [&](std::size_t row) { return subject_of(breakdown.rows[row]); },
+      .write_figures = [&](JsonWriter& json,
+                           std::size_t row) { write_row_figures(json, breakdown.rows[row]); },
       .source_url = source_url};
   return html_section({fmt::format("{}Where the {} went", prefix, event)},
                       flame_widget({.nodes = breakdown.flame,
                                     .unit = unit,
                                     .differential = true,
-                                    .estimated = breakdown.flame_estimated})) +
+                                    .estimated = breakdown.flame_estimated,
+                                    .noise = noise})) +
          html_section({fmt::format("{}Self {} by function", prefix, event)}, table_widget(table));
+}
+
+std::string html_remarks(const Result& result) {
+  std::string html;
+  const auto add = [&](std::string_view label, const std::vector<std::string>& sentences) {
+    std::string lines;
+    for (const std::string& sentence : sentences) {
+      lines += "<div>" + html_text({sentence}) + "</div>";
+    }
+    html += html_fact(label, lines);
+  };
+  add("Could be missed", total_notes(result));
+  add("Not a regression", harmless_changes(result));
+  add("Edits to the rules", result.rule_changes);
+  add("Warnings", result.warnings);
+  return html.empty() ? html : "<dl class=\"remarks\">\n" + html + "</dl>\n";
 }
 
 std::string side_words(const SideSummary& side) {
@@ -136,13 +164,11 @@ std::string result_html(const Result& result, const RenderOptions& options) {
   }
   std::string body = html_banner(badge, answer) + html_aside(about);
   body += html_findings(result, options.source_url);
-  body += html_section({"Totals"}, html_table(totals_table(result)) + html_list(total_notes(result)));
-  body += html_section({"Not a regression"}, html_list(harmless_changes(result)));
-  body += html_section({"Edits to the rules"}, html_list(result.rule_changes));
-  body += html_section({"Warnings"}, html_list(result.warnings));
+  body += html_section({"Totals"}, html_table(totals_table(result)) + html_remarks(result));
   for (const WorkloadResult& workload : result.workloads) {
     for (const Breakdown& breakdown : workload.breakdowns) {
-      body += html_breakdown(workload_prefix(result, workload.name), breakdown, options.source_url);
+      body += html_breakdown(workload_prefix(result, workload.name), breakdown, noise_of(workload, breakdown),
+                             options.source_url);
     }
   }
   body += html_next_steps(result);

@@ -12,7 +12,8 @@ std::vector<std::string> waiver_entries(const Result& result) {
     // A function's waiver lowers the total too.
     if (breaks_build(result, finding) && !finding.metric.empty() && !is_explained_total(result, finding)) {
       Waiver waiver = waiver_for(finding, margin);
-      waiver.workload.clear();  // It may be only a saved result's file name, and `from` ties the waiver anyway.
+      waiver.workload
+          .clear();  // It may be only a saved result's file name, and `from` ties the waiver anyway.
       waiver.reason = "why this is worth it";
       entries.push_back(waiver_text(waiver));
     }

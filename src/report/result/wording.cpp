@@ -144,7 +144,8 @@ bool is_explained_total(const Result& result, const Finding& finding) {
 }
 
 bool needs_own_entry(const Result& result, const Finding& finding) {
-  return !is_explained_total(result, finding) || finding.status == Status::accepted || !finding.advice.empty();
+  return !is_explained_total(result, finding) || finding.status == Status::accepted ||
+         !finding.advice.empty();
 }
 
 std::string finding_subject(const Finding& finding) {
@@ -189,7 +190,7 @@ std::string finding_figures(const Finding& finding) {
       format_amount(finding.candidate, finding.unit), format_change(finding.base, finding.candidate));
   text += finding.interval ? ", likely " + interval_words(*finding.interval, finding.base, finding.unit) + ")"
                            : ")";
-  if (!finding.limit.empty()) {
+  if (!finding.limit.empty() && finding.status != Status::improved) {
     text += ", limit " + clip(finding.limit, 40);
   }
   if (!is_total(finding) && !finding.rule.empty() && finding.rule != "functions") {

@@ -3,7 +3,7 @@
 
 /**
  * @typedef {[parent: number | null, name: string, base: number, candidate: number, label: string]} FlameNode
- * @typedef {{unit: string, differential: boolean, nodes: FlameNode[]}} FlameData
+ * @typedef {{unit: string, differential: boolean, noise: number, nodes: FlameNode[]}} FlameData
  * @typedef {{name: string, label: string, base: number, candidate: number, parent?: Frame, children: Frame[]}} Frame
  */
 
@@ -137,7 +137,9 @@ class FlameGraph {
    */
   box(frame, row, left, width) {
     const impact = this.impact(frame);
-    const marked = Math.abs(impact) >= FlameGraph.leastImpact;
+    // The noise in a count of samples goes with its square root.
+    const noise = (this.data.noise / this.whole) * Math.sqrt(Math.max(frame.base, frame.candidate) / this.whole);
+    const marked = Math.abs(impact) >= Math.max(FlameGraph.leastImpact, noise);
     const label = marked ? `${impact > 0 ? "▲" : "▼"} ${frame.label} ${this.change(frame)}` : frame.label;
     const box = button(width > 0.02 ? label : "", () => this.zoom(frame));
     box.className = "frame";

@@ -5,7 +5,14 @@
  * @typedef {{title: string, kind: string, unit: string}} Heading
  * @typedef {string | number | [number, number] | null} Value
  * @typedef {[caller: number, callee: number, calls: number | null, cost: number | null]} CallEdge
- * @typedef {{headings: Heading[], rows: Value[][], sourceUrl: string, edges: CallEdge[], edgeUnit: string}} TableData
+ * @typedef {[fullName: string, file: string, line: number, remark: string]} Subject Each part may be empty.
+ * @typedef {object} TableData
+ * @property {Heading[]} headings The first is of the kind "name".
+ * @property {Value[][]} rows
+ * @property {Subject[]} [subjects] One for each row.
+ * @property {string} sourceUrl
+ * @property {CallEdge[]} edges
+ * @property {string} edgeUnit
  */
 
 /**
@@ -22,21 +29,22 @@ function gauge(className, from, to) {
 }
 
 /**
- * @param {string} place "file" or "file:line"
+ * Only a file within the repository is linked.
+ * @param {string} file
+ * @param {number} line
  * @param {string} sourceUrl
  */
-function placeLink(place, sourceUrl) {
-  const code = element("code", "", place);
-  const [, file, line] = /^(.*?)(?::(\d+))?$/s.exec(place) ?? [];
+function placeLink(file, line, sourceUrl) {
+  const text = line ? `${file}:${line}` : file;
   const folders = file.split(/[/\\]/);
-  if (!sourceUrl || folders[0] === "" || folders[0].endsWith(":") || folders.includes("..")) return code;
-  const link = element("a", "", code);
+  if (!sourceUrl || folders[0] === "" || folders[0].endsWith(":") || folders.includes("..")) return text;
+  const link = element("a", "", text);
   link.href = sourceUrl + folders.map(encodeURIComponent).join("/") + (line ? `#L${line}` : "");
   return link;
 }
 
 class DataTable {
-  static firstRows = 25;
+  static firstRows = 15;
 
   /**
    * @param {Element} place
@@ -81,7 +89,7 @@ class DataTable {
 
   /** @param {number} column */
   isText(column) {
-    return ["name", "place", "text"].includes(this.data.headings[column].kind);
+    return ["name", "text"].includes(this.data.headings[column].kind);
   }
 
   /** @param {number} column */
@@ -115,8 +123,11 @@ class DataTable {
 
   /** @param {string} query Each of its words must be in the row. */
   filter(query) {
-    const texts = (this.searchTexts ??= this.data.rows.map((row) =>
-      row.filter((value) => typeof value === "string").join("\n").toLowerCase(),
+    const texts = (this.searchTexts ??= this.data.rows.map((values, row) =>
+      [...values, ...(this.data.subjects?.[row] ?? [])]
+        .filter((value) => typeof value === "string")
+        .join(" ")
+        .toLowerCase(),
     ));
     const words = query.split(/\s+/);
     this.query = query;
@@ -143,10 +154,7 @@ class DataTable {
     const { kind, unit } = this.data.headings[column];
     const value = this.data.rows[row][column];
     if (value === null) return element("td", "");
-    if (typeof value === "string") {
-      if (kind === "name") return this.nameCell(row, value);
-      return element("td", kind, kind === "place" ? placeLink(value, this.data.sourceUrl) : value);
-    }
+    if (typeof value === "string") return kind === "name" ? this.nameCell(row, value) : element("td", "", value);
     const position = (/** @type {number} */ growth) => 0.5 + growth / this.scales[column] / 2;
     const tone = this.tone(row, typeof value === "number" ? value : value[0] + value[1]);
     if (Array.isArray(value)) {
@@ -154,8 +162,10 @@ class DataTable {
       return element("td", "number", text, gauge(`signed ${tone}`, position(value[0]), position(value[1])));
     }
     switch (kind) {
-      case "growth":
-        return element("td", `number ${tone}`, formatGrowth(value, unit), gauge("signed", 0.5, position(value)));
+      case "growth": {
+        const bar = this.columns.includes(this.intervalColumn) ? "" : gauge("signed", 0.5, position(value));
+        return element("td", `number ${tone}`, formatGrowth(value, unit), bar);
+      }
       case "change":
         return element("td", `number ${tone}`, formatChange(value));
       case "bar":
@@ -182,10 +192,13 @@ class DataTable {
    * @param {string} name
    */
   nameCell(row, name) {
+    const [fullName, file, line, remark] = this.data.subjects?.[row] ?? ["", "", 0, ""];
+    const label = element("code", "", name);
     const calls = element("tr", "neighbour");
-    const toggle = button(element("code", "", name), () => {
+    const toggle = button(label, () => {
       const opens = toggle.ariaExpanded === "false";
       toggle.ariaExpanded = String(opens);
+      label.textContent = (opens && fullName) || name;
       calls.remove();
       const list = element("dl", "", ...this.neighbours(row, 1, "Called by"), ...this.neighbours(row, 0, "Calls"));
       if (opens && list.hasChildNodes()) {
@@ -196,8 +209,9 @@ class DataTable {
       }
     });
     toggle.ariaExpanded = "false";
-    toggle.title = name;
-    return element("td", "name", toggle);
+    toggle.title = fullName || name;
+    const place = placeLink(file, line, this.data.sourceUrl);
+    return element("td", "name", toggle, element("small", "", remark, remark && file ? " · " : "", place));
   }
 
   /**

@@ -121,7 +121,8 @@ class PerfScriptParser {
     std::uint32_t stack = StackNode::root;
     std::string_view object;
     for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) {
-      object = frame->is_inlined ? object : frame->object;
+      // An inlined frame names no object: it is in that of its caller.
+      object = frame->is_inlined || !frame->has_object ? object : frame->object;
       stack = builder_.push(stack, builder_.function(frame->symbol, object));
     }
     builder_.add(stack, counter_for(*sample_), static_cast<double>(sample_->period.value_or(1)), 1, leaf_);

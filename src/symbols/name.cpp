@@ -118,7 +118,8 @@ class NameScanner {
     } else if (name_.ends_with(' ') && !name_.ends_with("decltype ") && !in_operator_ &&
                (rest_.starts_with("(*") || rest_.starts_with("(&"))) {
       // A function that returns a pointer to a function or an array: void (*pick<int>(int))(char)
-      take(rest_.find_first_not_of("(*&"));
+      while (skip("(") || skip("*") || skip("&") || skip(" const")) {
+      }
     } else if (at_new_part() || name_.ends_with('.') || name_.ends_with("decltype")) {
       name_ += take(group_length(rest_));
     } else {

@@ -63,6 +63,11 @@ std::size_t angle_length(std::string_view text) {
 }  // namespace
 
 std::string_view without_version(std::string_view symbol) {
+  for (const std::string_view stub : {"$plt", "$pltgot"}) {
+    if (symbol.size() > stub.size() && symbol.ends_with(stub)) {
+      return symbol.substr(0, symbol.size() - stub.size());
+    }
+  }
   const auto at = symbol.find('@');
   if (at == std::string_view::npos || at == 0 || symbol.starts_with('?')) {
     return symbol;

@@ -11,7 +11,7 @@ namespace profgate::symbols {
          static_cast<unsigned char>(c) >= 0x80;
 }
 
-/// Without "@plt", "@GLIBC_2.2.5" or "@@GLIBC_2.14".
+/// Without "@plt", mold's "$plt", "@GLIBC_2.2.5" or "@@GLIBC_2.14".
 [[nodiscard]] std::string_view without_version(std::string_view symbol);
 
 /// The length of the first token: an identifier, "operator" with its sign, or else one character.

@@ -97,7 +97,7 @@ bool is_one_of(std::string_view symbol, const std::array<std::string_view, size>
 
 CloneName split_clone(std::string_view symbol) {
   CloneName name{.original = symbols::without_version(symbol)};
-  name.is_piece = symbol.substr(name.original.size()) == "@plt";
+  name.is_piece = contains(symbol.substr(name.original.size()), "plt");
   for (CloneName next = name;
        (strip_bracketed_suffix(next) || strip_dotted_suffix(next)) && !next.original.empty();) {
     name = next;

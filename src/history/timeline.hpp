@@ -29,7 +29,6 @@ struct Gauge {
   std::string event;
   std::string unit;
   GaugeKind kind = GaugeKind::column;
-  double sample_cost = 0;
   std::vector<double> total;  ///< [run]; without ignored functions.
   /// [run], or empty: the part of the total's change so far that is due to gcov's line weights alone.
   std::vector<double> reweighed;

@@ -83,8 +83,8 @@ void flatten_peaks(std::vector<double>& values, double height) {
 
 /// Standardised and without spikes, so that the fit's sums stay small. Noise tends to grow with the level,
 /// so positive values are taken as logarithms. Returns the least noise on that scale.
-double prepare(std::vector<double>& values, double least_noise) {
-  least_noise = std::max(least_noise, rounding_noise(values));
+double prepare(std::vector<double>& values) {
+  double least_noise = rounding_noise(values);
   const double middle = median_level(values);
   const bool positive = std::ranges::min(values) > 0;
   for (double& value : values) {
@@ -108,7 +108,7 @@ void add_noisy_steps(Values all, std::size_t begin, std::size_t end, const Chang
     return;
   }
   std::vector<double> prepared(values.begin(), values.end());
-  const double least_noise = prepare(prepared, options.least_noise);
+  const double least_noise = prepare(prepared);
   const auto cuts = fit_levels(prepared, options.significance, least_noise);
   for (std::size_t i = 0; i < cuts.size(); ++i) {
     const std::size_t at = cuts[i].index;
@@ -125,21 +125,19 @@ void add_noisy_steps(Values all, std::size_t begin, std::size_t end, const Chang
   }
 }
 
-/// Every difference is a step, unless the series jitters or drifts at most runs: then it is those that stand
+/// Every difference is a step, unless the series jitters at most runs: then it is those that stand
 /// out from the others, and the stretches between them are searched as noisy series.
 std::vector<ChangePoint> exact_steps(Values values, const ChangePointOptions& options) {
   const auto moves = differences(values);
-  double usual = 0;
   double least_jump = 0;
   if (moves.size() >= least_differences) {
-    usual = median_level(moves);
     least_jump = std::numbers::sqrt2 * noise_level(values) *
                  normal_quantile(options.significance / static_cast<double>(2 * moves.size()));
   }
   std::vector<ChangePoint> found;
   std::size_t begin = 0;
   for (std::size_t i = 1; i < values.size(); ++i) {
-    if (moves[i - 1] != 0 && std::abs(moves[i - 1] - usual) > least_jump) {
+    if (std::abs(moves[i - 1]) > least_jump) {
       add_noisy_steps(values, std::exchange(begin, i), i, options, found);
       found.push_back({.index = i, .before = values[i - 1], .after = values[i]});
     }
@@ -180,7 +178,8 @@ std::vector<ChangePoint> find_change_points(std::span<const double> values,
     }
   }
   std::vector<ChangePoint> found;
-  if (options.exact || (options.least_noise == 0 && change_points::is_noise_free(present))) {
+  if (options.repeatability == Repeatability::exact ||
+      (options.repeatability == Repeatability::unknown && change_points::is_noise_free(present))) {
     found = change_points::exact_steps(present, options);
   } else {
     change_points::add_noisy_steps(present, 0, present.size(), options, found);

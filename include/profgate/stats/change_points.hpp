@@ -16,13 +16,16 @@ struct ChangePoint {
   double p_value = 0;
 };
 
+enum class Repeatability {
+  exact,    ///< Counts that repeat from run to run, so a single value can prove a step.
+  noisy,    ///< Timings, which repeat only by chance or through a coarse clock.
+  unknown,  ///< Taken as exact if the values hold their levels exactly.
+};
+
 struct ChangePointOptions {
   /// The accepted chance of a false change point in one series. Divide it among series tested together.
   double significance = 0.01;
-  /// The values are counts that repeat from run to run, so a single one can prove a step.
-  bool exact = false;
-  /// The standard deviation is known to be at least this, as for a count of samples.
-  double least_noise = 0;
+  Repeatability repeatability = Repeatability::unknown;
 };
 
 /// In order of index. NaN marks a missing value. In a noisy series a new level needs three values, and a

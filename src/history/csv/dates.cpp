@@ -77,6 +77,8 @@ std::vector<std::int64_t> leading_dates(const Sheet& sheet, std::size_t column, 
 
 }  // namespace
 
+bool looks_like_date(std::string_view cell) { return written_date(cell, true) || written_date(cell, false); }
+
 std::optional<std::vector<std::int64_t>> read_dates(const Sheet& sheet, std::size_t column) {
   const auto day_first = leading_dates(sheet, column, true);
   const auto month_first = leading_dates(sheet, column, false);
@@ -89,7 +91,7 @@ std::optional<std::vector<std::int64_t>> read_dates(const Sheet& sheet, std::siz
   if (dates.size() < sheet.rows.size()) {
     // A column named "time" may also hold times of day, or durations; "date" may not.
     const bool has_dates = std::ranges::any_of(
-        sheet.rows, [&](const SheetRow& row) { return written_date(row.cell(column), true).has_value(); });
+        sheet.rows, [&](const SheetRow& row) { return looks_like_date(row.cell(column)); });
     if (has_dates || label_kind(sheet.headings.cell(column)) == "date") {
       throw bad_date(dates.size(), "is not a date like those of the other rows");
     }

@@ -118,7 +118,13 @@ std::string lower_case(std::string_view text) {
 std::string label_kind(std::string_view heading) {
   static constexpr std::array<std::string_view, 8> labels{"index",  "time", "date",    "timestamp",
                                                           "commit", "tag",  "machine", "compiler"};
-  const std::string lower = lower_case(heading);
+  static constexpr std::array<std::string_view, 7> commits{"sha",      "revision", "commitsha", "commithash",
+                                                           "commitid", "gitsha",   "gitcommit"};
+  std::string lower = lower_case(heading);
+  std::erase_if(lower, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+  if (std::ranges::count(commits, lower) > 0) {
+    return "commit";
+  }
   return std::ranges::count(labels, lower) > 0 ? lower : "";
 }
 

@@ -45,6 +45,7 @@ struct Sheet {
 [[nodiscard]] std::vector<std::vector<double>> read_numbers(const Sheet& sheet,
                                                             const std::vector<std::size_t>& columns);
 
+[[nodiscard]] bool looks_like_date(std::string_view cell);
 /// Each row's moment; nothing if the column holds no dates. Throws if it holds some and not others, or if
 /// day and month cannot be told apart.
 [[nodiscard]] std::optional<std::vector<std::int64_t>> read_dates(const Sheet& sheet, std::size_t column);

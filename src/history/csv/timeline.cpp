@@ -43,7 +43,7 @@ bool is_numeric_column(const Sheet& sheet, std::size_t column) {
 
 std::vector<RunLabel> read_labels(const Sheet& sheet, const LabelColumns& columns) {
   std::optional<std::vector<std::int64_t>> dates;
-  for (const char* kind : {"date", "timestamp", "time"}) {
+  for (const char* kind : {"date", "timestamp", "time", "other date"}) {
     if (const auto column = columns.find(kind); !dates && column != columns.end()) {
       dates = read_dates(sheet, column->second);
     }
@@ -112,6 +112,8 @@ Timeline read_csv_timeline(const std::string& path) {
         throw Error(sheet.position(sheet.headings), "two columns are named " + excerpt(heading),
                     "rename one");
       }
+    } else if (looks_like_date(sheet.rows.front().cell(column))) {
+      label_columns.emplace("other date", column);
     }
   }
   if (columns.empty()) {

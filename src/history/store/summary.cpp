@@ -21,12 +21,11 @@ enum TableField : std::uint32_t {
   table_unit = 3,
   table_exact = 4,
   table_cut_short = 5,
-  table_sample_cost = 6,
-  table_scale = 7,  ///< What 1 stands for in the costs and blocks, which follow it.
-  table_symbol = 8,
-  table_file = 9,
-  table_costs = 10,
-  table_blocks = 11,
+  table_scale = 6,  ///< What 1 stands for in the costs and blocks, which follow it.
+  table_symbol = 7,
+  table_file = 8,
+  table_costs = 9,
+  table_blocks = 10,
 };
 
 /// The largest step that the costs are whole multiples of: 1 or a sample. Failing that, a fine one.
@@ -63,7 +62,6 @@ void add_profile(protozero::pbf_writer out, const Profile& profile) {
   out.add_string(table_unit, metric.unit);
   out.add_bool(table_exact, metric.kind == MetricKind::exact);
   out.add_bool(table_cut_short, profile.cut_short);
-  out.add_double(table_sample_cost, metric.sample_cost / runs);
   out.add_double(table_scale, step / runs);
   for (FunctionId id = 0; id < costs.size(); ++id) {
     out.add_string(table_symbol, std::string(profile.symbol(id)));
@@ -128,9 +126,6 @@ SummaryTable read_table(protozero::pbf_reader in) {
         break;
       case varint_field(table_cut_short):
         table.cut_short = in.get_uint64() != 0;
-        break;
-      case double_field(table_sample_cost):
-        table.sample_cost = read_amount(in);
         break;
       case double_field(table_scale):
         scale = read_amount(in);

@@ -16,7 +16,6 @@ struct SummaryTable {
   std::string unit;
   bool exact = false;
   bool cut_short = false;
-  double sample_cost = 0;  ///< What one sample adds to such a mean.
   std::vector<std::string_view> symbols;
   std::vector<std::string_view> files;  ///< Without folders, which differ between checkouts.
   std::vector<double> costs;

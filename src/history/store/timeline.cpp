@@ -85,7 +85,6 @@ class GaugeBuilder {
       figures.blocks += table.blocks.empty() ? 0 : table.blocks[row];
     }
     record(std::move(now), index, table.cut_short);
-    gauge_.sample_cost = table.sample_cost;
     previous_run_ = &run;
   }
 

@@ -68,12 +68,34 @@ std::vector<LevelChange> distinct_changes(std::vector<Step> steps) {
   return changes;
 }
 
-TrendSeries series_of(const Gauge& gauge, std::span<const double> values, const Step& span,
-                      std::vector<Step> steps) {
+/// Drops the runs that belong to another environment than `anchor`, or lie across a step from it.
+void narrow(Window& runs, std::size_t anchor, const Environments& environments, std::span<const Step> steps) {
+  std::erase_if(runs, [&](std::size_t run) {
+    const auto divides = [&](const Step& step) {
+      return environments.of[step.change.index] == environments.of[anchor] &&
+             (run < step.change.index) != (anchor < step.change.index);
+    };
+    return run != anchor &&
+           (environments.of[run] != environments.of[anchor] || std::ranges::any_of(steps, divides));
+  });
+}
+
+TrendSeries series_of(const Analysis& analysis, std::span<const double> values, std::vector<Step> steps) {
+  const Gauge& gauge = *analysis.gauge;
+  const auto& environment_of = analysis.environments.of;
+  Step span = since_pinned(analysis);
+  if (!span.after.empty()) {
+    const std::size_t newest = span.after.back();
+    const auto alike = std::ranges::find(span.before, environment_of[newest],
+                                         [&](std::size_t run) { return environment_of[run]; });
+    narrow(span.before, alike == span.before.end() ? span.before.front() : *alike, analysis.environments,
+           steps);
+    narrow(span.after, newest, analysis.environments, steps);
+  }
   const double total = level_in(gauge.total, span.before);
   return {.event = gauge.event,
           .unit = gauge.unit,
-          .exact = gauge.kind == GaugeKind::exact,
+          .exact = analysis.is_exact(),
           .pinned_level = level_in(values, span.before),
           .newest_level = level_in(values, span.after),
           .impact = total == 0 ? 0 : span.growth_of(values) / std::abs(total),
@@ -92,10 +114,9 @@ TrendStatus worst_status(const TrendSeries& series) {
 
 std::vector<TrendSeries> analyse_gauge(const Analysis& analysis) {
   const Gauge& gauge = *analysis.gauge;
-  const Step span = since_pinned(analysis);
   auto steps = total_steps(analysis);
   auto creep = total_creep(analysis, steps);
-  TrendSeries total = series_of(gauge, gauge.total, span, std::move(steps));
+  TrendSeries total = series_of(analysis, gauge.total, std::move(steps));
   total.name = gauge.name;
   total.values = gauge.total;
   total.creep = std::move(creep);
@@ -108,7 +129,7 @@ std::vector<TrendSeries> analyse_gauge(const Analysis& analysis) {
   parallel_for(tracks.size(), [&](std::size_t i) {
     const Track& track = *tracks[i];
     TrendSeries& series = functions[i];
-    series = series_of(gauge, track.values, span, function_steps(analysis, track, tracks.size()));
+    series = series_of(analysis, track.values, function_steps(analysis, track, tracks.size()));
     series.name = demangle(track.symbol);
     series.is_function = true;
     series.file = track.file;

@@ -24,10 +24,13 @@ struct FoundStep : Step {
 };
 
 std::vector<FoundStep> find_steps(const Analysis& analysis, std::span<const double> series,
-                                  const Window& runs, ChangePointOptions options) {
+                                  const Window& runs, double significance) {
   std::vector<double> values(runs.size());
   std::ranges::transform(runs, values.begin(), [&](std::size_t run) { return series[run]; });
-  options.exact = analysis.is_exact();
+  ChangePointOptions options{.significance = significance};
+  if (analysis.gauge->kind != GaugeKind::column) {
+    options.repeatability = analysis.is_exact() ? Repeatability::exact : Repeatability::noisy;
+  }
   const auto points = find_change_points(values, options);
   std::vector<FoundStep> steps;
   double lowest_later = HUGE_VAL;
@@ -37,7 +40,7 @@ std::vector<FoundStep> find_steps(const Analysis& analysis, std::span<const doub
         least_listed_share * analysis.gauge->total[runs[point.previous]]) {
       continue;
     }
-    const std::size_t reach = options.exact && point.p_value == 0 ? 1 : step_reach;
+    const std::size_t reach = analysis.is_exact() && point.p_value == 0 ? 1 : step_reach;
     const std::size_t begin =
         std::max(point.previous + 1, (i == 0 ? 0 : points[i - 1].index) + reach) - reach;
     const std::size_t end =
@@ -122,7 +125,8 @@ std::vector<Step> conclude(const Analysis& analysis, const Track* track, std::ve
   for (Step& step : steps) {
     LevelChange& change = step.change;
     if (change.status <= TrendStatus::warn && change.index < analysis.environments.first_recent) {
-      change.status = TrendStatus::old;
+      const bool is_routine = analysis.is_exact() && change.status == TrendStatus::warn;
+      change.status = is_routine ? TrendStatus::minor : TrendStatus::old;
     }
     if (change.status == TrendStatus::fail) {
       change.waiver = analysis.rules.waiver_entry(track, change.before, change.after);
@@ -163,11 +167,9 @@ std::vector<Step> total_steps(const Analysis& analysis) {
   const BreachOf breach_of = [&](double before, double after) {
     return analysis.rules.total_breach(analysis.rules.policy().trend.step, before, after);
   };
-  const ChangePointOptions options{.significance = analysis.significance,
-                                   .least_noise = gauge.sample_cost / 2};
   std::vector<Step> steps;
   for (const Window& runs : analysis.environments.groups) {
-    for (FoundStep& step : find_steps(analysis, gauge.total, runs, options)) {
+    for (FoundStep& step : find_steps(analysis, gauge.total, runs, analysis.significance)) {
       judge_step(analysis, nullptr, step, analysis.totals, breach_of);
       if (step.change.status <= TrendStatus::warn) {
         excuse_total(analysis, step, breach_of);
@@ -190,11 +192,8 @@ std::vector<Step> function_steps(const Analysis& analysis, const Track& track, s
                               least_listed_share * std::ranges::min(values_in(gauge.total, runs))) {
       continue;
     }
-    // Samples fall on a function by chance, so their count has at least Poisson's noise.
-    const ChangePointOptions options{
-        .significance = analysis.significance / static_cast<double>(tested),
-        .least_noise = std::sqrt(gauge.sample_cost * std::max(median_level(values), gauge.sample_cost)) / 2};
-    for (FoundStep& step : find_steps(analysis, track.values, runs, options)) {
+    for (FoundStep& step :
+         find_steps(analysis, track.values, runs, analysis.significance / static_cast<double>(tested))) {
       const double total = level_in(gauge.total, step.before);
       judge_step(analysis, &track, step, tested, [&](double before, double after) {
         return analysis.rules.function_breach(before, after, total);

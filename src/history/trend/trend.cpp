@@ -42,8 +42,8 @@ std::optional<std::size_t> find_pinned(const std::vector<RunLabel>& runs, const 
 bool can_judge(const Analysis& analysis) {
   constexpr std::size_t least_noisy_runs = 6;
   const std::size_t least = analysis.is_exact() ? 2 : least_noisy_runs;
-  return std::ranges::any_of(analysis.environments.groups,
-                             [&](const Window& runs) { return runs.size() >= least; });
+  const Environments& environments = analysis.environments;
+  return environments.groups[environments.of[environments.runs.back()]].size() >= least;
 }
 
 bool fails(const TrendSeries& series) {

@@ -71,7 +71,8 @@ Phrase status_phrase(TrendStatus status) {
 
 std::string summary(const TrendResult& result, std::span<const Notice> notices) {
   if (result.verdict == Verdict::inconclusive) {
-    return result.newest_damaged ? "a damaged file may be the newest run" : "too few runs to show a trend";
+    return result.newest_damaged ? "a damaged file may be the newest run"
+                                 : "too few runs with this machine and compiler to show a trend";
   }
   if (result.verdict == Verdict::pass) {
     const auto warnings = std::ranges::count_if(notices, &Notice::is_new);

@@ -13,6 +13,7 @@
  * @param {keyof SVGElementTagNameMap} tag
  * @param {Record<string, string | number>} attributes
  * @param {...(Node | string)} children
+ * @returns {SVGElement}
  */
 function shape(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -94,7 +95,7 @@ class Chart {
     /** @type {number | undefined} */
     this.dragStart = undefined;
 
-    this.svg = shape("svg", { tabindex: 0, role: "group", "aria-label": `${series.name}; the arrow keys move along it` });
+    this.svg = shape("svg", { tabindex: 0, role: "group", "aria-label": `${series.name}; arrow keys move along it` });
     this.overlay = shape("g", { class: "overlay" });
     this.readout = element("span", "value");
     const name = series.isFunction ? element("code", "", series.name) : series.name;
@@ -193,7 +194,8 @@ class Chart {
       const index = first + Math.round(((last - first) * i) / (count || 1));
       const run = this.data.runs[index];
       const anchor = i === 0 ? "start" : i === count ? "end" : "middle";
-      return shape("text", { class: "run", x: this.x(index), y: this.height - 5, "text-anchor": anchor }, run.day || run.name);
+      const place = { x: this.x(index), y: this.height - 5, "text-anchor": anchor };
+      return shape("text", { class: "run", ...place }, run.day || run.name);
     });
   }
 
@@ -228,7 +230,9 @@ class Chart {
       );
       const label = `${size} ${step.status}`;
       const room = 6.6 * label.length + 10;
-      const crowded = shown.some((other) => other.status !== "minor" && other.index < step.index && this.x(other.index) > x - room);
+      const crowded = shown.some(
+        (other) => other.status !== "minor" && other.index < step.index && this.x(other.index) > x - room,
+      );
       if (x + room < free) {
         marker.append(shape("text", { x: x + 9, y: 14 }, label));
         free = x - 6;

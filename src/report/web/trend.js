@@ -49,7 +49,8 @@ class SeriesTable extends DataTable {
     if (kind === "level") return element("td", "number", formatAmount(newest, unit));
     if (kind !== "history" || !values.length) return super.cell(row, column);
     const [low, high] = valueRange(values);
-    const d = linePath(values, (i) => 1 + (138 * i) / (values.length - 1 || 1), (value) => (20 * (high - value)) / (high - low));
+    const runWidth = 138 / (values.length - 1 || 1);
+    const d = linePath(values, (i) => 1 + i * runWidth, (value) => (20 * (high - value)) / (high - low));
     const spark = shape("svg", { class: "spark", "aria-hidden": "true" }, shape("path", { class: "line", d }));
     return element("td", "number", String(steps.length), spark);
   }
@@ -69,7 +70,8 @@ class SeriesTable extends DataTable {
     cell.querySelector("button")?.addEventListener("click", () => {
       if (below.isConnected) return below.remove();
       if (!place.hasChildNodes()) {
-        place.append(series[row].values.length ? new Chart(trend, series[row], view).node : "Only the most notable functions have a chart.");
+        const chart = series[row].values.length ? new Chart(trend, series[row], view) : undefined;
+        place.append(chart?.node ?? "Only the most notable functions have a chart.");
       }
       cell.parentElement?.after(below);
     });
@@ -100,7 +102,8 @@ widget("trend", (place, /** @type {TrendData} */ data) => {
 
   for (const listed of [totals.length > mostCharts ? totals : [], functions].filter((list) => list.length)) {
     const table = element("div", "");
-    place.append(element("h3", "movers", "Biggest movers since ", element("code", "", data.runs[data.pinned].name)), table);
+    const pinned = element("code", "", data.runs[data.pinned].name);
+    place.append(element("h3", "movers", "Biggest movers since ", pinned), table);
     new SeriesTable(table, data, listed.sort((a, b) => Math.abs(b.impact) - Math.abs(a.impact)), view);
   }
 });

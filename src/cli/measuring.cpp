@@ -25,7 +25,8 @@ class ProgressLine {
   ~ProgressLine() { replace(""); }
 
   void show(std::string_view activity) const {
-    const auto waited = std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_);
+    const auto waited =
+        std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_);
     replace(fmt::format("[{}s] {}", waited.count(), activity));
   }
 
@@ -42,14 +43,14 @@ class ProgressLine {
 };
 
 bool input_is_a_file() {
-  struct stat status {};
+  struct stat status{};
   return ::fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 bool piped_input_is_waiting() {
   int waiting = 0;
-  return !input_is_a_file() && ::isatty(STDIN_FILENO) == 0 && ::ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 &&
-         waiting > 0;
+  return !input_is_a_file() && ::isatty(STDIN_FILENO) == 0 &&
+         ::ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0;
 }
 
 void print_log_tail(std::string_view log) {
@@ -72,7 +73,8 @@ MeasureOptions::MeasureOptions(Options& options) {
 }
 
 Subject MeasureOptions::subject(std::string label, std::vector<std::string> words) const {
-  Subject subject{.label = std::move(label), .process = {.words = std::move(words)}, .tool = parse_tool(tool_)};
+  Subject subject{
+      .label = std::move(label), .process = {.words = std::move(words)}, .tool = parse_tool(tool_)};
   subject.process.timeout_seconds = timeout_.empty() ? 0 : parse_duration("timeout", timeout_);
   if (input_is_a_file()) {
     subject.process.input = "/proc/self/fd/0";  // Opened anew, so that every run reads it from the start.
@@ -84,8 +86,9 @@ double parse_duration(std::string_view option, std::string_view text) {
   static constexpr std::array<std::pair<std::string_view, double>, 6> units{
       {{"", 1}, {"ms", 0.001}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}}};
   for (const auto& [suffix, seconds] : units) {
-    const auto number =
-        text.ends_with(suffix) ? parse_double(trim(text.substr(0, text.size() - suffix.size()))) : std::nullopt;
+    const auto number = text.ends_with(suffix)
+                            ? parse_double(trim(text.substr(0, text.size() - suffix.size())))
+                            : std::nullopt;
     if (number && *number > 0 && *number < 1e9) {
       return *number * seconds;
     }

@@ -39,7 +39,8 @@ void print_evidence_warnings(const Evidence& evidence) {
   for (const Profile& profile : evidence.profiles) {
     print_warnings(profile.warnings);
     for (const Defect& defect : profile.defects) {
-      print_note(fmt::format("warning: compare will refuse this snapshot: {}; {}", defect.cause, defect.cure));
+      print_note(
+          fmt::format("warning: compare will refuse this snapshot: {}; {}", defect.cause, defect.cure));
     }
   }
 }
@@ -47,8 +48,9 @@ void print_evidence_warnings(const Evidence& evidence) {
 }  // namespace
 
 int record_command(const Arguments& arguments) {
-  Options options("record --output FILE [OPTIONS] -- COMMAND...\nrecord --output FILE --from PROFILE [OPTIONS]",
-                  "Profiles a command, or converts a profile, into one self-contained snapshot.");
+  Options options(
+      "record --output FILE [OPTIONS] -- COMMAND...\nrecord --output FILE --from PROFILE [OPTIONS]",
+      "Profiles a command, or converts a profile, into one self-contained snapshot.");
   std::string output;
   std::string from;
   std::string name;

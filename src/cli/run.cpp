@@ -47,15 +47,16 @@ struct RunRequest {
         .value("name", "WORKLOAD", "the workload's name", name)
         .value("save-base", "FILE", "keep the baseline's runs as a snapshot", base.save)
         .value("save-new", "FILE", "keep the candidate's runs as a snapshot", candidate.save)
-        .list("exe", "FILE", "a program built with -pg, relative to each side's folder; seldom needed", executables)
+        .list("exe", "FILE", "a program built with -pg, relative to each side's folder; seldom needed",
+              executables)
         .list("base-exe", "FILE", "as --exe, for the baseline alone", base.executables)
         .list("new-exe", "FILE", "as --exe, for the candidate alone", candidate.executables)
         .command_line(command);
   }
 
   void check() const {
-    const bool two_commands = !trim(base.command).empty() && !trim(candidate.command).empty() && against.empty() &&
-                              build.empty() && command.empty() && !exact_base;
+    const bool two_commands = !trim(base.command).empty() && !trim(candidate.command).empty() &&
+                              against.empty() && build.empty() && command.empty() && !exact_base;
     const bool two_commits = !against.empty() && !build.empty() && !command.empty() &&
                              (base.command + candidate.command + base.folder + candidate.folder).empty();
     if (!two_commands && !two_commits) {
@@ -110,7 +111,8 @@ void start_against(SequentialTest& test, Session& session, const BaselineTree& t
   tree.check_independence(session.sides().front(), candidate);
 }
 
-Result measure_and_judge(Workbench& bench, const RunRequest& request, const MeasureOptions& measure, const Gate& gate) {
+Result measure_and_judge(Workbench& bench, const RunRequest& request, const MeasureOptions& measure,
+                         const Gate& gate) {
   const double budget = parse_duration("budget", request.budget);
   std::vector subjects{request.subject(request.base, measure), request.subject(request.candidate, measure)};
   JudgeOptions options = gate.options;
@@ -147,8 +149,9 @@ Result measure_and_judge(Workbench& bench, const RunRequest& request, const Meas
 }  // namespace
 
 int run_command(const Arguments& arguments) {
-  Options options("run --base COMMAND --new COMMAND [OPTIONS]\nrun --against REF --build COMMAND [OPTIONS] -- COMMAND...",
-                  "Runs a baseline and a candidate in turn, until the verdict is clear or the budget is spent.");
+  Options options(
+      "run --base COMMAND --new COMMAND [OPTIONS]\nrun --against REF --build COMMAND [OPTIONS] -- COMMAND...",
+      "Runs a baseline and a candidate in turn, until the verdict is clear or the budget is spent.");
   RunRequest request;
   request.declare(options);
   MeasureOptions measure(options);

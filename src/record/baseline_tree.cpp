@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cstdlib>
 
+#include "profgate/symbols/executable.hpp"
 #include "profgate/util/text.hpp"
 #include "record/git.hpp"
 
@@ -42,13 +43,15 @@ bool is_path_start(std::string_view word, std::size_t start, std::size_t end) {
 fs::path root_like(const fs::path& user_root, const fs::path& scratch) {
   const fs::path name = user_root.has_filename() ? user_root.filename() : "tree";
   const auto spare = std::ssize(user_root.native()) - std::ssize((scratch / name).native()) - 1;
-  return scratch / std::string(static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(spare, 1, 200)), '_') / name;
+  return scratch / std::string(static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(spare, 1, 200)), '_') /
+         name;
 }
 
 std::vector<std::string> spellings_of(const fs::path& root) {
   std::vector<std::string> spellings{root};
   const char* shell_folder = std::getenv("PWD");
-  for (fs::path path = shell_folder ? shell_folder : ""; path.has_relative_path(); path = path.parent_path()) {
+  for (fs::path path = shell_folder ? shell_folder : ""; path.has_relative_path();
+       path = path.parent_path()) {
     std::error_code missing;
     if (path.is_absolute() && path != root && fs::equivalent(path, root, missing)) {
       spellings.push_back(path);
@@ -62,7 +65,8 @@ std::set<std::string> possible_paths(const std::vector<std::string>& words) {
   std::set<std::string> paths(words.begin(), words.end());
   for (std::string word : words) {
     paths.insert(word.substr(word.find('=') + 1));
-    std::ranges::replace_if(word, [](char c) { return is_space(c) || contains("=<>|&;()'\"", {&c, 1}); }, ' ');
+    std::ranges::replace_if(
+        word, [](char c) { return is_space(c) || contains("=<>|&;()'\"", {&c, 1}); }, ' ');
     for (const auto piece : split(word, ' ')) {
       paths.emplace(piece);
     }
@@ -157,15 +161,18 @@ std::string BaselineTree::explain_failure(const ProcessRequest& candidate) const
                          [&](const std::string& file) { return !exists_quietly(root_ / file); });
   }
   return missing.empty() ? ""
-                         : fmt::format("{} holds only what was committed, and lacks {}; let --build make what is "
-                                       "needed, or name an input by its absolute path, which both sides share",
-                                       describe_baseline(), first_few(missing));
+                         : fmt::format(
+                               "{} holds only what was committed, and lacks {}; let --build make what is "
+                               "needed, or name an input by its absolute path, which both sides share",
+                               describe_baseline(), first_few(missing));
 }
 
 void BaselineTree::check_independence(const Recorder& base, Recorder& candidate) const {
   const ProcessRequest& process = base.subject().process;
   std::set<std::string> files = base.code_files();
-  files.insert(find_program(process.words.front(), process.folder));
+  if (const auto program = find_program(process.words.front(), process.folder); looks_executable(program)) {
+    files.insert(program);
+  }
   for (const fs::path file : files) {
     std::error_code missing;
     const bool just_built = fs::last_write_time(file, missing) >= checked_out_at_;
@@ -175,12 +182,14 @@ void BaselineTree::check_independence(const Recorder& base, Recorder& candidate)
     }
   }
   const auto is_own = [&](const fs::path& file) { return is_within(file, bench_->scratch.path()); };
-  if (std::ranges::none_of(base.code_files(), is_own)) {
+  if (std::ranges::none_of(base.is_instrumented() ? base.code_files() : files, is_own)) {
     if (base.is_instrumented()) {
-      throw Error(fmt::format("both sides ran the same code: {}", *base.code_files().begin()), relative_paths_cure);
+      throw Error(fmt::format("both sides ran the same code: {}", *base.code_files().begin()),
+                  relative_paths_cure);
     }
-    candidate.warn("Nothing shows that the baseline ran a program built from its own checkout, so both sides may "
-                   "have run the same code.");
+    candidate.warn(
+        "Nothing shows that the baseline ran a program built from its own checkout, so both sides may "
+        "have run the same code.");
   }
   // By now the baseline has written its output files, so what it still lacks is input. A bare word that
   // happens to name a folder is let through.

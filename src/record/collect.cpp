@@ -111,7 +111,8 @@ Evidence collect_gmon(const fs::path& folder, const fs::path& trace, const Subje
   }
   if (forked) {
     run.profiles.front().warn(
-        "The program forks: gprof repeats in each child what came before the fork, and takes no samples there.");
+        "The program forks: gprof repeats in each child what came before the fork, and takes no samples "
+        "there.");
   }
   return run;
 }

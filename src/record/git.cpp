@@ -16,8 +16,8 @@ namespace fs = std::filesystem;
 
 bool is_source_file(const fs::path& path) {
   static constexpr std::array<std::string_view, 22> extensions{
-      ".c",   ".cc",  ".cpp", ".cxx", ".c++",  ".C",   ".h",  ".hh", ".hpp", ".hxx", ".h++",
-      ".H",   ".inc", ".inl", ".ipp", ".tpp", ".tcc", ".cppm", ".ixx", ".cu", ".s",   ".S"};
+      ".c", ".cc",  ".cpp", ".cxx", ".c++", ".C",   ".h",    ".hh",  ".hpp", ".hxx", ".h++",
+      ".H", ".inc", ".inl", ".ipp", ".tpp", ".tcc", ".cppm", ".ixx", ".cu",  ".s",   ".S"};
   return std::ranges::count(extensions, path.extension().native()) > 0;
 }
 
@@ -45,7 +45,8 @@ std::vector<std::string> nul_terminated(std::string_view text) {
 }  // namespace
 
 std::vector<std::string> without_git_variables() {
-  return {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"};
+  return {"GIT_DIR",        "GIT_WORK_TREE",        "GIT_INDEX_FILE",
+          "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"};
 }
 
 Repository::Repository(const fs::path& folder) : root_(folder) {
@@ -53,11 +54,13 @@ Repository::Repository(const fs::path& folder) : root_(folder) {
     root_ = fs::canonical(git_line({"rev-parse", "--show-toplevel"}));
   } catch (const CommandFailed& error) {
     throw CommandFailed(fmt::format("git finds no repository around {}", folder.native()),
-                        "--against needs git and a checkout; without them, use --base and --new", error.log());
+                        "--against needs git and a checkout; without them, use --base and --new",
+                        error.log());
   }
 }
 
-std::string Repository::git(std::vector<std::string> arguments, const std::vector<std::string>& environment) const {
+std::string Repository::git(std::vector<std::string> arguments,
+                            const std::vector<std::string>& environment) const {
   const std::string name = "git " + arguments.front();
   ProcessResult result = run_git(root_, std::move(arguments), environment);
   if (!result.succeeded()) {
@@ -116,7 +119,8 @@ std::string Repository::patch_since(const std::string& commit, const fs::path& s
   }
   if (!sources.empty()) {
     write_file(scratch / "sources", sources);
-    git({"add", "--intent-to-add", "--pathspec-file-nul", "--pathspec-from-file=" + (scratch / "sources").native()},
+    git({"add", "--intent-to-add", "--pathspec-file-nul",
+         "--pathspec-from-file=" + (scratch / "sources").native()},
         environment);
   }
   return git({"diff-index", "--patch", "--find-renames", "--submodule=diff", commit, "--"}, environment);
@@ -126,8 +130,8 @@ std::string Repository::patch_since(const std::string& commit, const fs::path& s
 /// objects, and has its tags so that a build may call `git describe`.
 void Repository::check_out_files(const std::string& commit, const fs::path& target) const {
   const fs::path own = target / ".git";
-  git({"init", "--quiet", "--template=", "--object-format=" + git_line({"rev-parse", "--show-object-format"}), "--",
-       target});
+  git({"init", "--quiet", "--template=", "--object-format=" + git_line({"rev-parse", "--show-object-format"}),
+       "--", target});
   write_file(own / "objects/info/alternates", git_path("objects").native() + "\n");
   write_file(own / "HEAD", commit + "\n");
   write_file(own / "packed-refs", git({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}));
@@ -161,8 +165,8 @@ void Repository::check_out(const std::string& commit, const fs::path& target) co
       const auto tab = entry.find('\t');
       const std::string path = entry.substr(tab + 1);
       if (entry.starts_with(submodule) && fs::exists(root / path / ".git")) {
-        pending.push_back(
-            {Repository(root / path), entry.substr(submodule.size(), tab - submodule.size()), next.target / path});
+        pending.push_back({Repository(root / path), entry.substr(submodule.size(), tab - submodule.size()),
+                           next.target / path});
       }
     }
   }

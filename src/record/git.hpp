@@ -21,7 +21,8 @@ class Repository {
   /// The files that git neither tracks nor ignores, relative to the root.
   [[nodiscard]] std::vector<std::string> untracked_files() const;
   /// The diff from `commit` to the working tree, untracked source files included. Works in `scratch`.
-  [[nodiscard]] std::string patch_since(const std::string& commit, const std::filesystem::path& scratch) const;
+  [[nodiscard]] std::string patch_since(const std::string& commit,
+                                        const std::filesystem::path& scratch) const;
   /// Makes `target` a repository of its own at `commit`, with the submodules that are checked out here.
   void check_out(const std::string& commit, const std::filesystem::path& target) const;
 

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <map>
 
+#include "profgate/symbols/executable.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate {
@@ -23,11 +24,21 @@ std::string cpu_model() {
                                      : fields["model name"];
 }
 
+/// Empty for a script, and for a program that does not say.
+std::string compiler_of(const std::string& program) {
+  try {
+    return looks_executable(program) ? read_executable(program).compiler : "";
+  } catch (const Error&) {
+    return "";
+  }
+}
+
 }  // namespace
 
 Provenance provenance_of(const Subject& subject) {
   const std::string& folder = subject.process.folder;
   return {.commit = capture_output({"git", "rev-parse", "--verify", "--quiet", "HEAD"}, folder).value_or(""),
+          .compiler = compiler_of(find_program(subject.process.words.front(), folder)),
           .cpu = cpu_model(),
           .command = subject.process.words,
           .source_root = capture_output({"git", "rev-parse", "--show-toplevel"}, folder).value_or(""),

@@ -101,8 +101,8 @@ ProcessUsage Recorder::run_natively() {
 
 /// Whether the last run wrote data of that kind, and it is wanted. The first run settles what `auto` means.
 bool Recorder::collects(Tool tool) const {
-  const bool wanted = subject_.tool == tool || (subject_.tool == Tool::automatic &&
-                                                (evidence_.usage.empty() || runs_of(tool) > 0));
+  const bool wanted = subject_.tool == tool ||
+                      (subject_.tool == Tool::automatic && (evidence_.usage.empty() || runs_of(tool) > 0));
   return wanted && !fs::is_empty(output_ / (tool == Tool::gcov ? "gcov" : "gmon"));
 }
 
@@ -151,6 +151,9 @@ void Recorder::time_run() {
   require_profiles(run);
   run.usage = {usage};
   run.provenance = evidence_.provenance;
+  for (const Profile& profile : run.profiles) {  // The measured code's compiler, rather than a wrapper's.
+    run.provenance.compiler = profile.compiler.empty() ? run.provenance.compiler : profile.compiler;
+  }
   add_runs(evidence_, std::move(run));
 }
 
@@ -168,9 +171,10 @@ void Recorder::add_profiler_run(Evidence run) {
 bool Recorder::count_run(double limit_seconds) {
   const fs::path folder = output_ / "callgrind";
   // Options from the user's own files and variables could turn counting off, or send the data elsewhere.
-  ProcessRequest request = prepare_run(
-      {"valgrind", "--command-line-only=yes", "--tool=callgrind", "--quiet", "--trace-children=yes", "--vgdb=no",
-       "--demangle=no", "--callgrind-out-file=" + with_percents_doubled(folder.native()) + "/callgrind.%p", "--"});
+  ProcessRequest request =
+      prepare_run({"valgrind", "--command-line-only=yes", "--tool=callgrind", "--quiet",
+                   "--trace-children=yes", "--vgdb=no", "--demangle=no",
+                   "--callgrind-out-file=" + with_percents_doubled(folder.native()) + "/callgrind.%p", "--"});
   double& timeout = request.timeout_seconds;
   timeout = timeout > 0 ? timeout * worst_valgrind_slowdown + profiler_start_seconds : 0;
   const bool limited = limit_seconds > 0 && (timeout == 0 || limit_seconds < timeout);
@@ -189,8 +193,9 @@ bool Recorder::count_run(double limit_seconds) {
 void Recorder::sample_run() {
   const std::string data = output_ / "perf.data";
   // A prime rate is less likely to keep step with a loop.
-  ProcessRequest request = prepare_run({"perf", "record", "--quiet", "--no-buildid", "--no-buildid-cache",
-                                        "--no-bpf-event", "--event=cpu-clock", "--freq=1999", "--output=" + data, "--"});
+  ProcessRequest request =
+      prepare_run({"perf", "record", "--quiet", "--no-buildid", "--no-buildid-cache", "--no-bpf-event",
+                   "--event=cpu-clock", "--freq=1999", "--output=" + data, "--"});
   request.timeout_seconds += request.timeout_seconds > 0 ? profiler_start_seconds : 0;
   if (const ProcessResult result = bench_->launcher.run(request); !result.succeeded()) {
     throw CommandFailed(fmt::format("under perf, {}", subject_.label), result);

@@ -15,7 +15,7 @@ namespace profgate {
 namespace {
 
 constexpr std::array<std::size_t, 13> pairs_at_looks{1, 2, 4, 6, 9, 13, 18, 25, 35, 50, 70, 100, 140};
-/// judge() tests CPU time from here on.
+/// From here on, judge() takes the noise of CPU time from the pairs themselves.
 constexpr std::size_t least_timed_pairs = 3;
 
 bool any_failure(const Result& result, bool (*test)(const Finding&)) {
@@ -30,6 +30,11 @@ bool lacks_culprit(const Result& result) {
          !any_failure(result, [](const Finding& finding) { return !finding.function.empty(); });
 }
 
+/// Counts need no test of their own noise, so two pairs can settle them. Time needs more.
+bool counts_fail(const Result& result) {
+  return any_failure(result, [](const Finding& finding) { return finding.unit != "seconds"; });
+}
+
 bool time_passed(const Result& result) {
   return std::ranges::any_of(result.workloads.front().totals, [](const Total& total) {
     return total.event == "cpu_time" && total.verdict == Verdict::pass;
@@ -39,7 +44,8 @@ bool time_passed(const Result& result) {
 }  // namespace
 
 double error_share_after(std::size_t pairs) {
-  return std::ranges::binary_search(pairs_at_looks, pairs) ? (1 - final_error_share) / pairs_at_looks.size() : 0;
+  return std::ranges::binary_search(pairs_at_looks, pairs) ? (1 - final_error_share) / pairs_at_looks.size()
+                                                           : 0;
 }
 
 SequentialTest::SequentialTest(Session& session, const Policy& policy, JudgeOptions options,
@@ -75,13 +81,15 @@ Result SequentialTest::look(double error_share, bool time_must_pass) const {
 
 bool SequentialTest::settles(const Result& result) {
   const std::size_t pairs = session_->timed_rounds();
-  want_samples_ = lacks_culprit(result) && session_->can_sample();
+  if (pairs < least_timed_pairs) {
+    return pairs > 1 && counts_fail(result);  // One run cannot show that counts are repeatable.
+  }
+  want_samples_ = lacks_culprit(result) && !counts_fail(result) && session_->can_sample();
   if (want_samples_) {
     naming_until_ = naming_until_ > 0 ? naming_until_ : (elapsed() + budget_) / 2;
     return elapsed() >= naming_until_;
   }
-  // One run cannot show that counts are repeatable.
-  return result.verdict == Verdict::fail ? pairs > 1 : result.verdict == Verdict::pass && pairs >= least_timed_pairs;
+  return result.verdict != Verdict::inconclusive;
 }
 
 void SequentialTest::measure_pair() {
@@ -117,7 +125,7 @@ Result SequentialTest::finish() {
       if (settles(result)) {
         return result;
       }
-      must_confirm = pairs == 1 && result.verdict == Verdict::fail;
+      must_confirm = pairs == 1 && counts_fail(result);
     }
     if (pairs >= most_pairs || (!must_confirm && elapsed() + pair_seconds_ > budget_)) {
       return last_look();

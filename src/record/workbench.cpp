@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
-#include <iterator>
-#include <sstream>
+#include <utility>
 
 #include "profgate/util/text.hpp"
 
@@ -20,11 +19,24 @@ CommandFailed::CommandFailed(std::string_view what, const ProcessResult& result)
                     result.log) {}
 
 std::vector<std::string> shell_words(const std::string& line) {
-  std::istringstream text(line);
-  std::vector<std::string> words{std::istream_iterator<std::string>(text), {}};
-  const bool plain = !words.empty() && line.find_first_of("|&;<>()$`\\\"'*?[]#~{}!\n") == std::string::npos;
+  std::vector<std::string> words;
+  bool plain = true;
+  bool quoted = false;
+  bool in_word = false;
+  for (const char c : line) {
+    const bool is_gap = !quoted && (c == ' ' || c == '\t');
+    if (!std::exchange(in_word, !is_gap) && !is_gap) {
+      words.emplace_back();
+    }
+    plain = plain && (quoted || !contains("|&;<>()$`\\\"*?[]#~{}!\n", {&c, 1}));
+    if (c == '\'') {
+      quoted = !quoted;
+    } else if (!is_gap) {
+      words.back() += c;
+    }
+  }
   // Any other first word may be an assignment, or one of the shell's own commands.
-  if (plain && contains(words.front(), "/") && !contains(words.front(), "=")) {
+  if (plain && !quoted && !words.empty() && contains(words.front(), "/") && !contains(words.front(), "=")) {
     return words;
   }
   return {"/bin/sh", "-c", line};

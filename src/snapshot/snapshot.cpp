@@ -78,6 +78,8 @@ Evidence decode_snapshot(const Input& file) {
 
 std::string encode_snapshot(const Evidence& evidence) { return gzip(encode_evidence(evidence)); }
 
-Evidence copy_evidence(const Evidence& evidence) { return decode_snapshot({evidence.source, encode_evidence(evidence)}); }
+Evidence copy_evidence(const Evidence& evidence) {
+  return decode_snapshot({evidence.source, encode_evidence(evidence)});
+}
 
 }  // namespace profgate

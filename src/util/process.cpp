@@ -107,7 +107,8 @@ class RunningProgram {
       throw error_from_errno("cannot start a command");
     }
     if (leader_ == 0) {
-      become_program(request, (request.capture ? output_ : log_).writer.get(), log_.writer.get(), failure.writer.get());
+      become_program(request, (request.capture ? output_ : log_).writer.get(), log_.writer.get(),
+                     failure.writer.get());
       const int code = errno;
       ::_exit(::write(failure.writer.get(), &code, sizeof code) > 0 ? 127 : 126);
     }

@@ -40,8 +40,8 @@ class SequentialTest {
   JudgeOptions options_;
   double budget_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  double pair_seconds_ = 0;   ///< What the last pair took.
-  double naming_until_ = 0;   ///< When to give up finding the function behind failing time; 0 before it fails.
+  double pair_seconds_ = 0;  ///< What the last pair took.
+  double naming_until_ = 0;  ///< When to give up finding the function behind failing time; 0 before it fails.
   bool want_samples_ = false;
 };
 

@@ -34,7 +34,8 @@ class CommandFailed : public Error {
   std::runtime_error log_;
 };
 
-/// The words that run a shell command line. Plain words need no shell, which then costs nothing.
+/// The words that run a shell command line. A path with plain or single-quoted arguments runs without a
+/// shell, which then stays out of the profile.
 [[nodiscard]] std::vector<std::string> shell_words(const std::string& line);
 
 /// The file that running `name` in `folder` would execute, with links resolved; empty if there is none.

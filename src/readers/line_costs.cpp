@@ -9,7 +9,7 @@ void merge_equal_lines(std::vector<LineCost>& lines, std::size_t first) {
   const auto place = [](const LineCost& line) { return std::tuple(line.function, line.file, line.line); };
   const auto unmerged = std::span(lines).subspan(first);
   if (!std::ranges::is_sorted(unmerged, {}, place)) {
-    std::ranges::stable_sort(unmerged, {}, place);
+    std::ranges::sort(unmerged, {}, place);
   }
   std::size_t kept = first;
   for (const LineCost& line : unmerged) {

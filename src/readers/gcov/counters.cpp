@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "profgate/util/figures.hpp"
@@ -29,7 +30,8 @@ Counters::Counters(const Input& data, const Input& notes) : data_(&data), notes_
       runs_ += reader.runs(record);
     }
   }
-  std::ranges::stable_sort(entries_, {}, &Entry::key);
+  std::ranges::sort(entries_, {},
+                    [](const Entry& entry) { return std::tie(entry.key, entry.counters.offset); });
 }
 
 void Counters::fill(const FunctionRecord& function, std::span<Arc> arcs) {

@@ -49,7 +49,7 @@ class TracefileParser {
   }
 
   // 5,12,checksum     The last line and the name may each be missing, and a demangled name has commas.
-  ListedFunction take_extent(std::string_view rest) const {
+  [[nodiscard]] ListedFunction parse_extent(std::string_view rest) const {
     ListedFunction function{.line = take_line(rest)};
     if (parse_u64(rest.substr(0, rest.find(',')))) {
       function.end_line = take_line(rest);
@@ -62,10 +62,10 @@ class TracefileParser {
     if (key == "DA") {
       source.lines.push_back({take_line(rest), take_count(rest)});
     } else if (key == "FN") {
-      source.functions.push_back(take_extent(rest));
+      source.functions.push_back(parse_extent(rest));
     } else if (key == "FNL") {
       const auto index = take_field(rest, ',');
-      places_[index] = take_extent(rest);
+      places_[index] = parse_extent(rest);
     } else {
       if (key == "FNA") {
         instances_.emplace_back(source.functions.size(), take_field(rest, ','));

@@ -1,9 +1,6 @@
 #include "readers/gcov/merge.hpp"
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
 #include <algorithm>
-#include <numeric>
 #include <tuple>
 
 #include "profgate/util/hash.hpp"
@@ -12,129 +9,173 @@
 namespace profgate::readers::gcov {
 namespace {
 
-struct PlacedCopy {
-  FunctionId function;
-  const FunctionCopy* copy;
-  const ObjectCounts* object;
-  const std::vector<StringId>* files;  ///< The object's files in the profile's pool.
+template <class Item>
+Slice append(std::vector<Item>& table, std::span<const Item> items) {
+  table.insert(table.end(), items.begin(), items.end());
+  return {table.size() - items.size(), items.size()};
+}
 
-  [[nodiscard]] std::span<const Block> blocks() const { return copy->blocks.of(object->blocks); }
-  [[nodiscard]] std::span<const std::int64_t> branches() const { return copy->branches.of(object->branches); }
-};
+/// Moves `slice` down to `used`, the end of what is kept so far.
+template <class Item>
+void slide_down(std::vector<Item>& table, Slice& slice, std::size_t& used) {
+  if (slice.first != used) {
+    std::ranges::copy(slice.of(table), std::span(table).subspan(used).begin());
+  }
+  slice.first = used;
+  used += slice.count;
+}
+
+}  // namespace
+
+ObjectMerger::ObjectMerger(std::size_t notes_bytes) {
+  // Room that stays unused is never touched, so it costs less than growing would.
+  const std::size_t rows = std::min<std::size_t>(notes_bytes / 32, 1U << 22U);
+  profile_.blocks.reserve(rows);
+  profile_.branches.reserve(rows);
+  profile_.lines.reserve(rows);
+  firsts_.reserve(rows / 8);
+}
+
+void ObjectMerger::add(const ObjectCounts& object) {
+  std::vector<StringId> files;
+  files.reserve(object.files.size());
+  for (const std::string& file : object.files) {
+    files.push_back(profile_.strings.intern(file));
+  }
+  for (FunctionCopy copy : object.functions) {
+    const Function function{.symbol = profile_.strings.intern(object.symbol(copy)), .file = files[copy.file]};
+    const auto [entry, is_first] = ids_.try_emplace({function.symbol, function.file});
+    if (is_first) {
+      entry->second = profile_.add_function(function);
+    } else if (!copy.ran && firsts_[entry->second].ran) {
+      continue;
+    }
+    Profile& tables = is_first ? profile_ : repeat_tables_;
+    copy.blocks = append(tables.blocks, copy.blocks.of(object.blocks));
+    copy.branches = append(tables.branches, copy.branches.of(object.branches));
+    for (const LineCount& line : copy.lines.of(object.lines)) {
+      tables.lines.push_back({entry->second, files[line.file], line.line, line.count});
+    }
+    // Two spellings of one file may list the same line.
+    copy.lines.first = tables.lines.size() - copy.lines.count;
+    merge_equal_lines(tables.lines, copy.lines.first);
+    copy.lines.count = tables.lines.size() - copy.lines.first;
+    if (is_first) {
+      firsts_.push_back(copy);
+    } else {
+      repeats_.push_back({entry->second, copy});
+    }
+  }
+}
+
+/// Moves the first copy of each repeated function to the others, and closes the gaps.
+void ObjectMerger::keep_single_copies() {
+  std::vector<bool> is_repeated(firsts_.size());
+  for (const Repeat& repeat : repeats_) {
+    is_repeated[repeat.function] = true;
+  }
+  std::size_t blocks = 0;
+  std::size_t branches = 0;
+  std::size_t lines = 0;
+  for (FunctionId id = 0; id < firsts_.size(); ++id) {
+    FunctionCopy copy = firsts_[id];
+    if (is_repeated[id]) {
+      copy.blocks = append(repeat_tables_.blocks, copy.blocks.of(profile_.blocks));
+      copy.branches = append(repeat_tables_.branches, copy.branches.of(profile_.branches));
+      copy.lines = append(repeat_tables_.lines, copy.lines.of(profile_.lines));
+      repeats_.push_back({id, copy});
+    } else {
+      slide_down(profile_.blocks, copy.blocks, blocks);
+      slide_down(profile_.branches, copy.branches, branches);
+      slide_down(profile_.lines, copy.lines, lines);
+      describe(id, copy);
+    }
+  }
+  profile_.blocks.resize(blocks);
+  profile_.branches.resize(branches);
+  profile_.lines.resize(lines);
+}
 
 /// An order that depends on the code alone, so that it is the same on both sides of a comparison.
-bool graph_before(const PlacedCopy& a, const PlacedCopy& b) {
-  const auto outline = [](const PlacedCopy& placed) {
-    return std::tuple(placed.copy->shape, placed.copy->blocks.count, placed.copy->branches.count);
+bool ObjectMerger::graph_before(const FunctionCopy& a, const FunctionCopy& b) const {
+  const auto outline = [](const FunctionCopy& copy) {
+    return std::tuple(copy.shape, copy.blocks.count, copy.branches.count);
   };
   if (outline(a) != outline(b)) {
     return outline(a) < outline(b);
   }
-  return std::ranges::lexicographical_compare(a.blocks(), b.blocks(), {}, &Block::weight, &Block::weight);
+  return std::ranges::lexicographical_compare(a.blocks.of(repeat_tables_.blocks),
+                                              b.blocks.of(repeat_tables_.blocks), {}, &Block::weight,
+                                              &Block::weight);
 }
 
-void add_flow_graph(Profile& profile, std::span<const PlacedCopy> copies) {
-  FlowGraph& graph = profile.flow_graphs.emplace_back();
-  graph.first_block = static_cast<std::uint32_t>(profile.blocks.size());
-  graph.first_branch = static_cast<std::uint32_t>(profile.branches.size());
-  for (std::size_t i = 0; i < copies.size(); ++i) {
-    const auto blocks = copies[i].blocks();
-    const auto branches = copies[i].branches();
-    if (i == 0 || graph_before(copies[i - 1], copies[i])) {
-      graph.shape = i == 0 ? copies[i].copy->shape : hash_combine(graph.shape, copies[i].copy->shape);
-      profile.blocks.insert(profile.blocks.end(), blocks.begin(), blocks.end());
-      profile.branches.insert(profile.branches.end(), branches.begin(), branches.end());
+/// Appends the sum of one function's copies to the profile's tables. Equal graphs add up block by block, and
+/// different ones stand side by side.
+FunctionCopy ObjectMerger::add_up(std::span<Repeat> repeats) {
+  const auto idle = std::ranges::partition(repeats, &FunctionCopy::ran, &Repeat::copy);
+  if (idle.size() < repeats.size()) {
+    repeats = repeats.first(repeats.size() - idle.size());
+  }
+  std::ranges::sort(repeats, [&](const auto& a, const auto& b) { return graph_before(a.copy, b.copy); });
+  FunctionCopy whole{.line = repeats.front().copy.line,
+                     .blocks = {profile_.blocks.size()},
+                     .branches = {profile_.branches.size()}};
+  const std::size_t first_line = profile_.lines.size();
+  for (std::size_t i = 0; i < repeats.size(); ++i) {
+    const FunctionCopy& copy = repeats[i].copy;
+    whole.line = std::min(whole.line, copy.line);
+    whole.end_line = std::max(whole.end_line, copy.end_line);
+    whole.calls = add_calls(whole.calls, copy.calls);
+    append(profile_.lines, copy.lines.of(repeat_tables_.lines));
+    const auto blocks = copy.blocks.of(repeat_tables_.blocks);
+    const auto branches = copy.branches.of(repeat_tables_.branches);
+    if (i == 0 || graph_before(repeats[i - 1].copy, copy)) {
+      whole.shape = i == 0 ? copy.shape : hash_combine(whole.shape, copy.shape);
+      whole.blocks.count += append(profile_.blocks, blocks).count;
+      whole.branches.count += append(profile_.branches, branches).count;
       continue;
     }
-    const auto own_blocks = std::span(profile.blocks).last(blocks.size());
+    const auto own_blocks = std::span(profile_.blocks).last(blocks.size());
     std::ranges::transform(own_blocks, blocks, own_blocks.begin(), [](Block own, Block more) {
       return Block{add_calls(own.count, more.count), own.weight};
     });
-    const auto own_branches = std::span(profile.branches).last(branches.size());
+    const auto own_branches = std::span(profile_.branches).last(branches.size());
     std::ranges::transform(own_branches, branches, own_branches.begin(), add_calls);
   }
-  graph.block_count = static_cast<std::uint32_t>(profile.blocks.size()) - graph.first_block;
-  graph.branch_count = static_cast<std::uint32_t>(profile.branches.size()) - graph.first_branch;
+  merge_equal_lines(profile_.lines, first_line);
+  return whole;
 }
 
-void add_line_costs(Profile& profile, std::span<const PlacedCopy> copies) {
-  const std::size_t first = profile.lines.size();
-  for (const PlacedCopy& placed : copies) {
-    for (const LineCount& line : placed.copy->lines.of(placed.object->lines)) {
-      profile.lines.push_back({placed.function, (*placed.files)[line.file], line.line, line.count});
-    }
-  }
-  merge_equal_lines(profile.lines, first);
-}
-
-void add_costs(Profile& profile, std::span<PlacedCopy> copies) {
-  const FunctionId id = copies.front().function;
-  const auto idle = std::ranges::partition(copies, [](const PlacedCopy& placed) { return placed.copy->ran; });
-  if (idle.size() < copies.size()) {
-    copies = copies.first(copies.size() - idle.size());
-  }
-  std::ranges::sort(copies, graph_before);
-  add_flow_graph(profile, copies);
-  add_line_costs(profile, copies);
-
-  const auto extent = [](const PlacedCopy& placed) {
-    return std::pair(placed.copy->line, placed.copy->end_line);
-  };
-  std::tie(profile.functions[id].line, profile.functions[id].end_line) =
-      extent(std::ranges::min(copies, {}, extent));
-  Run& run = profile.runs.front();
-  for (const PlacedCopy& placed : copies) {
-    run.calls[id] = add_calls(run.calls[id], placed.copy->calls);
-  }
-  for (const Block& block : profile.blocks_of(id)) {
+void ObjectMerger::describe(FunctionId id, const FunctionCopy& whole) {
+  profile_.functions[id].line = whole.line;
+  profile_.functions[id].end_line = whole.end_line;
+  profile_.flow_graphs[id] = {.shape = whole.shape,
+                              .first_block = static_cast<std::uint32_t>(whole.blocks.first),
+                              .block_count = static_cast<std::uint32_t>(whole.blocks.count),
+                              .first_branch = static_cast<std::uint32_t>(whole.branches.first),
+                              .branch_count = static_cast<std::uint32_t>(whole.branches.count)};
+  Run& run = profile_.runs.front();
+  run.calls[id] = whole.calls;
+  for (const Block& block : whole.blocks.of(profile_.blocks)) {
     run.self[0][id] += static_cast<double>(block.count) * block.weight;
     run.self[1][id] += static_cast<double>(block.count);
   }
 }
 
-}  // namespace
-
-Profile merge_objects(std::span<const ObjectCounts> objects) {
-  const auto total = [&](auto table) {
-    return std::transform_reduce(objects.begin(), objects.end(), std::size_t{0}, std::plus<>(),
-                                 [&](const ObjectCounts& object) { return (object.*table).size(); });
-  };
-  Profile profile;
-  std::vector<std::vector<StringId>> files(objects.size());
-  std::vector<PlacedCopy> copies;
-  copies.reserve(total(&ObjectCounts::functions));
-  profile.strings.reserve(copies.capacity() + objects.size());
-  boost::unordered_flat_map<std::pair<StringId, StringId>, FunctionId> ids(copies.capacity());
-  for (std::size_t i = 0; i < objects.size(); ++i) {
-    for (const std::string& file : objects[i].files) {
-      files[i].push_back(profile.strings.intern(file));
-    }
-    for (const FunctionCopy& copy : objects[i].functions) {
-      const Function function{.symbol = profile.strings.intern(objects[i].symbol(copy)),
-                              .file = files[i][copy.file]};
-      const auto [entry, is_new] = ids.try_emplace({function.symbol, function.file});
-      if (is_new) {
-        entry->second = profile.add_function(function);
-      }
-      copies.push_back({entry->second, &copy, &objects[i], &files[i]});
-    }
-  }
-  std::ranges::stable_sort(copies, {}, &PlacedCopy::function);
-
-  profile.add_metric({.name = "work", .unit = "count"});
-  profile.add_metric({.name = "blocks", .unit = "count"});
-  profile.add_run();
-  profile.flow_graphs.reserve(profile.functions.size());
-  profile.blocks.reserve(total(&ObjectCounts::blocks));
-  profile.branches.reserve(total(&ObjectCounts::branches));
-  profile.lines.reserve(total(&ObjectCounts::lines));
-  for (auto first = copies.begin(); first != copies.end();) {
-    const auto last = std::find_if(first, copies.end(),
-                                   [&](const PlacedCopy& next) { return next.function != first->function; });
-    add_costs(profile, {first, last});
+Profile ObjectMerger::finish() && {
+  profile_.add_metric({.name = "work", .unit = "count"});
+  profile_.add_metric({.name = "blocks", .unit = "count"});
+  profile_.add_run();
+  profile_.flow_graphs.resize(firsts_.size());
+  keep_single_copies();
+  std::ranges::sort(repeats_, {}, &Repeat::function);
+  for (auto first = repeats_.begin(); first != repeats_.end();) {
+    const FunctionId id = first->function;
+    const auto last = std::ranges::upper_bound(first, repeats_.end(), id, {}, &Repeat::function);
+    describe(id, add_up({first, last}));
     first = last;
   }
-  return profile;
+  return std::move(profile_);
 }
 
 }  // namespace profgate::readers::gcov

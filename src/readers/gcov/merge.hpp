@@ -1,15 +1,44 @@
 // Adds up the objects of one run.
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <span>
+#include <vector>
 
 #include "profgate/model/profile.hpp"
 #include "readers/gcov/object.hpp"
 
 namespace profgate::readers::gcov {
 
-/// The functions, costs, flow graphs and lines of one run. Copies of a function are those with the same
-/// symbol and source file; no execution is counted in two of them.
-[[nodiscard]] Profile merge_objects(std::span<const ObjectCounts> objects);
+/// Copies of a function are those with the same symbol and source file; no execution is counted in two of
+/// them. Most functions have one, which goes straight into the profile's tables, so that no object has to be
+/// kept.
+class ObjectMerger {
+ public:
+  /// `notes_bytes`, the size of all the notes, says how much room to reserve.
+  explicit ObjectMerger(std::size_t notes_bytes = 0);
+
+  void add(const ObjectCounts& object);
+  /// The functions, costs, flow graphs and lines of one run.
+  [[nodiscard]] Profile finish() &&;
+
+ private:
+  struct Repeat {
+    FunctionId function;
+    FunctionCopy copy;
+  };
+
+  void keep_single_copies();
+  [[nodiscard]] bool graph_before(const FunctionCopy& a, const FunctionCopy& b) const;
+  FunctionCopy add_up(std::span<Repeat> repeats);
+  void describe(FunctionId id, const FunctionCopy& whole);
+
+  Profile profile_;
+  boost::unordered_flat_map<std::pair<StringId, StringId>, FunctionId> ids_;
+  std::vector<FunctionCopy> firsts_;  ///< [function], as ranges of the profile's tables.
+  std::vector<Repeat> repeats_;       ///< As ranges of the tables below.
+  Profile repeat_tables_;
+};
 
 }  // namespace profgate::readers::gcov

@@ -18,16 +18,16 @@ namespace gcov {
 namespace {
 
 /// The compiler that built the most functions.
-std::string main_compiler(std::span<const ObjectCounts> objects) {
+std::string main_compiler(std::span<const ObjectSummary> objects) {
   std::map<std::string, std::size_t> functions{{"", 0}};
-  for (const ObjectCounts& object : objects) {
-    functions[object.from_clang ? "clang" : "gcc " + object.version.text()] += object.functions.size();
+  for (const ObjectSummary& object : objects) {
+    functions[object.from_clang ? "clang" : "gcc " + object.version.text()] += object.function_count;
   }
   return std::ranges::max_element(functions, {}, [](const auto& entry) { return entry.second; })->first;
 }
 
-void check_counts(Profile& profile, std::span<const ObjectCounts> objects) {
-  for (const ObjectCounts& object : objects) {
+void check_counts(Profile& profile, std::span<const ObjectSummary> objects) {
+  for (const ObjectSummary& object : objects) {
     if (object.version.release > newest_known_gcc) {
       profile.warn(
           fmt::format("These files are from GCC {}, and were read as those of GCC {}, the newest known.",
@@ -45,14 +45,14 @@ void check_counts(Profile& profile, std::span<const ObjectCounts> objects) {
 }
 
 void check_data_files(Profile& profile, std::span<const ObjectFiles> files,
-                      std::span<const ObjectCounts> objects) {
+                      std::span<const ObjectSummary> objects) {
   std::map<std::string_view, std::uint64_t> processes;
   std::vector<std::string_view> without_data;
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (files[i].data) {
       profile.merged_processes =
           std::max(profile.merged_processes, processes[files[i].notes.name()] += objects[i].runs);
-    } else if (!objects[i].functions.empty()) {
+    } else if (objects[i].function_count != 0) {
       without_data.push_back(files[i].notes.name());
     }
   }
@@ -70,17 +70,33 @@ void check_data_files(Profile& profile, std::span<const ObjectFiles> files,
   }
 }
 
+ObjectCounts read_and_release(const ObjectFiles& files) {
+  ObjectCounts object = read_object(files.notes, files.data ? &*files.data : nullptr);
+  files.notes.release(files.notes.content());
+  if (files.data) {
+    files.data->release(files.data->content());
+  }
+  return object;
+}
+
 Profile read_run(std::span<const ObjectFiles> files) {
-  std::vector<ObjectCounts> objects(files.size());
-  parallel_for(files.size(), [&](std::size_t i) {
-    const auto& [notes, data] = files[i];
-    objects[i] = read_object(notes, data ? &*data : nullptr);
-    notes.release(notes.content());
-    if (data) {
-      data->release(data->content());
+  std::size_t notes_bytes = 0;
+  for (const ObjectFiles& object : files) {
+    notes_bytes += object.notes.content().size();
+  }
+  ObjectMerger merger(notes_bytes);
+  std::vector<ObjectSummary> objects;
+  // A batch at a time, which bounds memory and keeps the order the same at any thread count.
+  constexpr std::size_t batch_size = 32;
+  for (std::size_t first = 0; first < files.size(); first += batch_size) {
+    std::vector<ObjectCounts> batch(std::min(batch_size, files.size() - first));
+    parallel_for(batch.size(), [&](std::size_t i) { batch[i] = read_and_release(files[first + i]); });
+    for (const ObjectCounts& object : batch) {
+      merger.add(object);
+      objects.push_back(object.summary);
     }
-  });
-  Profile profile = merge_objects(objects);
+  }
+  Profile profile = std::move(merger).finish();
   profile.compiler = main_compiler(objects);
   check_counts(profile, objects);
   check_data_files(profile, files, objects);

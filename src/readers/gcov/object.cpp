@@ -19,9 +19,9 @@ namespace {
 class ObjectReader {
  public:
   ObjectReader(const Input& notes, const Input* data) : notes_(notes), reader_(notes) {
-    object_.version = reader_.header().version;
+    object_.summary.version = reader_.header().version;
     if (data) {
-      object_.runs = counters_.emplace(*data, notes).runs();
+      object_.summary.runs = counters_.emplace(*data, notes).runs();
     }
   }
 
@@ -42,6 +42,7 @@ class ObjectReader {
     if (counters_) {
       counters_->require_all_used();
     }
+    object_.summary.function_count = object_.functions.size();
     return std::move(object_);
   }
 
@@ -74,8 +75,8 @@ class ObjectReader {
     function_ = reader_.function(record.payload);
     function_offset_ = record.offset;
     function_file_ = current_file_ = file_index(function_.file);
-    object_.from_clang =
-        function_.graph_checksum == reader_.header().stamp || !object_.version.at_least(4, 7);
+    object_.summary.from_clang =
+        function_.graph_checksum == reader_.header().stamp || !object_.summary.version.at_least(4, 7);
     block_count_ = 0;
     arcs_.clear();
     listings_.clear();
@@ -113,7 +114,7 @@ class ObjectReader {
     if (block_count_ < 2 || block_count_ > end_offset - *function_offset_) {
       throw_damaged("is incomplete");
     }
-    exit_block_ = object_.version.at_least(4, 8) ? 1 : static_cast<std::uint32_t>(block_count_ - 1);
+    exit_block_ = object_.summary.version.at_least(4, 8) ? 1 : static_cast<std::uint32_t>(block_count_ - 1);
     if (counters_) {
       counters_->fill(function_, arcs_);
     }
@@ -135,7 +136,8 @@ class ObjectReader {
 
   void add_arcs(FunctionCopy& copy) {
     // Clang has no fake arcs, so each process that calls exit() can leave an arc at -1.
-    const std::int64_t least_count = object_.from_clang ? -static_cast<std::int64_t>(object_.runs) : 0;
+    const std::int64_t least_count =
+        object_.summary.from_clang ? -static_cast<std::int64_t>(object_.summary.runs) : 0;
     real_exits_.assign(block_count_, 0);
     copy.shape = block_count_;
     for (const Arc& arc : arcs_) {
@@ -143,8 +145,8 @@ class ObjectReader {
       copy.ran = copy.ran || arc.count != 0;
       if ((arc.flags & arc_fake) == 0) {
         ++real_exits_[arc.from];
-        if (arc.count < least_count && object_.negative_function.empty()) {
-          object_.negative_function = function_.symbol;
+        if (arc.count < least_count && object_.summary.negative_function.empty()) {
+          object_.summary.negative_function = function_.symbol;
         }
       }
     }
@@ -164,8 +166,8 @@ class ObjectReader {
 
   /// Also counts the lines of each block.
   void add_lines(FunctionCopy& copy) {
-    std::sort(listings_.begin(), listings_.end());
-    listings_.erase(std::unique(listings_.begin(), listings_.end()), listings_.end());
+    std::ranges::sort(listings_);
+    listings_.erase(std::ranges::unique(listings_).begin(), listings_.end());
     weights_.assign(block_count_, 0);
     copy.lines.first = object_.lines.size();
     for (auto listing = listings_.begin(); listing != listings_.end();) {

@@ -42,13 +42,17 @@ struct FunctionCopy {
   Slice lines;  ///< Those that ran, each once.
 };
 
-/// Owns all that it holds, so the files can be let go.
-struct ObjectCounts {
+struct ObjectSummary {
   Version version;
   bool from_clang = false;
+  std::size_t function_count = 0;
   std::uint64_t runs = 0;
   std::string negative_function;  ///< The first symbol with a count that no execution can give, if any.
+};
 
+/// Owns all that it holds, so the files can be let go.
+struct ObjectCounts {
+  ObjectSummary summary;
   std::vector<FunctionCopy> functions;
   std::vector<std::string> files;
   std::string symbols;

@@ -69,8 +69,8 @@ class NotesIndex {
     const auto nearest = std::ranges::max_element(notes_, {}, likeness);
     if (nearest == notes_.end() || likeness(*nearest) == 0) {
       throw Error({.file = data.name()}, fmt::format("its notes file, {}.gcno, was not found", name),
-                  "the compiler writes it beside the object file when given --coverage; keep it with the "
-                  "data, or name the build folder with --notes");
+                  "the compiler writes it beside the object file when given --coverage; name a folder that "
+                  "holds both files, and delete .gcda files of code that is no longer built");
     }
     throw Error({.file = data.name()},
                 fmt::format("stamp mismatch: it has {:08x}, and {} has {:08x}", stamp_of(data),

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "readers/format.hpp"
 #include "readers/gcov/flow.hpp"
@@ -36,6 +37,38 @@ ObjectCounts object_with(std::uint64_t shape, std::int64_t count, std::uint32_t 
       .files = {"a.h"},
       .symbols = "f",
       .blocks = {{count, weight}}};
+}
+
+Profile merged(std::span<const ObjectCounts> objects) {
+  ObjectMerger merger;
+  for (const ObjectCounts& object : objects) {
+    merger.add(object);
+  }
+  return std::move(merger).finish();
+}
+
+TEST(GcovNative, TablesHoldEachFunctionOnceWhateverItsCopies) {
+  std::vector<Input> files;
+  for (const auto& entry : std::filesystem::directory_iterator("data/gcov/gcc-12/native")) {
+    files.push_back(Input::open(entry.path()));
+  }
+  const Profile profile = read_files(files);
+  Column line_sums(profile.functions.size());
+  std::set<FunctionId> finished;
+  for (std::size_t i = 0; i < profile.lines.size(); ++i) {
+    const FunctionId id = profile.lines[i].function;
+    line_sums[id] += profile.lines[i].cost;
+    EXPECT_TRUE(finished.insert(id).second || profile.lines[i - 1].function == id);
+  }
+  std::size_t blocks = 0;
+  for (FunctionId id = 0; id < profile.functions.size(); ++id) {
+    blocks += profile.blocks_of(id).size();
+    EXPECT_LE(line_sums[id], profile.runs[0].self[0][id]) << profile.symbol(id);
+  }
+  EXPECT_EQ(blocks, profile.blocks.size());
+  const FunctionId clamp = id_of(profile, "_Z8clamp_toiii");
+  EXPECT_THAT(profile.branches_of(clamp), ElementsAre(19, 248, 67, 181));
+  EXPECT_THAT(profile.blocks_of(id_of(profile, "_ZL5twicei")), testing::Each(testing::FieldsAre(250, 1)));
 }
 
 TEST(GcovNative, GivesBranchesLinesAndExtent) {
@@ -102,9 +135,9 @@ TEST(GcovNative, AnyChangedByteIsReadOrRefused) {
 TEST(GcovMerge, EqualCopiesAddUpAndOthersStandSideBySideInAnyOrder) {
   std::vector objects{object_with(7, 10, 1), object_with(5, 0, 1), object_with(7, 3, 2),
                       object_with(7, 20, 1)};
-  const Profile forwards = merge_objects(objects);
+  const Profile forwards = merged(objects);
   std::ranges::reverse(objects);
-  const Profile backwards = merge_objects(objects);
+  const Profile backwards = merged(objects);
   for (const Profile* profile : {&forwards, &backwards}) {
     EXPECT_THAT(profile->blocks_of(0), ElementsAre(testing::FieldsAre(30, 1), testing::FieldsAre(3, 2)));
     EXPECT_THAT(profile->runs[0].self, ElementsAre(ElementsAre(36), ElementsAre(33)));

@@ -145,8 +145,9 @@ def test_an_edited_self_column_is_the_truth(read_text, row):
         FLAT.replace(FIB_ROW, "...\n"),
         BRIEF[: BRIEF.index("[4]     17.3")],
         report_text("graph-only").split("[5]     16.0")[0],
+        report_text("line-level-statics").split("\f", 1)[1],
     ],
-    ids=["first rows", "mid row", "gap", "graph", "graph alone"],
+    ids=["first rows", "mid row", "gap", "graph", "graph alone", "graph by line"],
 )
 def test_notices_a_report_cut_short(read_text, text):
     assert warns(read_text(text), "cut short")

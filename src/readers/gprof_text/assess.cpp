@@ -38,7 +38,7 @@ bool lacks_rows(const Report& report) {
   }
   const bool falls_short = percent > 0 && percent + slack < 100;
   return report.ends_mid_row ||
-         (falls_short && (report.rows.back().percent > 0 || first_row_out_of_step(report)));
+         (falls_short && (report.rows.back().percent > 0 || first_row_out_of_step(report) != nullptr));
 }
 
 /// Every function that was called has an entry, unless gprof was told to leave it out.
@@ -55,10 +55,12 @@ bool lacks_entries(const Report& report, const std::vector<std::uint32_t>& node_
   return std::ranges::any_of(report.arcs, [&](const Edge& arc) { return is_missing(arc.callee); });
 }
 
-bool graph_lacks_time(const Report& report) {
+/// With -l, only the first line of each function has an entry.
+bool graph_lacks_time(const Report& report, const Metric& time) {
+  const bool zero_may_hide_samples = time.sample_cost < 2 * rounding;
   double most = 0;
   for (const Node& node : report.nodes) {
-    most += node.self + rounding;
+    most += node.self > 0 || (node.has_entry && zero_may_hide_samples) ? node.self + rounding : 0;
   }
   return most < report.graph_total.value_or(0) * 0.99;
 }
@@ -66,9 +68,10 @@ bool graph_lacks_time(const Report& report) {
 void assess_completeness(const Report& report, const std::vector<std::uint32_t>& node_of_row,
                          std::string_view path, Profile& profile) {
   const std::string file = as_code(path);
-  const bool rows_missing = report.rows.empty() ? graph_lacks_time(report) : lacks_rows(report);
+  const bool time_missing = graph_lacks_time(report, profile.metrics.front());
+  const bool rows_missing = report.rows.empty() ? time_missing : lacks_rows(report);
   const bool entries_missing = report.has_graph && lacks_entries(report, node_of_row);
-  const bool graph_fills_in = !report.nodes.empty() && !entries_missing && !graph_lacks_time(report);
+  const bool graph_fills_in = !report.nodes.empty() && !entries_missing && !time_missing;
   profile.cut_short = entries_missing || (rows_missing && !graph_fills_in);
   if (rows_missing && profile.cut_short) {
     profile.warn(cut_short_warning(path));

@@ -40,6 +40,7 @@ void GraphReader::read_index_line(std::string_view line) {
 
 void GraphReader::finish() {
   std::vector<bool> has_entry;  // Small enough to stay in the cache, as the nodes are not.
+  has_entry.reserve(report_.nodes.size());
   for (const Node& node : report_.nodes) {
     has_entry.push_back(node.has_entry);
   }

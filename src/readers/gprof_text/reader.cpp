@@ -44,6 +44,7 @@ std::vector<Profile> distinct_runs(std::vector<Printout> printouts) {
   const auto [poorest, richest] = std::ranges::minmax_element(printouts, {}, richness);
   const bool mixed = richness(*poorest) != richness(*richest);
   std::vector<std::uint64_t> hashes;
+  hashes.reserve(printouts.size());
   for (const Printout& printout : printouts) {
     hashes.push_back(mixed ? hash_of_times(printout.profile) : 0);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "readers/gprof_text/report.hpp"
 
@@ -22,8 +23,8 @@ struct Twins {
 /// which an edit to their seconds leaves alone.
 void tie_twins(const Report& report, Twins& twins, Positions& node_of_row) {
   const auto calls_of = [](std::int64_t calls) { return std::max<std::int64_t>(calls, 0); };
-  std::ranges::stable_sort(twins.nodes, std::greater<>(), [&](std::uint32_t node) {
-    return std::tuple(report.nodes[node].has_entry, report.nodes[node].self);
+  std::ranges::sort(twins.nodes, std::greater<>(), [&](std::uint32_t node) {
+    return std::tuple(report.nodes[node].has_entry, report.nodes[node].self, nowhere - node);
   });
   std::multimap<std::int64_t, std::uint32_t> by_calls;
   for (std::uint32_t& node : twins.nodes) {

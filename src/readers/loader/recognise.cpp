@@ -129,12 +129,12 @@ const KnownFormat* recognise(std::string_view content) {
 }
 
 bool starts_like_profile(std::string_view start) {
-  return is_snapshot(start) || recognise(start) || starts_like_pprof(start);
+  return is_snapshot(start) || recognise(start) != nullptr || starts_like_pprof(start);
 }
 
 bool needs_converting(std::string_view content) {
   const Foreign* kind = find_foreign(content);
-  return kind && kind->is_profile;
+  return kind != nullptr && kind->is_profile;
 }
 
 bool has_profile_name(std::string_view path) {

@@ -66,6 +66,11 @@ void require_each_named(const std::vector<std::string>& names, const std::vector
   }
 }
 
+/// An inconclusive total is a lack of data, which no waiver mends.
+bool is_waivable(const Finding& finding) {
+  return !finding.metric.empty() && (finding.status == Status::fail || !finding.function.empty());
+}
+
 /// A total is waived only when no function is left to waive, since a function's waiver lowers it too.
 std::vector<Waiver> next_waivers(const std::vector<Finding>& findings, const AcceptRequest& request,
                                  std::set<std::string>& written) {
@@ -73,7 +78,7 @@ std::vector<Waiver> next_waivers(const std::vector<Finding>& findings, const Acc
   std::vector<Waiver> waivers;
   for (const bool totals : {false, true}) {
     for (const Finding& finding : findings) {
-      if (finding.metric.empty() || finding.function.empty() != totals ||
+      if (!is_waivable(finding) || finding.function.empty() != totals ||
           (!chosen.empty() && (totals || !chosen.matches(NameForms(finding.function))))) {
         continue;
       }

@@ -113,6 +113,15 @@ def test_sampled_growth_is_waived_with_room_for_its_noise():
     profgate("compare", "a.folded", "b.folded")
 
 
+def test_too_little_data_cannot_be_waived():
+    Path("a.folded").write_text("main;parse 7\nmain;render 4\n")
+    RULES.write_text("extends: strict\n")
+    assert (
+        "too little evidence" in profgate("accept", "a.folded", "a.folded", "--reason", "r", status=1).stderr
+    )
+    assert RULES.read_text() == "extends: strict\n"
+
+
 def test_each_workload_gets_its_own_waiver():
     for workload, cost in (("small", 500_000), ("large", 600_000)):
         callgrind(f"base/{workload}/callgrind.out", BASE)

@@ -76,7 +76,8 @@ std::optional<std::uint32_t> CallerFinder::caller(const Arc& arc, std::uint32_t 
   while (end < functions.size() && functions[end].address < arc.from + slot_size_ - 1) {
     ++end;
   }
-  if (end - first <= 1) {
+  // Mostly the next function is still in its prologue at the end of the slot, and there is nothing to weigh.
+  if (end - first <= 1 || (end - first == 2 && earliest_return(first + 1) >= arc.from + slot_size_)) {
     return end == first ? std::nullopt : std::optional(first);
   }
   std::uint32_t best = first;
@@ -90,11 +91,16 @@ std::optional<std::uint32_t> CallerFinder::caller(const Arc& arc, std::uint32_t 
   return best;
 }
 
+std::uint64_t CallerFinder::earliest_return(std::uint32_t function) const {
+  constexpr std::uint64_t shortest_call = 2;
+  return std::max(executable_.functions[function].address, entered_at_[function]) + shortest_call;
+}
+
 /// Ranks the evidence that a call in the arc's slot belongs to `function`; 0 if none can.
 int CallerFinder::likelihood(std::uint32_t function, const Arc& arc, std::uint32_t callee) const {
   enum : int { impossible, possible, known_to_run, some_call = 4, direct_call = 8 };
   const CodeSymbol& code = executable_.functions[function];
-  const std::uint64_t first = std::max(arc.from, std::max(code.address, entered_at_[function]) + 2);
+  const std::uint64_t first = std::max(arc.from, earliest_return(function));
   const std::uint64_t last = std::min(arc.from + slot_size_ - 1, code.end);
   if (first > last) {
     return impossible;

@@ -24,6 +24,7 @@ class CallerFinder {
   [[nodiscard]] std::optional<std::uint32_t> caller(const Arc& arc, std::uint32_t callee) const;
 
  private:
+  [[nodiscard]] std::uint64_t earliest_return(std::uint32_t function) const;
   [[nodiscard]] int likelihood(std::uint32_t function, const Arc& arc, std::uint32_t callee) const;
 
   const Executable& executable_;

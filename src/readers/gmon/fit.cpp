@@ -18,6 +18,10 @@ std::uint64_t load_bias(const Records& records, const Executable& executable) {
   return (records.low() - *executable.profiled_start + granule / 2) / granule * granule;
 }
 
+FitCheck no_mcount_at(std::uint64_t address) {
+  return {Fit::wrong, fmt::format("has no call to mcount at {:#x}, where one was recorded", address)};
+}
+
 /// Each callee's address must be the one return from mcount near the start of a function.
 FitCheck check_arcs(const Records& records, const Executable& executable, bool is_standard_range) {
   constexpr std::uint64_t longest_prologue = 1024;
@@ -38,12 +42,18 @@ FitCheck check_arcs(const Records& records, const Executable& executable, bool i
       return {Fit::wrong, fmt::format("has no function at {:#x}, where a call was recorded", address)};
     }
     const std::uint64_t earlier = std::exchange(entered_at[*callee], address);
-    if (earlier != address && !summed &&
-        (earlier != 0 || address - functions[*callee].address > longest_prologue ||
-         !may_follow_call(executable, address))) {
-      return {Fit::wrong, fmt::format("has no call to mcount at {:#x}, where one was recorded", address)};
+    if (earlier != 0 && earlier != address) {
+      return no_mcount_at(address);
     }
     is_proven = true;
+  }
+  // Arcs come in no useful order, and going through the code from start to end is much quicker.
+  for (std::uint32_t f = 0; !summed && f < functions.size(); ++f) {
+    const std::uint64_t address = entered_at[f];
+    if (address != 0 &&
+        (address - functions[f].address > longest_prologue || !may_follow_call(executable, address))) {
+      return no_mcount_at(address);
+    }
   }
   return is_proven ? FitCheck{} : FitCheck{Fit::unproven, "cannot be checked against a file with no calls"};
 }

@@ -5,7 +5,7 @@ options=()
 
 # Adds to $options, unless the input was left empty.
 option() { # --NAME VALUE
-  if [[ -n $2 ]]; then options+=("$1=$2"); fi
+  if [[ -n $2 ]]; then options+=("$1" "$2"); fi
 }
 
 report_options() { # FORMAT=FILE_NAME...

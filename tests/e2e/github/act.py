@@ -45,9 +45,6 @@ class Run:
     passed: bool
     records: list
 
-    def __repr__(self):
-        return self.log
-
     @property
     def log(self):
         return "\n".join(record["msg"].rstrip() for record in self.records)

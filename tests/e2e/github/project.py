@@ -8,13 +8,13 @@ MAKEFILE = "bench: bench.c\n\t$(CC) $(CFLAGS) -o $@ bench.c\n"
 PROGRAM = """\
 static volatile long sink;
 
-static void lookup(int key) {
+__attribute__((noinline)) static void lookup(int key) {
   for (int probe = 0; probe < PROBES; probe++) {
     sink += key ^ probe;
   }
 }
 
-static void store(int key) {
+__attribute__((noinline)) static void store(int key) {
   for (int word = 0; word < 20; word++) {
     sink -= key;
   }

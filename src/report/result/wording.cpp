@@ -165,7 +165,7 @@ std::string finding_identity(const Finding& finding) {
 }
 
 std::string figure_name(const Finding& finding) {
-  const std::string event = event_words(finding.event);
+  std::string event = event_words(finding.event);
   if (finding.metric == "calls") {
     return "calls";
   }

@@ -59,8 +59,9 @@ class FlameGraph {
     this.canvas = element("div", "flame");
     this.readout = element("p", "readout");
     const controls = element("div", "controls", search, this.reset);
-    if (data.differential) controls.append(...this.comparisonControls());
-    place.append(controls, this.canvas, this.readout);
+    this.deeper = element("p", "caption", "The stacks go deeper: choose a frame in the last row to follow it.");
+    controls.append(...(data.differential ? this.comparisonControls() : [element("span", "key grew", "self cost")]));
+    place.append(controls, this.canvas, this.deeper, this.readout);
     this.draw();
   }
 
@@ -102,6 +103,7 @@ class FlameGraph {
     }
     this.canvas.replaceChildren(...boxes);
     this.canvas.style.height = `${row * FlameGraph.rowHeight}px`;
+    this.deeper.hidden = level.length === 0;
     this.reset.disabled = this.focus === this.root;
     this.describe(this.focus);
     return boxes[above.length];

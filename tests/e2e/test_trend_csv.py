@@ -10,12 +10,12 @@ from support import refusal
 SAME_TABLE = {
     "plain": "date,ms\n2026-01-12,1234.5\n2026-01-13,\n2026-01-14,987\n",
     "newest first": "date,ms\n2026-01-14,987\n2026-01-13,n/a\n2026-01-12,1234.5",
-    "other headings": "Run on,Commit SHA,ms\n2026/01/14,1234567,987\n2026/01/13,12e4567,\n2026/01/12,a,1234.5",
+    "renamed": "Run on,Commit SHA,ms\n2026/01/14,1234567,987\n2026/01/13,12e4567,\n2026/01/12,a,1234.5",
     "German": "sep=;\r\nDate;ms;\r\n12.01.2026;1.234,5;\r\n13.01.2026;#N/A;\r\n14.01.2026;987;\r\n;;\r\n",
-    "American": '\ufeffNightly,\n\nDate , ms\n1/12/26,"1,234.50"\n1/13/26,-\n1/14/26,9.87E+02\nAverage,1110\n',
+    "US": '\ufeffNightly,\n\nDate , ms\n1/12/26,"1,234.50"\n1/13/26,-\n1/14/26,9.87E+02\nAverage,1110\n',
     "tabs": "date\tnote\tms\n12-Jan-26\ta, b\t1\u202f234,5 ms\nJan 13, 2026\t\t\n14 January 2026\t\t987 ms\n",
     "serial dates": 'date,note,ms\n46034,"two\nlines, ""quoted""",1234.5\n46035,,\n46036,,987\n',
-    "time zones": "time,ms\n2026-01-11T23:00:00-01:00,1234.5\n2026-01-13 12:00 AM,\n2026-01-14T00:00:00Z,987\n",
+    "zones": "time,ms\n2026-01-11T23:00:00-01:00,1234.5\n2026-01-13 12:00 AM,\n2026-01-14T00:00:00Z,987\n",
 }
 
 
@@ -39,6 +39,7 @@ def test_spellings_of_one_table(style):
         ("date,a\n01/02/2026,1\n01/03/2026,2\n", "a.csv:2: '01/02/2026' is an ambiguous date"),
         ("date,a\n2026-01-01,1\n2026-02-30,2\n", "a.csv:3: '2026-02-30' is not a date"),
         ("a\n1\n2\ncrashed\n", "a.csv:4: 'crashed' in the column 'a' is not a number"),
+        ("commit,a\nx,crashed\ny,1\nz,2\n", "a.csv:2: 'crashed'"),
         ("a\n900 ms\n1.1 s\n", "another unit"),
         ("a\n1,5\n2,5\n", "this row has 2 cells"),
         ("a,a\n1,2\n", "two columns are named"),

@@ -92,12 +92,15 @@ std::size_t filled_cells(const SheetRow& row) {
 /// The fullest row above the first figures, as titles and notes above it are shorter.
 std::optional<std::size_t> find_headings(const std::vector<SheetRow>& rows) {
   std::optional<std::size_t> best;
+  std::pair<std::size_t, bool> best_rank;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const auto& cells = rows[i].cells;
     const bool has_label =
         std::ranges::any_of(cells, [](const auto& cell) { return !label_kind(cell).empty(); });
     if (has_label || std::ranges::none_of(cells, looks_numeric)) {
-      best = !best || filled_cells(rows[i]) >= filled_cells(rows[*best]) ? i : best;
+      const std::pair rank(filled_cells(rows[i]), has_label);
+      best = rank >= best_rank ? i : best;
+      best_rank = std::max(best_rank, rank);
     } else if (cells.size() >= rows[(i + rows.size()) / 2].cells.size()) {
       break;
     }

@@ -170,7 +170,7 @@ class Chart {
   /** Also sets the left margin, to fit the labels. */
   valueAxis() {
     const [low, high] = this.range;
-    const rough = (high - low) / (this.height / 55);
+    const rough = (high - low) / (this.height / 36);
     const power = 10 ** Math.floor(Math.log10(rough));
     const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
     const count = Math.floor(high / step) - Math.ceil(low / step) + 1;

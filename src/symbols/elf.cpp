@@ -141,8 +141,8 @@ Executable read_elf(const std::string& path) {
   const auto debug =
       program->has_lines() && program->find(".symtab") ? nullptr : find_debug_file(*program, path);
   executable.storage = {program, debug};
-  if (const auto lines = program->has_lines() ? program : debug; lines && lines->has_lines()) {
-    executable.open_dwarf = [lines] { return lines; };
+  if (auto lines = program->has_lines() ? program : debug; lines && lines->has_lines()) {
+    executable.open_dwarf = [file = std::move(lines)] { return file; };
   }
   const ElfFile& table_file = debug && debug->find(".symtab") ? *debug : *program;
   ElfFunctionReader(*program, table_file, executable).read();

@@ -41,9 +41,9 @@ class UnitLines {
       return nullptr;
     }
     std::size_t best = after - 1;
-    for (std::size_t i = best; query.is_entry && i-- > 0 && address(i) == query.address;) {
-      if (has_flag(i, dwarf_linebeginstatement) && !has_flag(i, dwarf_lineendsequence)) {
-        best = i;
+    for (std::size_t i = best; query.is_entry && i > 0 && address(i - 1) == query.address; --i) {
+      if (has_flag(i - 1, dwarf_linebeginstatement) && !has_flag(i - 1, dwarf_lineendsequence)) {
+        best = i - 1;
       }
     }
     return dwarf_onesrcline(rows_, best);

@@ -98,7 +98,7 @@ std::uint64_t CallerFinder::earliest_return(std::uint32_t function) const {
 
 /// Ranks the evidence that a call in the arc's slot belongs to `function`; 0 if none can.
 int CallerFinder::likelihood(std::uint32_t function, const Arc& arc, std::uint32_t callee) const {
-  enum : int { impossible, possible, known_to_run, some_call = 4, direct_call = 8 };
+  enum : int { impossible = 0, possible = 1, known_to_run = 2, some_call = 4, direct_call = 8 };
   const CodeSymbol& code = executable_.functions[function];
   const std::uint64_t first = std::max(arc.from, earliest_return(function));
   const std::uint64_t last = std::min(arc.from + slot_size_ - 1, code.end);

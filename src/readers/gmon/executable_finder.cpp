@@ -188,13 +188,13 @@ const Executable& ExecutableFinder::find(const Records& records) {
     if (check_fit(records, *candidate).fit < (given_.empty() ? Fit::right : Fit::unproven)) {
       continue;
     }
-    if (best && !is_same_program(*best, *candidate)) {
+    if (best != nullptr && !is_same_program(*best, *candidate)) {
       throw Error(
           {.file = records.file},
           fmt::format("both {} and {} could have written it", as_code(best->path), as_code(candidate->path)),
           name_it);
     }
-    if (!best || detail(*candidate) > detail(*best)) {
+    if (best == nullptr || detail(*candidate) > detail(*best)) {
       best = candidate;
     }
   }

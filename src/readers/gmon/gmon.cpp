@@ -108,7 +108,9 @@ Profile read_gmon(const ReadRequest& request) {
     return programs.front().finish("");
   }
   const auto name_of = [](const Program& program) { return base_name(program.executable().path); };
-  std::ranges::stable_sort(programs, {}, name_of);
+  std::ranges::sort(programs, {}, [&](const Program& p) {
+    return std::pair(name_of(p), std::string_view(p.executable().path));
+  });
   Profile whole = programs.front().finish(name_of(programs.front()));
   for (Program& program : std::span(programs).subspan(1)) {
     add_part(whole, program.finish(name_of(program)));

@@ -97,11 +97,10 @@ class ProfileMaker {
         queries.push_back({.address = functions_[f].address, .is_entry = true});
       }
     }
-    const auto entries = static_cast<std::ptrdiff_t>(queries.size());
     for (const auto& spot : tally_.spots) {
       queries.push_back({.address = spot.first});
     }
-    std::ranges::inplace_merge(queries, queries.begin() + entries, {}, &LineQuery::address);
+    std::ranges::sort(queries, {}, &LineQuery::address);
 
     find_source_lines(executable_, queries,
                       [&](std::size_t query, std::string_view path, std::uint32_t line) {

@@ -61,7 +61,11 @@ void merge_edges(std::vector<Edge>& edges, std::size_t first_new) {
   const auto ends = [](const Edge& edge) { return std::uint64_t{edge.caller} << 32U | edge.callee; };
   const auto middle = edges.begin() + static_cast<std::ptrdiff_t>(first_new);
   std::ranges::sort(middle, edges.end(), {}, ends);
-  std::ranges::inplace_merge(edges, middle, {}, ends);
+  if (first_new > 0) {
+    std::vector<Edge> merged(edges.size());
+    std::ranges::merge(edges.begin(), middle, middle, edges.end(), merged.begin(), {}, ends, ends);
+    edges = std::move(merged);
+  }
   std::size_t kept = 0;
   for (const Edge& edge : edges) {
     if (kept > 0 && ends(edges[kept - 1]) == ends(edge)) {

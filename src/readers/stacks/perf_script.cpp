@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "profgate/util/line_cursor.hpp"
 #include "profgate/util/text.hpp"
@@ -83,13 +84,13 @@ class PerfScriptParser {
     const bool is_indented = is_space(line.front());
     const auto frame = is_indented ? parse_perf_frame(line) : std::nullopt;
     const bool is_last_line = cursor_.rest().empty() && !file_.content().ends_with('\n');
-    if (sample_ && frame && !(is_last_line && has_objects_ && !frame->has_object)) {
+    if (sample_ && frame && (frame->has_object || !has_objects_ || !is_last_line)) {
       has_objects_ = has_objects_ || frame->has_object;
       frames_.push_back(*frame);
     } else if (sample_ && !frame && line.starts_with("  ")) {
       const auto source = parse_perf_source_line(line);
       leaf_ = frames_.size() <= 1 && leaf_.line == 0 ? source : leaf_;
-    } else if (!(in_side_record_ && is_indented)) {
+    } else if (!in_side_record_ || !is_indented) {
       throw Error(cursor_.position(), fmt::format("expected a sample or a frame, found {}", excerpt(line)),
                   "write the file with `perf script > FILE`, without its messages; was it cut short?");
     }
@@ -120,10 +121,10 @@ class PerfScriptParser {
     }
     std::uint32_t stack = StackNode::root;
     std::string_view object;
-    for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) {
+    for (const PerfFrame& frame : std::views::reverse(frames_)) {
       // An inlined frame names no object: it is in that of its caller.
-      object = frame->is_inlined || !frame->has_object ? object : frame->object;
-      stack = builder_.push(stack, builder_.function(frame->symbol, object));
+      object = frame.is_inlined || !frame.has_object ? object : frame.object;
+      stack = builder_.push(stack, builder_.function(frame.symbol, object));
     }
     builder_.add(stack, counter_for(*sample_), static_cast<double>(sample_->period.value_or(1)), 1, leaf_);
     sample_.reset();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <ranges>
 
 #include "profgate/util/error.hpp"
 #include "profgate/util/text.hpp"
@@ -149,9 +150,9 @@ class PprofParser {
     if (location.lines.size() > most_inlined_frames) {
       fail(fmt::format("location {} has more than {} inlined frames", id, most_inlined_frames));
     }
-    for (auto line = location.lines.rbegin(); line != location.lines.rend(); ++line) {
-      const auto function = line->function == 0 ? PprofMessage::Function{}
-                                                : look_up(message_.functions, line->function, "function");
+    for (const PprofMessage::Line& line : std::views::reverse(location.lines)) {
+      const auto function = line.function == 0 ? PprofMessage::Function{}
+                                               : look_up(message_.functions, line.function, "function");
       const auto name = text(function.name);
       const auto system_name = text(function.system_name);
       const auto symbol = name.empty() || system_name.starts_with("_Z") ? system_name : name;
@@ -160,7 +161,7 @@ class PprofParser {
       };
       frames.push_back(
           {.function = builder_.function(symbol, object, text(function.file), as_line(function.line)),
-           .line = {text(function.file), as_line(line->line)},
+           .line = {text(function.file), as_line(line.line)},
            .is_dropped = matches(drop_) && !matches(keep_)});
     }
     if (frames.empty()) {
@@ -174,8 +175,8 @@ class PprofParser {
     std::uint32_t stack = StackNode::root;
     LeafLine leaf;
     bool has_kept_frame = false;
-    for (auto id = sample.locations.rbegin(); id != sample.locations.rend(); ++id) {
-      for (const Frame& frame : frames_at(*id)) {
+    for (const std::uint64_t id : std::views::reverse(sample.locations)) {
+      for (const Frame& frame : frames_at(id)) {
         if (frame.is_dropped && has_kept_frame) {
           return {stack, leaf};
         }

@@ -14,15 +14,15 @@ using protozero::pbf_wire_type;
 
 enum PprofField : protozero::pbf_tag_type {
   sample_type_field = 1,
-  sample_field,
-  mapping_field,
-  location_field,
-  function_field,
-  string_field,
-  drop_frames_field,
-  keep_frames_field,
+  sample_field = 2,
+  mapping_field = 3,
+  location_field = 4,
+  function_field = 5,
+  string_field = 6,
+  drop_frames_field = 7,
+  keep_frames_field = 8,
   period_type_field = 11,
-  period_field,
+  period_field = 12,
   default_sample_type_field = 14,
 };
 

@@ -3,10 +3,11 @@
 #   pages[1..page_count] (such as "history add"), usage[PAGE], description[PAGE]
 #   option_count[PAGE], and for each option: long[PAGE, I], short, placeholder, purpose
 
-# The values of an option whose help says "one of a, b, c", as words.
+# The values of an option whose help is a list, as "one of a, b, c" or "a (default), b or c".
 function choices(c, i,    text) {
-  if (!match(purpose[c, i], /one of [a-z][a-z-]*((,| or) [a-z][a-z-]*)+/)) return ""
-  text = substr(purpose[c, i], RSTART + 7, RLENGTH - 7)
+  text = purpose[c, i]
+  gsub(/^one of | \(default\)/, "", text)
+  if (text !~ /^[a-z-]+((,| or) [a-z-]+)+$/) return ""
   gsub(/,| or/, "", text)
   return text
 }

@@ -2,7 +2,7 @@
 
 # For use inside single quotes, in a specification of _arguments or _describe.
 function zsh_text(text) {
-  gsub(/[][:\\]/, "\\\\&", text)
+  gsub(/\[|\]|:|\\/, "\\\\&", text)
   gsub(/'/, "'\"'\"'", text)
   return text
 }

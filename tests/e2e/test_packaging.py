@@ -69,6 +69,7 @@ def test_bash_offers_every_option(generated, options):
         ("history ", {"add", "list", "prune"}),
         ("compare a b --format j", {"json", "junit"}),
         ("compare -f bench", {"bencher", "benchmark-action"}),
+        ("run --tool g", {"gcov", "gprof"}),
         ("compare --rules ", set()),
         ("record -- app --", set()),
     ],

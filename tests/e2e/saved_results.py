@@ -5,7 +5,7 @@ from pathlib import Path
 
 from support import profgate
 
-FORMATS = "text markdown junit json html sarif github gitlab bencher benchmark-action".split()
+FORMATS = ["text", "markdown", "junit", "json", "html", "sarif", "github", "gitlab", "bencher", "benchmark-action"]
 SOURCE_URL = "https://example.test/app/blob/abc123/"
 
 
@@ -123,7 +123,7 @@ def regression():
             base=1_094_570,
             new=2_884_570,
             impact=0.179,
-            cause="+17.9% of the program: calls `key_equal` 5.3x as often (109,457 -> 578,863)",
+            cause="calls `key_equal` 5.3x as often (109,457 -> 578,863)",
             path=["main", ingest, find_slot],
             lines=[
                 {"file": "src/index.cpp", "line": 41, "base": 109_457, "new": 1_578_863},
@@ -131,7 +131,7 @@ def regression():
             ],
             suspect={"function": "hash_key(char const*)", "file": "src/hash.cpp", "line": 12},
         ),
-        finding(rule="total", limit="+2%", metric="total", base=10_000_000, new=11_960_000),
+        finding(rule="total", limit="+2%", metric="total", base=10_000_000, new=11_960_000, cause=""),
         remark(
             status="warn",
             rule="frame budget",
@@ -141,10 +141,22 @@ def regression():
             advice="did you mean `render_frame`?",
         ),
         finding(status="accepted", function="parse()", base=500_000, new=800_000, advice="checks its input"),
-        finding(status="improved", function="flush()", base=400_000, new=270_000, cause="-1.3% of the program"),
+        finding(
+            status="improved",
+            function="flush()",
+            base=400_000,
+            new=270_000,
+            impact=-0.013,
+            cause="is called less often",
+        ),
     ]
     time = total(event="time", unit="seconds", kind="sampled", base=0.79, new=0.85, limit="+5%")
-    time |= {"interval": {"low": -0.27, "high": 0.39}, "verdict": "inconclusive", "base_runs": 5, "new_runs": 5}
+    time |= {
+        "interval": {"low": -0.27, "high": 0.39},
+        "verdict": "inconclusive",
+        "base_runs": 5,
+        "new_runs": 5,
+    }
     time |= {"note": "79 samples can only show a change above 60%"}
     rows = [
         row(find_slot, 1_094_570, 2_884_570, file="src/index.cpp", line=38, base_calls=9000, new_calls=9000),

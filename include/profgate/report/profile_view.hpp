@@ -57,7 +57,9 @@ struct ProfileView {
   }
   /// The file is relative to the source root if it lies within it.
   [[nodiscard]] Location locate(StringId file, std::uint32_t line) const;
-  [[nodiscard]] Location locate(FunctionId id) const { return locate(profile->functions[id].file, profile->functions[id].line); }
+  [[nodiscard]] Location locate(FunctionId id) const {
+    return locate(profile->functions[id].file, profile->functions[id].line);
+  }
   /// A summed call count as shown.
   [[nodiscard]] std::optional<double> shown_calls(std::int64_t summed) const {
     return summed == unknown_calls ? std::nullopt : std::optional(static_cast<double>(summed) / divisor);

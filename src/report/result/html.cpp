@@ -24,6 +24,7 @@ std::string html_fact(std::string_view label, const std::string& html) {
 }
 
 std::string html_finding(const Result& result, const Finding& finding, std::string_view source_url) {
+  const std::string cause = finding_cause(finding);
   std::string facts;
   facts += html_fact("Hot path", html_text({hot_path(finding, 8, " -> ")}));
   if (finding.suspect) {
@@ -43,7 +44,7 @@ std::string html_finding(const Result& result, const Finding& finding, std::stri
       tone_class(tone_of(finding.status)), status_name(finding.status), html_escaped(finding.function),
       html_text({workload_prefix(result, finding.workload) + finding_subject(finding)}),
       html_text(place_phrase(finding.location, source_url)),
-      finding.cause.empty() ? "" : "<p>" + html_text({finding.cause}) + "</p>\n", facts,
+      cause.empty() ? "" : "<p>" + html_text({cause}) + "</p>\n", facts,
       html_table(lines_table(finding, 10, source_url)));
 }
 

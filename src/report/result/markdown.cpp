@@ -45,8 +45,8 @@ std::string markdown_finding(const Result& result, const Finding& finding, std::
                   markdown_text({workload_prefix(result, finding.workload) + finding_subject(finding)}),
                   place.empty() ? "" : " at " + place,
                   finding.status == Status::fail ? "" : fmt::format(" ({})", status_name(finding.status)));
-  if (!finding.cause.empty()) {
-    text += markdown_text({finding.cause}) + "\n\n";
+  if (const std::string cause = finding_cause(finding); !cause.empty()) {
+    text += markdown_text({cause}) + "\n\n";
   }
   std::string points;
   const auto point = [&](std::string_view label, const std::string& body) {

@@ -3,8 +3,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "report/common/source_link.hpp"
 #include "report/common/terminal.hpp"
 #include "report/result/renderers.hpp"
@@ -25,7 +23,7 @@ void print_finding(Terminal& terminal, const Result& result, const Finding& find
           {path_ends_here ? path : finding_subject(finding), Tone::strong},
           {"    "},
           place_phrase(finding.location)});
-  terminal.paragraph(4, {finding.cause});
+  terminal.paragraph(4, {finding_cause(finding)});
   if (!is_total(finding) || finding.cause.empty()) {
     terminal.paragraph(4, {finding_figures(finding), Tone::dim});
   }
@@ -33,10 +31,10 @@ void print_finding(Terminal& terminal, const Result& result, const Finding& find
     terminal.paragraph(4, {finding.advice});
     return;
   }
-  Table lines = lines_table(finding, 3, {});
-  lines.headings.insert(lines.headings.begin() + 2, {""});
-  std::ranges::for_each(lines.headings, [](Table::Heading& heading) { heading.title.clear(); });
-  std::ranges::for_each(lines.rows, [](auto& row) { row.insert(row.begin() + 2, {"->"}); });
+  Table lines{.headings = {{""}, {"", true}, {""}, {"", true}}};
+  for (const auto& row : lines_table(finding, 3, {}).rows) {
+    lines.rows.push_back({row[0], row[1], {"->"}, row[2]});
+  }
   terminal.table(6, lines);
   if (finding.suspect) {
     terminal.paragraph(4, {suspect_words(*finding.suspect)});

@@ -13,6 +13,9 @@
 namespace profgate::report {
 namespace {
 
+/// How many findings are searched for a repetition, so that a report stays linear in their number.
+constexpr std::size_t most_searched = 200;
+
 struct Label {
   std::string_view name;
   Tone tone;
@@ -37,6 +40,19 @@ std::string limit_aside(std::string_view limit) {
   return limit.empty() ? "" : fmt::format(" (limit {})", clip(limit, 40));
 }
 
+/// Shortens the long C++ names in a sentence. Paths and commands stay whole.
+std::string with_short_names(std::string_view sentence) {
+  std::string text;
+  for (const SentencePart& part : sentence_parts(sentence)) {
+    if (part.is_code && (contains(part.text, "::") || contains(part.text, "<"))) {
+      text += function_code(part.text);
+    } else {
+      text += part.is_code ? as_code(part.text) : part.text;
+    }
+  }
+  return text;
+}
+
 /// The finding that best says why the verdict is not a pass: a total if there is one.
 const Finding* deciding_finding(const Result& result) {
   const Status status = result.verdict == Verdict::fail ? Status::fail : Status::inconclusive;
@@ -54,7 +70,7 @@ const Finding* deciding_finding(const Result& result) {
 
 std::string finding_headline(const Finding& finding) {
   if (finding.metric.empty()) {
-    return clip(finding.cause, 200);
+    return clip(finding_cause(finding), 200);
   }
   std::string change = format_change(finding.base, finding.candidate);
   if (finding.status == Status::inconclusive && finding.interval) {
@@ -135,7 +151,6 @@ bool breaks_build(const Result& result, const Finding& finding) {
 }
 
 bool is_explained_total(const Result& result, const Finding& finding) {
-  constexpr std::size_t most_searched = 200;  // Keeps a report linear in its findings.
   const auto explains = [&](const Finding& other) {
     return !other.function.empty() && other.status == finding.status && other.workload == finding.workload &&
            other.event == finding.event;
@@ -181,6 +196,15 @@ std::string figure_name(const Finding& finding) {
   return finding.metric == "total" ? event + " with callees" : "self " + event;
 }
 
+std::string finding_cause(const Finding& finding) {
+  std::string cause = with_short_names(finding.cause);
+  if (finding.function.empty() || !finding.impact || std::abs(*finding.impact) < 0.0005) {
+    return cause;
+  }
+  return fmt::format("{} of the program{}{}", format_change(*finding.impact), cause.empty() ? "" : ": ",
+                     cause);
+}
+
 std::string finding_figures(const Finding& finding) {
   if (finding.metric.empty()) {
     return {};
@@ -220,7 +244,7 @@ std::string suspect_words(const Suspect& suspect) {
 }
 
 std::vector<std::string> finding_details(const Finding& finding) {
-  std::vector<std::string> lines{finding.cause, finding_figures(finding)};
+  std::vector<std::string> lines{finding_cause(finding), finding_figures(finding)};
   if (const std::string path = hot_path(finding, 6, " > "); !path.empty()) {
     lines.push_back("hot path: " + path);
   }
@@ -257,7 +281,11 @@ std::vector<std::string> total_notes(const Result& result) {
   std::vector<std::string> notes;
   for (const WorkloadResult& workload : result.workloads) {
     for (const Total& total : workload.totals) {
-      if (!total.note.empty()) {
+      const auto says_it = [&](const Finding& finding) {
+        return finding.workload == workload.name && finding.event == total.event &&
+               finding.cause.ends_with(total.note);
+      };
+      if (!total.note.empty() && std::ranges::none_of(first_items(result.findings, most_searched), says_it)) {
         notes.push_back(fmt::format("{}{}: {}", workload_prefix(result, workload.name),
                                     event_words(total.event), total.note));
       }
@@ -270,7 +298,7 @@ std::vector<std::string> harmless_changes(const Result& result) {
   std::vector<std::string> changes;
   for (const WorkloadResult& workload : result.workloads) {
     for (const std::string& change : workload.harmless) {
-      changes.push_back(workload_prefix(result, workload.name) + change);
+      changes.push_back(workload_prefix(result, workload.name) + with_short_names(change));
     }
   }
   return changes;

@@ -42,7 +42,9 @@ namespace profgate::report {
 [[nodiscard]] std::string finding_identity(const Finding& finding);
 /// What was measured: "self work", "calls".
 [[nodiscard]] std::string figure_name(const Finding& finding);
-/// "self work +100% (1,000 -> 2,000), limit +5%". Empty if it has no figures.
+/// "+17.9% of the program: calls `key_equal` 5.3x as often". May be empty.
+[[nodiscard]] std::string finding_cause(const Finding& finding);
+/// "self work 1,000 -> 2,000 (+100%), limit +5%". Empty if it has no figures.
 [[nodiscard]] std::string finding_figures(const Finding& finding);
 /// "main > ingest > find_slot", without its middle if it has more than `most` frames. Empty if unknown.
 [[nodiscard]] std::string hot_path(const Finding& finding, std::size_t most, std::string_view arrow);
@@ -56,7 +58,7 @@ namespace profgate::report {
 
 /// "work +0.1% (limit +2%)".
 [[nodiscard]] std::string total_summary(const Total& total);
-/// What the totals could have missed.
+/// What the totals could have missed, unless a finding says it.
 [[nodiscard]] std::vector<std::string> total_notes(const Result& result);
 [[nodiscard]] std::vector<std::string> harmless_changes(const Result& result);
 

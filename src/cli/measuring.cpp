@@ -73,8 +73,8 @@ MeasureOptions::MeasureOptions(Options& options) {
 }
 
 Subject MeasureOptions::subject(std::string label, std::vector<std::string> words) const {
-  Subject subject{
-      .label = std::move(label), .process = {.words = std::move(words)}, .tool = parse_tool(tool_)};
+  Subject subject{.label = std::move(label), .tool = parse_tool(tool_)};
+  subject.process.words = std::move(words);
   subject.process.timeout_seconds = timeout_.empty() ? 0 : parse_duration("timeout", timeout_);
   if (input_is_a_file()) {
     subject.process.input = "/proc/self/fd/0";  // Opened anew, so that every run reads it from the start.

@@ -32,6 +32,7 @@ ProcessResult run_git(const fs::path& folder, std::vector<std::string> arguments
                               "core.sparseCheckout=false", "diff.autoRefreshIndex=false"}) {
     request.words.insert(request.words.end(), {"-c", setting});
   }
+  request.environment.emplace_back("GIT_OPTIONAL_LOCKS=0");
   std::ranges::move(arguments, std::back_inserter(request.words));
   request.environment.insert(request.environment.end(), environment.begin(), environment.end());
   return run_process(request);

@@ -8,6 +8,7 @@
 #include "profgate/model/combine.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/util/output_file.hpp"
+#include "profgate/util/shell_word.hpp"
 #include "profgate/util/text.hpp"
 #include "record/collect.hpp"
 
@@ -91,7 +92,8 @@ ProcessUsage Recorder::run_natively() {
   request.exec_trace = traced_ ? output_ / "trace" : "";
   const ProcessResult result = bench_->launcher.run(request);
   if (!result.succeeded()) {
-    throw CommandFailed(fmt::format("{}, {},", subject_.label, as_code(join(request.words, " "))), result);
+    std::ranges::transform(request.words, request.words.begin(), shell_word);
+    throw CommandFailed(fmt::format("{} ({})", subject_.label, join(request.words, " ")), result);
   }
   if (result.status.left_running) {
     warn("The command left processes running, which were ended; any profile of theirs is lost.");

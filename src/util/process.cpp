@@ -12,7 +12,6 @@
 #include <cerrno>
 #include <chrono>
 #include <csignal>
-#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -58,35 +57,54 @@ struct Pipe {
   Descriptor writer;
 };
 
-/// In the forked child. Returns only on failure, with errno set.
-void become_program(const ProcessRequest& request, int output, int log, int failure) {
+/// Strings as exec wants them.
+class ExecList {
+ public:
+  explicit ExecList(std::vector<std::string> strings)
+      : strings_(std::move(strings)), pointers_(strings_.size() + 1) {
+    std::ranges::transform(strings_, pointers_.begin(), [](std::string& text) { return text.data(); });
+  }
+  [[nodiscard]] char** data() { return pointers_.data(); }
+
+ private:
+  std::vector<std::string> strings_;
+  std::vector<char*> pointers_;
+};
+
+std::vector<std::string> environment_for(const ProcessRequest& request) {
+  std::vector<std::string> variables;
+  for (char** entry = environ; *entry; ++entry) {
+    variables.emplace_back(*entry);
+  }
+  const auto apply = [&](const std::string& change) {
+    const std::string start = change.substr(0, change.find('=')) + '=';
+    std::erase_if(variables, [&](const std::string& variable) { return variable.starts_with(start); });
+    if (change.starts_with(start)) {
+      variables.push_back(change);
+    }
+  };
+  if (!request.folder.empty()) {
+    std::error_code missing;
+    apply("PWD=" + std::filesystem::canonical(request.folder, missing).native());
+  }
+  std::ranges::for_each(request.environment, apply);
+  return variables;
+}
+
+/// In the forked child; returns only on failure, with errno set. Every page touched here counts towards the
+/// program's peak memory, so it does little, and the same for every request.
+void become_program(const ProcessRequest& request, char** words, char** variables, int output, int log,
+                    int failure) {
   ::setsid();
   const int input = ::open(request.input.c_str(), O_RDONLY | O_CLOEXEC);
   if (input < 0 || ::dup2(input, STDIN_FILENO) < 0 || ::dup2(output, STDOUT_FILENO) < 0 ||
-      ::dup2(log, STDERR_FILENO) < 0) {
+      ::dup2(log, STDERR_FILENO) < 0 || ::chdir(request.folder.empty() ? "." : request.folder.c_str()) != 0) {
     return;
-  }
-  if (!request.folder.empty()) {
-    if (::chdir(request.folder.c_str()) != 0) {
-      return;
-    }
-    std::error_code unknown;
-    ::setenv("PWD", std::filesystem::current_path(unknown).c_str(), 1);
-  }
-  for (const std::string& change : request.environment) {
-    if (const auto equals = change.find('='); equals == std::string::npos) {
-      ::unsetenv(change.c_str());
-    } else {
-      ::setenv(change.substr(0, equals).c_str(), change.substr(equals + 1).c_str(), 1);
-    }
   }
   if (!request.exec_trace.empty()) {
     continue_traced(request.exec_trace, failure);
   }
-  std::vector<std::string> words = request.words;
-  std::vector<char*> argv(words.size() + 1);
-  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
-  ::execvp(words.front().c_str(), argv.data());
+  ::execvpe(*words, words, variables);
 }
 
 std::set<pid_t> own_children() {
@@ -101,14 +119,16 @@ class RunningProgram {
     // Orphans become our children, so that they can be waited for and their time counted.
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     std::signal(SIGCHLD, SIG_DFL);
+    ExecList words(request.words);
+    ExecList variables(environment_for(request));
     Pipe failure;
     leader_ = ::fork();
     if (leader_ < 0) {
       throw error_from_errno("cannot start a command");
     }
     if (leader_ == 0) {
-      become_program(request, (request.capture ? output_ : log_).writer.get(), log_.writer.get(),
-                     failure.writer.get());
+      become_program(request, words.data(), variables.data(), (request.capture ? output_ : log_).writer.get(),
+                     log_.writer.get(), failure.writer.get());
       const int code = errno;
       ::_exit(::write(failure.writer.get(), &code, sizeof code) > 0 ? 127 : 126);
     }

@@ -1,0 +1,176 @@
+"""profgate run --against."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from recording import LAX_TIME, SOURCE, files_in, script
+from support import profgate, refusal
+
+BUILD = "gcc -O1 --coverage app.c -o app"
+SLOWER = SOURCE.replace("i < n + n * EXTRA / 100", "i < 2 * n")
+
+
+def git(*arguments, cwd="."):
+    settings = ["user.name=test", "user.email=test@example.invalid", "protocol.file.allow=always"]
+    command = ["git", *(word for setting in settings for word in ("-c", setting)), *arguments]
+    return subprocess.run(command, cwd=cwd, check=True, capture_output=True, text=True).stdout.strip()
+
+
+def commit(files, cwd="."):
+    for name, text in files.items():
+        Path(cwd, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(cwd, name).write_text(text)
+    git("add", "--all", cwd=cwd)
+    git("commit", "--message", "Change", cwd=cwd)
+    return git("rev-parse", "HEAD", cwd=cwd)
+
+
+@pytest.fixture(autouse=True)
+def first_commit(in_scratch_folder, tmp_path, monkeypatch):
+    """A repository on the branch `work`, whose temporary files must be gone at the end."""
+    (tmp_path / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
+    git("init", "--initial-branch=main", "my project")
+    monkeypatch.chdir("my project")
+    first = commit({"app.c": SOURCE, ".profgate.yml": LAX_TIME, ".gitignore": "app\n*.gcno\n"})
+    git("switch", "--create", "work")
+    yield first
+    assert os.listdir(tmp_path / "tmp") == []
+
+
+def against(*command, ref="main", build=BUILD, options=()):
+    return [
+        "run",
+        f"--against={ref}",
+        "--build",
+        build,
+        "--format",
+        "json",
+        *options,
+        "--",
+        *(command or ["./app"]),
+    ]
+
+
+def verdict(*command, status=0, **more):
+    return json.loads(profgate(*against(*command, **more), status=status).stdout)
+
+
+def test_uncommitted_changes_are_the_candidate_and_git_is_untouched(first_commit):
+    Path("app.c").write_text(SLOWER)
+    Path("notes.c").write_text("int untracked;\n")
+    before = files_in(".git")
+    result = verdict(status=1)
+    assert (result["findings"][0]["function"], result["findings"][0]["file"]) == ("churn", "app.c")
+    assert result["workloads"][0]["base"]["commit"] == first_commit
+    assert (files_in(".git"), Path("app.c").read_text()) == (before, SLOWER)
+
+
+def test_the_baseline_is_the_merge_base_unless_it_is_exact(first_commit):
+    git("switch", "main")
+    faster = commit({"app.c": SOURCE.replace("1000", "500")})
+    git("switch", "work")
+    assert verdict()["workloads"][0]["base"]["commit"] == first_commit
+    assert verdict(options=["--exact-base"], status=1)["workloads"][0]["base"]["commit"] == faster
+
+
+def test_a_shallow_clone_needs_the_exact_base(monkeypatch):
+    commit({"app.c": SLOWER})
+    git("clone", "--depth=1", "--no-single-branch", Path.cwd().as_uri(), "../shallow")
+    monkeypatch.chdir("../shallow")
+    assert "--exact-base" in refusal(*against(ref="origin/main"))
+    verdict(ref="origin/main", options=["--exact-base"], build=f"git log && {BUILD}", status=1)
+
+
+def test_works_from_a_subfolder_of_a_linked_worktree_with_tags(monkeypatch):
+    commit({"sub/app.c": SOURCE})
+    git("tag", "--annotate", "v1", "--message", "v1")
+    git("worktree", "add", "../linked")
+    monkeypatch.chdir("../linked/sub")
+    Path("app.c").write_text(SLOWER)
+    result = verdict(ref="v1", build=f"git describe && git diff --stat && {BUILD}", status=1)
+    assert result["findings"][0]["file"] == "sub/app.c"
+
+
+def test_the_baseline_gets_its_own_version_of_a_submodule():
+    git("init", "../library")
+    commit({"app.c": SOURCE}, cwd="../library")
+    git("submodule", "add", str(Path("../library").resolve()), "library")
+    base = commit({})
+    commit({"app.c": SLOWER}, cwd="library")
+    before = files_in(".git")
+    result = verdict(ref=base, build="gcc --coverage library/app.c -o app", status=1)
+    assert (result["findings"][0]["file"], files_in(".git")) == ("library/app.c", before)
+
+
+@pytest.mark.parametrize("tracked", [True, False])
+def test_the_diff_names_the_edited_function(tracked):
+    main = '#include "churn.h"\nint main(void) {\n  churn(rounds());\n}\n'
+    library = SOURCE.split("int main")[0] + '#include "rounds.h"\n'
+    rounds = "static long rounds(void) {\n  return 1000;\n}\n"
+    commit({"app.c": main, "churn.h": library, "rounds.h": rounds})
+    if not tracked:
+        Path("churn.h").write_text(library.replace("rounds.h", "more.h"))
+    Path("rounds.h" if tracked else "more.h").write_text(rounds.replace("1000", "3000"))
+    result = verdict(ref="HEAD", build="gcc --coverage -pg app.c -o app", status=1)
+    assert result["findings"][0]["suspect"]["function"] == "rounds"
+
+
+def test_absolute_paths_follow_each_side_and_untracked_input_is_shared():
+    Path("app.c").write_text(SLOWER)
+    Path("input.txt").write_text("500")
+    here = Path.cwd()
+    command = ["sh", "-c", f'"{here}/app" $(cat "$0")', here / "input.txt"]
+    verdict(*command, build=f"cd '{here}' && {BUILD}", status=1)
+
+
+@pytest.mark.parametrize("flags", ["--coverage", "-pg", ""])
+def test_a_script_that_runs_the_candidate_on_both_sides_is_refused(flags):
+    if not flags and not shutil.which("valgrind"):
+        pytest.skip("valgrind is not installed")
+    script("bench", f"exec '{Path.cwd()}/app'")
+    commit({})
+    message = refusal(*against("./bench", ref="HEAD", build=f"gcc {flags} app.c -o app"))
+    assert "outside its own checkout" in message
+
+
+def test_one_build_folder_for_both_sides_is_refused(tmp_path):
+    message = refusal(*against(tmp_path / "app", build=f"gcc --coverage app.c -o {tmp_path}/app"))
+    assert "outside its own checkout" in message
+
+
+@pytest.mark.parametrize("line", ["cat input.txt && ./app", "cat input.txt; ./app", "cat input.* && ./app"])
+def test_untracked_input_gets_a_clear_message(line):
+    Path("input.txt").write_text("500")
+    assert "lacks `input.txt`" in refusal(*against("sh", "-c", line))
+
+
+def test_a_failed_build_says_which_and_why():
+    Path("new.h").touch()
+    message = refusal(*against(build="cat new.h"))
+    assert "the build of the baseline" in message and "new.h: No such file" in message
+    assert "the build of the candidate" in refusal(*against(build="false"))
+
+
+def test_an_interrupted_build_is_cleaned_up():
+    # The build's parent is the launcher, whose parent is profgate.
+    stop = "test -e untracked || { kill $(cut -d' ' -f4 /proc/$PPID/stat); sleep 600; }"
+    Path("untracked").touch()
+    assert "interrupted" in refusal(*against(build=stop))
+
+
+@pytest.mark.parametrize(
+    "ref", ["nowhere", "--output=owned", "$(touch owned)", "main:app.c", "^main", "main..work"]
+)
+def test_a_bad_ref_stays_data(ref):
+    assert "names no commit" in refusal(*against(ref=ref))
+    assert not Path("owned").exists()
+
+
+def test_needs_a_repository():
+    shutil.rmtree(".git")
+    assert "no repository" in refusal(*against(), env={"GIT_CEILING_DIRECTORIES": str(Path.cwd().parent)})

@@ -1,6 +1,7 @@
 """The real action and the example workflows, under act, against the mock GitHub."""
 
 import json
+import os
 import re
 import subprocess
 import threading
@@ -18,7 +19,8 @@ pytestmark = pytest.mark.slow
 
 EXAMPLES = ROOT / "examples/workflows"
 CHECKOUT = {"uses": "actions/checkout@v7"}
-MEASURE = {"build": "make bench CFLAGS=--coverage", "run": "./bench", "budget": "1s"}
+MEASURE = {"build": "make bench CFLAGS=--coverage", "run": "./bench"}
+BRIEF = {**MEASURE, "budget": "1s"}  # may end inconclusive
 PROFILES = {"base": "base.folded", "new": "new.folded"}
 # Counts only, since the time and memory of so small a program are noise.
 COUNTS = "version: 1\ntotal_time: none\npeak_memory: none\n"
@@ -102,7 +104,7 @@ def test_a_fork_is_judged_with_a_read_only_token_and_the_companion_comments(act,
 
 def test_a_comment_that_cannot_be_posted_leaves_a_pass_alone(act, project, github):
     github.read_only = True
-    run = check(act, project.pull_request({"README": "Hello\n"}), {**MEASURE, "comment": "always"})
+    run = check(act, project.pull_request({"README": "Hello\n"}), {**BRIEF, "comment": "always"})
     assert (run.passed, github.count("POST"), github.comments) == (True, 1, []), run.log
 
 
@@ -150,7 +152,7 @@ def test_names_full_of_markup_stay_text(act, project, github):
     run = act.run(steps, "pull_request", project.pull_request({"new.folded": folded(30000)}))
     body = only_comment(github)
     assert headline(body) == "FAIL" and "<img src=x>" in body and "\nno-shell" in run.log
-    assert not run.commands("warning")
+    assert not run.commands("warning") and "change.diff" not in body
     html = subprocess.run(
         ["cmark-gfm", "--unsafe", "-e", "table"], input=body, text=True, capture_output=True
     )
@@ -208,6 +210,13 @@ def test_a_stored_baseline_must_be_of_exactly_the_baseline_commit(act, project, 
     run = check(act, project.pull_request(SLOW), stored)
     assert headline(only_comment(github)) == "FAIL", run.log
 
+    command = re.search(r"```sh\n(.*?)\n```", only_comment(github), re.DOTALL)[1]
+    project.git("switch", "topic")
+    env = {**os.environ, "PATH": f"{BINARY.parent}:{os.environ['PATH']}"}
+    assert subprocess.run(command, shell=True, cwd=project.work, env=env).returncode == 1
+    project.git("clean", "--force")
+    project.git("switch", "main")
+
     unrecorded = project.commit({"README": "Hello\n"})
     run = check(act, project.pull_request(FAST), stored)
     assert (run.passed, headline(run.summary), headline(only_comment(github))) == (False, "ERROR", "ERROR"), (
@@ -262,5 +271,5 @@ def test_before_any_release_the_source_is_built_once(act, project, github):
     )
     event = project.pull_request({"README": "Hello\n"})
     for _ in range(2):
-        assert (run := check(act, event)).passed, run.log
+        assert (run := check(act, event, BRIEF)).passed, run.log
     assert (act.folder / "builds").read_text() == "build\n"

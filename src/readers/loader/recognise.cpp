@@ -142,7 +142,7 @@ bool has_profile_name(std::string_view path) {
   const auto without_pid = name.substr(0, name.find_last_not_of("0123456789.-") + 1);
   return is_one_of(without_pid, {"gmon.out", "gmon.sum", "mon.out", "callgrind.out", "cachegrind.out"}) ||
          is_one_of(extension_of(name), {".gcda", ".gcno", ".gcov", ".lcov", ".gmon", ".gprof", ".callgrind",
-                                        ".folded", ".pprof", ".profgate"}) ||
+                                        ".folded", ".pprof", ".profgate", ".snapshot"}) ||
          name.ends_with(".gcov.json");
 }
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from github.act import LAUNCHER, PACKAGE, RELEASE, release_assets
 from github.mock import BASIC, TOKEN, Fault, Reply
-from github.project import FAST, SLOW, git
+from github.project import FAST, MAKEFILE, SLOW, git
 from github.step import need
 from support import BINARY, ROOT
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.slow
 
 EXAMPLES = ROOT / "examples/workflows"
 CHECKOUT = {"uses": "actions/checkout@v7"}
-MEASURE = {"build": "make bench CFLAGS=--coverage", "run": "./bench"}
+MEASURE = {"build": "make bench CFLAGS='-O2 --coverage -fprofile-update=atomic'", "run": "./bench"}
 BRIEF = {**MEASURE, "budget": "1s"}  # may end inconclusive
 PROFILES = {"base": "base.folded", "new": "new.folded"}
 # Counts only, since the time and memory of so small a program are noise.
@@ -100,6 +100,17 @@ def test_a_fork_is_judged_with_a_read_only_token_and_the_companion_comments(act,
     assert run.passed, run.log
     assert headline(only_comment(github)) == "FAIL"
     assert f"/blob/{sha}/bench.c#L" in only_comment(github)
+
+
+def test_a_subfolder_is_gated_with_a_given_binary_and_no_token(act, project, github):
+    github.assets.clear()
+    project.commit({"app/Makefile": MAKEFILE, "app/bench.c": FAST["bench.c"]})
+    inputs = {**MEASURE, "working-directory": "app", "binary": str(BINARY), "token": ""}
+    run = check(
+        act, project.pull_request({"app/bench.c": SLOW["bench.c"], "app/.profgate.yml": LOOSE}), inputs
+    )
+    assert (run.passed, headline(run.summary), github.count("GET")) == (False, "FAIL", 0), run.log
+    assert "file=app/bench.c" in run.commands("error")[0]["msg"]
 
 
 def test_a_comment_that_cannot_be_posted_leaves_a_pass_alone(act, project, github):
@@ -206,7 +217,8 @@ def test_a_broken_build_is_an_error_in_the_summary_and_the_comment(act, project,
 def test_a_stored_baseline_must_be_of_exactly_the_baseline_commit(act, project, github):
     stored = {**MEASURE, "history-branch": "profgate-history"}
     project.push()
-    assert (run := act.run([CHECKOUT, gate({**stored, "mode": "nightly"})], "push", {})).passed, run.log
+    assert (run := act.run(EXAMPLES / "nightly.yml", "schedule", {}, "--job", "record")).passed, run.log
+    assert "<html" in (act.storage / "artifacts/artifact/index.html").read_text()
     run = check(act, project.pull_request(SLOW), stored)
     assert headline(only_comment(github)) == "FAIL", run.log
 

@@ -47,7 +47,7 @@ fail_with_log() { # STATUS
   local message
   message=$(grep -a -A1 '^profgate: error: ' "$GATE_STATE/log" | grep -aE '^(profgate: error|  hint): ' | tail -n 2) ||
     message="profgate ended with status $1"
-  fail "$message"
+  fail "${message//"$GATE_STATE/"/}"
 }
 
 profgate() { # ARGUMENT...

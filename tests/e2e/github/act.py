@@ -93,6 +93,7 @@ class Act:
             "STAND_IN_STORAGE": self.storage,
         }
         actions = {f"actions/{name}@{ref}": HERE / "stand-ins" / name for name, ref in STAND_INS.items()}
+        actions["actions/upload-pages-artifact@v4"] = actions["actions/upload-artifact@v7"]
         actions["profgate/profgate@v0"] = self.source
         command = [
             *("act", event_name, "--workflows", workflow, "--eventpath", home / "event.json", "--json"),

@@ -24,7 +24,12 @@ from pathlib import Path
 from typing import Any
 
 PROGRAMS = {path.stem: path for path in sorted((Path(__file__).resolve().parent / "programs").glob("*.c*"))}
-BUILDS = {"gcov": ["--coverage"], "gprof": ["-pg"], "both": ["--coverage", "-pg"], "plain": []}
+BUILDS: dict[str, list[str]] = {
+    "gcov": ["--coverage"],
+    "gprof": ["-pg"],
+    "both": ["--coverage", "-pg"],
+    "plain": [],
+}
 CASES = ["same", "layout", "work", "time-8", "time-15"]
 EXTRA_WORK = 0.025
 
@@ -82,7 +87,7 @@ class Program:
         padding = self.folder / "padding.s"
         size = 16 * chance.randrange(1, 256)
         padding.write_text(f'.text\n.skip {size}\n.section .note.GNU-stack,"",%progbits\n')
-        order = chance.choice([[], ["-ffunction-sections", "-Wl,--sort-section=name"]])
+        order = ["-ffunction-sections", "-Wl,--sort-section=name"] if chance.random() < 0.5 else []
         return self.build("layout", str(padding), *order)
 
     def judge(self, base: Path, new: Path, budget: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Opens HTML reports in headless Chromium. A test module imports both fixtures, `chromium` and `open_page`."""
+"""Opens HTML reports in headless Chromium. Import the fixtures `chromium` and `open_page`."""
 
 import json
 import os

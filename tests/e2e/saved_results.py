@@ -5,7 +5,8 @@ from pathlib import Path
 
 from support import profgate
 
-FORMATS = ["text", "markdown", "junit", "json", "html", "sarif", "github", "gitlab", "bencher", "benchmark-action"]
+FORMATS = ["text", "markdown", "junit", "json", "html", "sarif", "github", "gitlab"]
+FORMATS += ["bencher", "benchmark-action"]
 SOURCE_URL = "https://example.test/app/blob/abc123/"
 
 

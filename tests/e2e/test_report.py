@@ -74,6 +74,12 @@ def test_long_names_are_shortened_in_sentences_too():
     assert "calls std::_Rb_tree::find in" in text and path in text
 
 
+def test_a_note_that_workloads_share_is_given_once():
+    alike = [workload(name=name, totals=[total(note="counts are blind")]) for name in "abc"]
+    (text,) = render(result(workloads=alike), "text")
+    assert re.findall(".*blind", text) == ["  3 workloads: work: counts are blind"]
+
+
 def test_warnings_go_to_standard_error():
     done = profgate("report", save(regression()), status=1)
     assert "shared libraries" in done.stderr and "shared libraries" not in done.stdout

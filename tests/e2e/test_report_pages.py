@@ -68,24 +68,24 @@ def test_a_change_within_its_noise_is_not_coloured(open_page):
         row("noise", 1, 1.25, interval={"low": -0.25, "high": 0.75}),
     ]
     page = open_page(page_of(with_breakdown(rows, event="time", unit="seconds")))
-    assert page.texts(".data td.bad") == ["+1 s", "+100%"]
-    assert page.texts(".data tr:last-child td")[-3:] == ["+250 ms", "+25.0%", "-250 ms to +750 ms"]
+    assert page.texts(".data td.bad") == ["+100%", "+1 s"]
+    assert page.texts(".data tr:last-child td")[1:4] == ["+25.0%", "+250 ms", "-250 ms to +750 ms"]
 
 
 def test_zoom(open_page):
     page = open_page(page_of(regression()))
     whole = frame_widths(page)
-    assert (whole["▲ parse() +60.0%"], whole["▼ flush() -32.5%"], whole["compute_digest()"]) == (7, 2, 67)
+    assert (whole["▲ parse +60.0%"], whole["▼ flush -32.5%"], whole["compute_digest"]) == (7, 2, 67)
     page.click(".frame", "ingest")
     zoomed = frame_widths(page)
-    assert zoomed["▲ parse() +60.0%"] == 22 and "compute_digest()" not in zoomed
+    assert zoomed["▲ parse +60.0%"] == 22 and "compute_digest" not in zoomed
     assert "1,594,570 → 3,684,570" in page.texts(".readout")[0]
     page.one("select").send_keys("Width: b")
-    assert frame_widths(page)["▲ parse() +60.0%"] == 31
+    assert frame_widths(page)["▲ parse +60.0%"] == 31
     page.click("button", "Reset zoom")
-    assert frame_widths(page)["compute_digest()"] == 80
+    assert frame_widths(page)["compute_digest"] == 80
     page.one("[data-widget=flame] input").send_keys("PARSE")
-    assert page.texts(".frame.found") == ["▲ parse() +60.0%"]
+    assert page.texts(".frame.found") == ["▲ parse +60.0%"]
 
 
 def test_a_large_result_draws_only_what_is_seen(open_page):

@@ -22,7 +22,6 @@ Call graph
   Lexer::next()  called by  parse            600
   emit           called by  main             345
                             itself
-                 calls      itself
 
 Working set
   share  functions

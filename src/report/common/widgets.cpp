@@ -1,5 +1,7 @@
 #include "report/common/widgets.hpp"
 
+#include <algorithm>
+
 #include "profgate/symbols/name.hpp"
 #include "report/common/html.hpp"
 #include "report/common/source_link.hpp"
@@ -79,7 +81,9 @@ std::string flame_widget(const FlameGraph& graph) {
           json.value(node.function);
           json.value(node.base);
           json.value(node.candidate);
-          json.value(short_name(node.function, 40));
+          const std::string plain = plain_name(node.function);
+          json.value(short_name(plain, 60));
+          json.value(short_name(unqualified(plain), 60));
         });
       }
     });
@@ -87,6 +91,10 @@ std::string flame_widget(const FlameGraph& graph) {
   std::string note;
   if (graph.estimated) {
     note = R"(<span class="tag">Estimated</span> Unfolded from a call graph, not from recorded stacks. )";
+  }
+  if (std::ranges::all_of(graph.nodes,
+                          [](const FlameNode& node) { return node.parent == StackNode::root; })) {
+    note += "The profile has no call graph, so the functions stand side by side. ";
   }
   if (graph.noise > 0) {
     note += "Changes that look like noise are not marked.";

@@ -37,6 +37,9 @@ void add_neighbours(Table& table, const ProfileView& view, FunctionId id, Functi
   const auto found = callers ? view.graph.edges_to(id) : view.graph.edges_from(id);
   const Column& costs = view.all[view.metric].edges;
   std::vector<std::uint32_t> edges(found.begin(), found.end());
+  if (!callers) {  // Recursion is listed once, among the callers.
+    std::erase_if(edges, [&](std::uint32_t index) { return view.profile->edges[index].callee == id; });
+  }
   std::ranges::stable_sort(edges, std::greater(), [&](std::uint32_t index) {
     return std::pair(costs.empty() ? 0 : costs[index], view.profile->edges[index].calls);
   });

@@ -66,11 +66,11 @@ std::string html_findings(const Result& result, std::string_view source_url) {
 void write_row_figures(JsonWriter& json, const FunctionRow& row) {
   const double base = row.base.value_or(0);
   const double growth = row.candidate.value_or(0) - base;
+  json.value(base == 0 ? std::nullopt : std::optional(growth / std::abs(base)));
+  json.value(growth);
+  row.interval ? json.values(std::array{row.interval->low, row.interval->high}) : json.value(nullptr);
   json.value(row.base);
   json.value(row.candidate);
-  json.value(growth);
-  json.value(base == 0 ? std::nullopt : std::optional(growth / std::abs(base)));
-  row.interval ? json.values(std::array{row.interval->low, row.interval->high}) : json.value(nullptr);
   json.value(row.base_calls);
   json.value(row.candidate_calls);
 }
@@ -92,11 +92,11 @@ std::string html_breakdown(const std::string& prefix, const Breakdown& breakdown
   const std::string event = event_words(breakdown.event);
   const std::string& unit = breakdown.unit;
   const FunctionTable table{
-      .headings = {{"baseline", "amount", unit},
-                   {"candidate", "amount", unit},
+      .headings = {{"change", "change"},
                    {"growth", "growth", unit},
-                   {"change", "change"},
                    {"likely range", "interval", unit},
+                   {"baseline", "amount", unit},
+                   {"candidate", "amount", unit},
                    {"calls before", "amount"},
                    {"calls after", "amount"}},
       .row_count = breakdown.rows.size(),

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "profgate/util/figures.hpp"
 #include "profgate/util/text.hpp"
@@ -100,7 +101,7 @@ std::string tally_aside(const Result& result) {
   if (const std::size_t all = result.workloads.size(); all > 1) {
     const auto alike = std::ranges::count(result.workloads, result.verdict, &WorkloadResult::verdict);
     text = result.verdict == Verdict::pass
-               ? fmt::format(", the most of {} workloads", all)
+               ? fmt::format(", the worst of {} workloads", all)
                : fmt::format("; {} of {} workloads {}", alike, all,
                              result.verdict == Verdict::fail ? "failed" : "inconclusive");
   }
@@ -139,6 +140,9 @@ std::string workload_prefix(const Result& result, std::string_view workload) {
 }
 
 std::string event_words(std::string_view event) {
+  if (event == "Ir") {
+    return "instructions";
+  }
   if (event == "cpu_time") {
     return "CPU time";
   }
@@ -279,6 +283,7 @@ std::string total_summary(const Total& total) {
 
 std::vector<std::string> total_notes(const Result& result) {
   std::vector<std::string> notes;
+  std::map<std::string, std::vector<std::string_view>> workloads_of;
   for (const WorkloadResult& workload : result.workloads) {
     for (const Total& total : workload.totals) {
       const auto says_it = [&](const Finding& finding) {
@@ -286,10 +291,18 @@ std::vector<std::string> total_notes(const Result& result) {
                finding.cause.ends_with(total.note);
       };
       if (!total.note.empty() && std::ranges::none_of(first_items(result.findings, most_searched), says_it)) {
-        notes.push_back(fmt::format("{}{}: {}", workload_prefix(result, workload.name),
-                                    event_words(total.event), total.note));
+        const auto [entry, is_new] = workloads_of.try_emplace(event_words(total.event) + ": " + total.note);
+        entry->second.emplace_back(workload.name);
+        if (is_new) {
+          notes.push_back(entry->first);
+        }
       }
     }
+  }
+  for (std::string& note : notes) {
+    const auto& names = workloads_of[note];
+    note.insert(0, names.size() == 1 ? workload_prefix(result, names.front())
+                                     : fmt::format("{} workloads: ", names.size()));
   }
   return notes;
 }

@@ -2,9 +2,15 @@
 "use strict";
 
 /**
- * @typedef {[parent: number | null, name: string, base: number, candidate: number, label: string]} FlameNode
+ * @typedef {[parent: number | null, name: string, base: number, candidate: number, ...labels: string[]]} FlameNode
  * @typedef {{unit: string, differential: boolean, noise: number, nodes: FlameNode[]}} FlameData
- * @typedef {{name: string, label: string, base: number, candidate: number, parent?: Frame, children: Frame[]}} Frame
+ * @typedef {object} Frame
+ * @property {string} name
+ * @property {string[]} labels Shorter forms of the name, the longest first.
+ * @property {number} base
+ * @property {number} candidate
+ * @property {Frame} [parent]
+ * @property {Frame[]} children
  */
 
 /**
@@ -13,11 +19,11 @@
  */
 function linkFrames(nodes) {
   /** @type {Frame[]} */
-  const frames = [{ name: "all", label: "all", base: 0, candidate: 0, children: [] }];
+  const frames = [{ name: "all", labels: ["all"], base: 0, candidate: 0, children: [] }];
   const [root] = frames;
-  for (const [index, name, base, candidate, label] of nodes) {
+  for (const [index, name, base, candidate, ...labels] of nodes) {
     const parent = index === null ? root : frames[index + 1];
-    const frame = { name, label, base, candidate, parent, children: [] };
+    const frame = { name, labels, base, candidate, parent, children: [] };
     frames.push(frame);
     parent.children.push(frame);
     if (parent === root) {
@@ -30,6 +36,7 @@ function linkFrames(nodes) {
 
 class FlameGraph {
   static rowHeight = 24;
+  static characterWidth = 7.25;
   static mostRows = 40;
   static mostAncestors = 5;
   static leastWidth = 0.002;
@@ -46,10 +53,12 @@ class FlameGraph {
     this.root = this.focus = frames[0];
     this.whole = this.root.base || this.root.candidate;
     // A small change must not look as alarming as a large one, even when it is the only one.
-    this.fullHeat = frames.reduce((most, frame) => Math.max(most, Math.abs(this.impact(frame))), 0.05);
+    this.fullHeat = frames.reduce((most, frame) => Math.max(most, this.ownWeight(frame)), 0.03);
     /** @type {"base" | "candidate"} */
     this.side = "candidate";
     this.query = "";
+    /** How many characters of a label would fill the graph's width. */
+    this.characters = 0;
 
     this.reset = button("Reset zoom", () => this.zoom(this.root));
     const search = searchBox("Highlight", (query) => {
@@ -80,6 +89,17 @@ class FlameGraph {
     return this.data.differential && this.whole > 0 ? (frame.candidate - frame.base) / this.whole : 0;
   }
 
+  /**
+   * The share of the program that is the frame's own change, or in one profile its own cost. Colouring by
+   * it makes the source of a change stand out from the callers that only pass it on.
+   * @param {Frame} frame
+   */
+  ownWeight(frame) {
+    const weight = (/** @type {Frame} */ one) => (one.candidate - one.base) / (this.whole || 1);
+    const own = frame.children.reduce((rest, child) => rest - weight(child), weight(frame));
+    return Math.max(0, own * Math.sign(weight(frame)));
+  }
+
   /** @param {Frame} frame */
   zoom(frame) {
     this.focus = frame;
@@ -88,6 +108,7 @@ class FlameGraph {
 
   /** @returns {HTMLElement} The frame in focus. */
   draw() {
+    this.characters = this.canvas.clientWidth / FlameGraph.characterWidth;
     /** @type {Frame[]} */
     const above = [];
     for (let frame = this.focus.parent; frame && above.length < FlameGraph.mostAncestors; frame = frame.parent) {
@@ -142,17 +163,18 @@ class FlameGraph {
     // The noise in a count of samples goes with its square root.
     const noise = (this.data.noise / this.whole) * Math.sqrt(Math.max(frame.base, frame.candidate) / this.whole);
     const marked = Math.abs(impact) >= Math.max(FlameGraph.leastImpact, noise);
-    const label = marked ? `${impact > 0 ? "▲" : "▼"} ${frame.label} ${this.change(frame)}` : frame.label;
-    const box = button(width > 0.02 ? label : "", () => this.zoom(frame));
+    const labels = frame.labels.map((name) =>
+      marked ? `${impact > 0 ? "▲" : "▼"} ${name} ${this.change(frame)}` : name,
+    );
+    const room = width * this.characters - 1;
+    const fitting = labels.find((label) => label.length <= room) ?? labels[labels.length - 1];
+    const box = button(room < 1 ? "" : fitting, () => this.zoom(frame));
     box.className = "frame";
-    box.ariaLabel = label;
-    if (marked) {
-      box.classList.add(impact > 0 ? "grew" : "shrank");
-      box.style.setProperty("--heat", `${15 + 85 * Math.sqrt(Math.abs(impact) / this.fullHeat)}%`);
-    } else if (!this.data.differential) {
-      const own = frame.children.reduce((rest, child) => rest - child.candidate, frame.candidate);
-      box.classList.add("grew");
-      box.style.setProperty("--heat", `${100 * Math.sqrt(Math.max(own, 0) / (this.whole || 1))}%`);
+    box.ariaLabel = labels[0];
+    if (marked || !this.data.differential) {
+      const least = marked ? 30 : 0;
+      box.classList.add(impact < 0 ? "shrank" : "grew");
+      box.style.setProperty("--heat", `${least + (100 - least) * Math.sqrt(this.ownWeight(frame) / this.fullHeat)}%`);
     }
     box.classList.toggle("found", this.query !== "" && frame.name.toLowerCase().includes(this.query));
     box.style.top = `${row * FlameGraph.rowHeight}px`;

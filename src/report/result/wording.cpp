@@ -233,10 +233,11 @@ std::string hot_path(const Finding& finding, std::size_t most, std::string_view 
     return {};
   }
   std::vector<std::string> frames{function_code(finding.path.front(), 40)};
-  if (size > most) {
+  const bool is_cut = size > most + 1;  // Dots in place of one frame would save nothing.
+  if (is_cut) {
     frames.emplace_back("...");
   }
-  for (std::size_t i = size > most ? size - most + 1 : 1; i < size; ++i) {
+  for (std::size_t i = is_cut ? size - most + 1 : 1; i < size; ++i) {
     frames.push_back(function_code(finding.path[i], i + 1 == size ? 60 : 40));
   }
   return join(frames, arrow);

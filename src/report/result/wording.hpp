@@ -46,7 +46,7 @@ namespace profgate::report {
 [[nodiscard]] std::string finding_cause(const Finding& finding);
 /// "self work 1,000 -> 2,000 (+100%), limit +5%". Empty if it has no figures.
 [[nodiscard]] std::string finding_figures(const Finding& finding);
-/// "main > ingest > find_slot", without its middle if it has more than `most` frames. Empty if unknown.
+/// "main > ingest > find_slot", cut in the middle to about `most` frames. Empty if unknown.
 [[nodiscard]] std::string hot_path(const Finding& finding, std::size_t most, std::string_view arrow);
 /// "suspect: `hash`, changed at `src/hash.cpp:12`".
 [[nodiscard]] std::string suspect_words(const Suspect& suspect);

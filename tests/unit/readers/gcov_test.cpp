@@ -148,6 +148,7 @@ TEST(GcovMerge, EqualCopiesAddUpAndOthersStandSideBySideInAnyOrder) {
 TEST(GcovFlow, SolvesAChainOfAnyLengthAndRefusesALoopOfUnknowns) {
   constexpr std::uint32_t length = 100'000;
   std::vector<Arc> arcs;
+  arcs.reserve(length);
   for (std::uint32_t block = 0; block < length; ++block) {
     arcs.push_back({.from = block, .to = (block + 1) % length, .flags = arc_on_tree});
   }

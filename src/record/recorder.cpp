@@ -33,6 +33,14 @@ std::string with_percents_doubled(std::string_view path) {
   return text;
 }
 
+/// Each sample takes over 2 KB, so long runs get fewer. A prime rate seldom keeps step with a loop.
+int sampling_rate(const ProcessUsage& usage) {
+  if (usage.cpu_seconds < 10) {
+    return 1999;
+  }
+  return usage.cpu_seconds < 100 ? 199 : 19;
+}
+
 bool has_profile(const Evidence& evidence, Tool tool) {
   return std::ranges::count(evidence.profiles, name_of(tool), &Profile::tool) > 0;
 }
@@ -192,20 +200,36 @@ bool Recorder::count_run(double limit_seconds) {
   return true;
 }
 
-void Recorder::sample_run() {
+ProcessResult Recorder::run_under_perf() {
   const std::string data = output_ / "perf.data";
-  // A prime rate is less likely to keep step with a loop.
-  ProcessRequest request =
-      prepare_run({"perf", "record", "--quiet", "--no-buildid", "--no-buildid-cache", "--no-bpf-event",
-                   "--event=cpu-clock", "--freq=1999", "--output=" + data, "--"});
+  // Unwinding a copy of the stack needs no frame pointers, so a library's time finds its caller in any build.
+  ProcessRequest request = prepare_run({"perf", "record", "--quiet", "--no-buildid", "--no-buildid-cache",
+                                        "--no-bpf-event", "--event=cpu-clock", "--call-graph=dwarf,2048",
+                                        fmt::format("--freq={}", sampling_rate(evidence_.usage.front())),
+                                        "--output=" + data, "--"});
   request.timeout_seconds += request.timeout_seconds > 0 ? profiler_start_seconds : 0;
   if (const ProcessResult result = bench_->launcher.run(request); !result.succeeded()) {
     throw CommandFailed(fmt::format("under perf, {}", subject_.label), result);
   }
-  const ProcessResult script =
-      run_process({.words = {"perf", "script", "--no-demangle", "--input=" + data}, .capture = true});
+  ProcessResult script =
+      run_process({.words = {"perf", "script", "--no-demangle", "--no-inline", "--input=" + data},
+                   .environment = {"DEBUGINFOD_URLS"},
+                   .capture = true});
   if (!script.succeeded()) {
     throw CommandFailed("perf script", script);
+  }
+  return script;
+}
+
+void Recorder::sample_run() {
+  ProcessResult script = run_under_perf();
+  // "Processed 915 events and lost 2 chunks!": on a busy machine, perf can fall behind the program.
+  for (int retries = 2; contains(script.log, " lost "); --retries) {
+    if (retries == 0) {
+      warn("perf lost samples even when repeated, so its times are too low; the machine is too busy.");
+      break;
+    }
+    script = run_under_perf();
   }
   if (!trim(script.output).empty()) {
     write_file(output_ / "perf.txt", script.output);

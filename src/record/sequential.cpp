@@ -18,6 +18,9 @@ constexpr std::array<std::size_t, 13> pairs_at_looks{1, 2, 4, 6, 9, 13, 18, 25, 
 /// From here on, judge() takes the noise of CPU time from the pairs themselves.
 constexpr std::size_t least_timed_pairs = 3;
 
+/// A neighbour on the machine can slow one function in a run or two, so blame by perf waits for more.
+constexpr std::size_t least_sampled_pairs = 4;
+
 bool any_failure(const Result& result, bool (*test)(const Finding&)) {
   return std::ranges::any_of(result.findings, [&](const Finding& finding) {
     return finding.status == Status::fail && test(finding);
@@ -84,7 +87,11 @@ bool SequentialTest::settles(const Result& result) {
   if (pairs < least_timed_pairs) {
     return pairs > 1 && counts_fail(result);  // One run cannot show that counts are repeatable.
   }
-  want_samples_ = lacks_culprit(result) && !counts_fail(result) && session_->can_sample();
+  const std::size_t sampled = session_->sides().front().runs_of(Tool::perf);
+  const bool rests_on_few_runs =
+      result.verdict == Verdict::fail && sampled > 0 && sampled < least_sampled_pairs;
+  want_samples_ =
+      (lacks_culprit(result) || rests_on_few_runs) && !counts_fail(result) && session_->can_sample();
   if (want_samples_) {
     naming_until_ = naming_until_ > 0 ? naming_until_ : (elapsed() + budget_) / 2;
     return elapsed() >= naming_until_;

@@ -103,7 +103,11 @@ def test_perf_samples_when_named_or_when_valgrind_fails(named):
     script("tools/valgrind", "exit 1")
     env = {"PATH": f"{Path('tools').resolve()}:{os.environ['PATH']}"}
     done = record(build("build"), 30_000_000, options=["--tool", "perf"] if named else [], env=env)
-    assert as_json("show", "a.snapshot")["functions"][0]["name"] in ("step", "churn")
+    functions = as_json("show", "a.snapshot")["functions"]
+    assert functions[0]["name"] in ("step", "churn")
+    assert (
+        next(f for f in functions if f["name"] == "main")["total"]["time"] >= functions[0]["self"]["time"] / 2
+    )
     assert ("sampled by perf" in done.stderr) != named
 
 

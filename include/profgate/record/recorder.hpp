@@ -34,7 +34,7 @@ class Recorder {
   void time_run();
   /// Runs it under callgrind, and adds only the profile. With a limit, false if the run took longer.
   bool count_run(double limit_seconds = 0);
-  /// Runs it under perf, and adds only the profile.
+  /// Runs it under perf, and adds only the profile. Call after time_run().
   void sample_run();
   /// Drops that tool's profile.
   void forget(Tool tool);
@@ -52,6 +52,8 @@ class Recorder {
  private:
   [[nodiscard]] ProcessRequest prepare_run(std::vector<std::string> profiler = {}) const;
   ProcessUsage run_natively();
+  /// The result of `perf script` for a new run.
+  ProcessResult run_under_perf();
   [[nodiscard]] bool collects(Tool tool) const;
   [[nodiscard]] bool read_direct_gmon(Evidence& run);
   void require_profiles(const Evidence& run) const;

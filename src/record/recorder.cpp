@@ -24,6 +24,9 @@ constexpr double worst_valgrind_slowdown = 100;
 /// What either profiler may need to start and to write its file.
 constexpr double profiler_start_seconds = 10;
 
+/// Unsetting it keeps both profilers off the network.
+constexpr const char* no_symbol_downloads = "DEBUGINFOD_URLS";
+
 /// valgrind expands "%" in file names.
 std::string with_percents_doubled(std::string_view path) {
   std::string text;
@@ -185,6 +188,7 @@ bool Recorder::count_run(double limit_seconds) {
       prepare_run({"valgrind", "--command-line-only=yes", "--tool=callgrind", "--quiet",
                    "--trace-children=yes", "--vgdb=no", "--demangle=no",
                    "--callgrind-out-file=" + with_percents_doubled(folder.native()) + "/callgrind.%p", "--"});
+  request.environment.emplace_back(no_symbol_downloads);
   double& timeout = request.timeout_seconds;
   timeout = timeout > 0 ? timeout * worst_valgrind_slowdown + profiler_start_seconds : 0;
   const bool limited = limit_seconds > 0 && (timeout == 0 || limit_seconds < timeout);
@@ -213,7 +217,7 @@ ProcessResult Recorder::run_under_perf() {
   }
   ProcessResult script =
       run_process({.words = {"perf", "script", "--no-demangle", "--no-inline", "--input=" + data},
-                   .environment = {"DEBUGINFOD_URLS"},
+                   .environment = {no_symbol_downloads},
                    .capture = true});
   if (!script.succeeded()) {
     throw CommandFailed("perf script", script);

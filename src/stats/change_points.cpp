@@ -110,6 +110,7 @@ void add_noisy_steps(Values all, std::size_t begin, std::size_t end, const Chang
   std::vector<double> prepared(values.begin(), values.end());
   const double least_noise = prepare(prepared);
   const auto cuts = fit_levels(prepared, options.significance, least_noise);
+  const double noise = cuts.empty() ? 0 : noise_level(values);
   for (std::size_t i = 0; i < cuts.size(); ++i) {
     const std::size_t at = cuts[i].index;
     const std::size_t back = std::min(level_reach, at - (i == 0 ? 0 : cuts[i - 1].index));
@@ -119,7 +120,12 @@ void add_noisy_steps(Values all, std::size_t begin, std::size_t end, const Chang
                             .before = median_level(values.subspan(at - back, back)),
                             .after = median_level(values.subspan(at, ahead)),
                             .p_value = cuts[i].p_value};
-    if (cuts[i].abrupt && differ(point.before, point.after)) {
+    // Three spikes in a row look like a new level, until the old one is back.
+    if (!found.empty() && found.back().index >= begin + least_segment &&
+        found.back().index + least_segment == point.index &&
+        std::abs(point.after - found.back().before) < noise) {
+      found.pop_back();
+    } else if (cuts[i].abrupt && differ(point.before, point.after)) {
       found.push_back(point);
     }
   }

@@ -62,11 +62,12 @@ bool is_outgrown(const std::string& base_path, const std::vector<StoredRun>& run
 /// Sets the run's base, writing a new one if need be, and returns the run's bytes.
 std::string encode_against_base(StoredRun& run, const RunContent& content,
                                 const std::filesystem::path& folder, const std::vector<StoredRun>& runs) {
-  const auto newest = std::find_if(runs.rbegin(), runs.rend(), [&](const StoredRun& other) {
-    return !other.base_path.empty() && std::filesystem::path(other.base_path).parent_path() == folder;
-  });
-  if (newest != runs.rend() && !is_outgrown(newest->base_path, runs)) {
-    run.base_path = newest->base_path;
+  for (const StoredRun& other : runs) {
+    if (std::filesystem::path(other.base_path).parent_path() == folder) {
+      run.base_path = other.base_path;
+    }
+  }
+  if (!run.base_path.empty() && !is_outgrown(run.base_path, runs)) {
     return encode_run_file(run, content, read_base(run.base_path));
   }
   const std::string base = encode_run_file({}, content, {});

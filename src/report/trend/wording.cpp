@@ -162,7 +162,7 @@ std::vector<std::string> details(const Notice& notice) {
     lines.push_back("formerly " + function_code(notice.series->former_names.back()));
   }
   for (const Contributor& part : change.contributors) {
-    lines.push_back(fmt::format("{} of the program from {} ({} -> {})", format_change(part.impact),
+    lines.push_back(fmt::format("{} from {} ({} -> {})", format_change(part.impact),
                                 function_code(part.function), format_amount(part.before, notice.series->unit),
                                 format_amount(part.after, notice.series->unit)));
   }

@@ -33,13 +33,13 @@ Series draw_series(std::mt19937_64& random, const std::function<double(std::size
 }
 
 TEST(ChangePoints, AreCertainWithoutNoise) {
-  const struct {
+  struct Case {
     std::string_view why;
     Series values;
     bool exact;
     Indexes expected;
-  } cases[] = {
-      // NOLINT(*-c-arrays)
+  };
+  const std::vector<Case> cases{
       {"empty", {}, false, {}},
       {"one value", {5}, true, {}},
       {"flat", Series(30, 7), false, {}},
@@ -102,6 +102,19 @@ TEST(ChangePoints, AreFoundNearASmallOrFreshStep) {
     }
     EXPECT_GE(found, least) << size << " deviations at " << at;
   }
+}
+
+TEST(ChangePoints, TakeThreeHighValuesForSpikesOnceTheLevelIsBack) {
+  const auto excursion = [](std::size_t end, double later) {
+    std::mt19937_64 random(4);
+    return indexes_of(draw_series(random, [=](std::size_t i, double z) {
+      const double height = i < end ? 30 : later;
+      return z + (i < 100 ? 0 : height);
+    }));
+  };
+  EXPECT_EQ(excursion(103, 0), Indexes{});
+  EXPECT_EQ(excursion(104, 0), (Indexes{100, 104}));
+  EXPECT_EQ(excursion(103, 5), (Indexes{100, 103}));
 }
 
 TEST(ChangePoints, NeedMoreEvidenceAtAStricterLevel) {

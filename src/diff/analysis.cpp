@@ -94,15 +94,18 @@ Cause cause_of(const Analysis& analysis, std::span<const Unit> units) {
   return cause;
 }
 
-/// A culprit's own cost joins that of its callees only where it says something: if it barely changed, or is
-/// merely noisy, it would water their change down.
-bool stands_apart(const Comparison& comparison, const Unit& own, std::span<const Unit> all) {
-  double largest = 0;
-  for (const Unit& unit : all) {
-    largest = std::max(largest, std::abs(unit.growth));
+/// Whether a unit says something about its culprit's change. One that barely changed, or that only has noise
+/// to add, would water the others down, and is tested alone.
+bool joins_the_others(const Comparison& comparison, const Unit& unit, double largest_growth) {
+  const PairId first = unit.members.front();
+  if (unit.members.size() > 1 || comparison.started(first) || comparison.stopped(first)) {
+    return true;
   }
-  return all.size() > 1 && own.members.size() == 1 &&
-         (comparison.is_sampled() || std::abs(own.growth) < largest / 20);
+  if (!comparison.is_sampled()) {
+    return first != unit.culprit || std::abs(unit.growth) >= largest_growth / 20;
+  }
+  return first != unit.culprit && std::abs(comparison.extra_calls(first)) >
+                                      0.05 * comparison.calls(first).value_or(BeforeAfter{}).base;
 }
 
 /// Weighted Bonferroni. The weights depend only on exact figures and on the two sides' sum, which says
@@ -144,12 +147,16 @@ Analysis::Analysis(const Comparison& comparison)
 
   Blame blame(comparison, changes, inferred);
   for (auto& [first, units] : units_by_culprit(*this, movers, blame)) {
-    const auto own = std::ranges::find(units, first, [](const Unit& unit) { return unit.members.front(); });
-    if (own != units.end() && stands_apart(comparison, *own, units)) {
-      causes_.push_back(cause_of(*this, {&*own, 1}));
-      units.erase(own);
+    const double largest =
+        std::abs(std::ranges::max(units, {}, [](const Unit& unit) { return std::abs(unit.growth); }).growth);
+    const auto apart = std::ranges::stable_partition(
+        units, [&](const Unit& unit) { return joins_the_others(comparison, unit, largest); });
+    if (apart.size() < units.size()) {
+      causes_.push_back(cause_of(*this, {units.begin(), apart.begin()}));
     }
-    causes_.push_back(cause_of(*this, units));
+    for (const Unit& unit : apart) {
+      causes_.push_back(cause_of(*this, {&unit, 1}));
+    }
   }
   share_error_rate(comparison, causes_);
   std::ranges::stable_sort(causes_, std::greater<>(),

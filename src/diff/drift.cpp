@@ -12,7 +12,7 @@ double chance_of_other_machine(Machines machines) {
   if (machines == Machines::same_model) {
     return 0.002;
   }
-  return machines == Machines::different ? 1 : 0.2;
+  return machines == Machines::different ? 1 : 0.1;
 }
 
 /// The lower median over functions, not over cost, so that one large regression cannot set it.

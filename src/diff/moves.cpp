@@ -121,8 +121,12 @@ class MoveFinder {
     if (comparison_.has_edge_costs() && carried < -growth(id) / 4) {
       return false;
     }
-    return traffic.base == 0 || traffic.candidate == 0 ||
-           (entry.calls && traffic.growth() * growth(id) > 0 && offsets(entry.caller, id, 1.0 / 3));
+    if (traffic.base == 0 || traffic.candidate == 0) {
+      return true;
+    }
+    // Where only some call sites changed, the caller must have made up for what those calls used to cost.
+    const double priced = entry.cost.base * traffic.growth() / traffic.base;
+    return entry.calls && -growth(entry.caller) / priced >= 0.5;
   }
 
   /// Where library cost is already charged, a callback's cost came from the user code above the library.

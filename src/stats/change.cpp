@@ -54,6 +54,12 @@ double Change::p_above(double ceiling) const {
   return student_tail(2 * gap * std::sqrt(candidate_runs / grain), degrees);
 }
 
+double Change::least_base(double tail) const {
+  const double root = std::sqrt(std::max(base, 0.0)) -
+                      (is_exact() ? 0 : student_quantile(tail, degrees) * std::sqrt(grain / base_runs) / 2);
+  return root > 0 ? root * root : 0;
+}
+
 double Change::margin(double tail) const {
   if (is_exact()) {
     return 0;

@@ -8,8 +8,8 @@
 namespace profgate {
 namespace {
 
-/// Variance over mean of a function's samples, which measures 0.9 to 1.2 with a heavy tail.
-constexpr double usual_dispersion = 1.3;
+/// Variance over mean of a function's samples, which measures 0.9 to 1.2.
+constexpr double usual_dispersion = 1.1;
 /// How many runs' worth of evidence the expected spread counts for.
 constexpr double prior_weight = 6;
 
@@ -138,8 +138,11 @@ Drift estimate_drift(double ratio, double variance, double other_machine) {
     second_moment += weight * (std::pow(trust * seen, 2) + trust * variance);
   }
   mean /= weights;
-  return {.factor = std::max(1.0, std::exp(mean)),
-          .variance = std::max(0.0, second_moment / weights - mean * mean)};
+  // Doubt about how much faster the machine was cannot excuse a slowdown, so only what reaches above 1
+  // counts.
+  const double spread = std::sqrt(std::max(0.0, second_moment / weights - mean * mean));
+  const double reach = std::max(0.0, spread + std::min(mean, 0.0) / 2);
+  return {.factor = std::exp(std::max(mean, 0.0)), .variance = reach * reach};
 }
 
 }  // namespace profgate

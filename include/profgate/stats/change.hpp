@@ -33,6 +33,8 @@ struct Change {
   [[nodiscard]] double p_growth_beyond(double ratio, double amount = 0) const;
   /// The same against "the candidate is at most `ceiling`".
   [[nodiscard]] double p_above(double ceiling) const;
+  /// The lowest that the true base may be, but for a chance of `tail`.
+  [[nodiscard]] double least_base(double tail) const;
   /// How far the true growth may be from the measured one, in one direction, but for a chance of `tail`.
   [[nodiscard]] double margin(double tail) const;
 };

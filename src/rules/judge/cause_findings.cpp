@@ -108,27 +108,24 @@ class CauseJudge {
   }
 
   /// Call counts are exact. If the extra calls break the limits even at the lowest likely baseline cost per
-  /// call, the samples need only lean the same way, which rules out the same work done in smaller pieces.
+  /// call, the samples need only favour that over the same work done in smaller pieces.
   [[nodiscard]] bool is_proven_by_calls(const Cause& cause, const Figure& figure) const {
-    constexpr double leaning = 0.1;  // As a p-value.
+    constexpr double leaning = 0.2;  // As a p-value.
     const Change& seen = figure.change;
-    if (seen.is_exact() || !cause.ratio_by_calls || !scope_.policy.confidence ||
-        scope_.options.error_share < 1) {
+    // Interleaved runs go on until time itself can tell.
+    if (seen.is_exact() || !cause.ratio_by_calls || !scope_.policy.confidence || scope_.options.interleaved) {
       return false;
     }
-    const double least_base = std::max(0.0, seen.base - test_.margin({.base = seen.base,
-                                                                      .candidate = 0,
-                                                                      .base_runs = seen.base_runs,
-                                                                      .candidate_runs = 1e9,
-                                                                      .grain = seen.grain,
-                                                                      .degrees = seen.degrees}));
+    const double least_base = seen.least_base(test_.error_rate());
     const auto breaks = [&](const Change& change) {
       const auto breach = test_.assess(cost_figure(study_.main(), change, figure.measure),
                                        {.fail = scope_.policy.functions.fail}, scope_.policy.min_impact, 1);
       return breach.has_value();
     };
     return breaks({.base = least_base, .candidate = least_base * *cause.ratio_by_calls}) &&
-           breaks({.base = seen.base, .candidate = seen.candidate}) && seen.p_growth_beyond(1) < leaning;
+           breaks({.base = seen.base, .candidate = seen.candidate}) &&
+           seen.candidate >= seen.base * std::sqrt(*cause.ratio_by_calls) &&
+           seen.p_growth_beyond(1) < leaning;
   }
 
   const Scope& scope_;

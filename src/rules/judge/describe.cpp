@@ -35,23 +35,33 @@ bool calls_on_both_sides(const std::optional<BeforeAfter>& calls) {
   return calls && calls->base > 0 && calls->candidate > 0;
 }
 
+/// Library cost is best told through the user's own function that is called more or less often, if any is.
+PairId most_telling_member(const Analysis& analysis, const Cause& cause) {
+  const Comparison& comparison = analysis.comparison();
+  return *std::ranges::max_element(cause.members, {}, [&](PairId id) {
+    const bool own_code = id != cause.culprit && comparison.extra_calls(id) * cause.change.growth() > 0 &&
+                          !comparison.is_library(id);
+    return std::tuple(own_code, id == cause.lead, std::abs(analysis.growth(id)));
+  });
+}
+
 std::string through_others(const Analysis& analysis, const Cause& cause) {
   const Comparison& comparison = analysis.comparison();
-  const std::string lead = name_in_sentence(comparison, cause.lead);
-  const auto calls = comparison.calls(cause.lead);
-  if (!comparison.candidate().profile().names_exact && is_startup_stub(comparison.symbol(cause.lead))) {
-    return fmt::format("its cost changed in a compiler clone that gprof lists as {}", lead);
+  const PairId member = most_telling_member(analysis, cause);
+  const std::string name = name_in_sentence(comparison, member);
+  const auto calls = comparison.calls(member);
+  if (!comparison.candidate().profile().names_exact && is_startup_stub(comparison.symbol(member))) {
+    return fmt::format("its cost changed in a compiler clone that gprof lists as {}", name);
   }
-  if (comparison.started(cause.lead) || comparison.stopped(cause.lead)) {
-    return fmt::format("{} calls {}", comparison.started(cause.lead) ? "now" : "no longer", lead) +
+  if (comparison.started(member) || comparison.stopped(member)) {
+    return fmt::format("{} calls {}", comparison.started(member) ? "now" : "no longer", name) +
            (calls && calls->candidate > 0 ? fmt::format(" ({})", count_of(calls->candidate, "time")) : "");
   }
-  if (calls_on_both_sides(calls) && comparison.extra_calls(cause.lead) != 0) {
-    return fmt::format("calls {} {}, {}", lead, how_often(*calls),
-                       cost_per_call(analysis, cause.lead, *calls));
+  if (calls_on_both_sides(calls) && comparison.extra_calls(member) != 0) {
+    return fmt::format("calls {} {}, {}", name, how_often(*calls), cost_per_call(analysis, member, *calls));
   }
-  return fmt::format("{}, which it uses, costs {}", lead,
-                     format_change(comparison.cost(cause.lead).base, comparison.cost(cause.lead).candidate));
+  return fmt::format("{}, which it uses, costs {}", name,
+                     format_change(comparison.cost(member).base, comparison.cost(member).candidate));
 }
 
 /// The library function to which most of the function's growth was owed before it was charged.
@@ -111,7 +121,7 @@ std::string describe_rename(const Comparison& comparison, PairId id) {
     return fmt::format("{} moved to {}", name,
                        as_code(base_name(comparison.candidate().profile().file(after))));
   }
-  const std::string old_name = as_code(qualified_name(comparison.base().profile().symbol(before)));
+  const std::string old_name = as_code(plain_name(comparison.base().profile().symbol(before)));
   return old_name == name ? name + " changed its signature"
                           : fmt::format("{} was renamed {}", old_name, name);
 }
@@ -136,7 +146,7 @@ Location locate(const Scope& scope, const Comparison& comparison, PairId id) {
 }
 
 std::string name_in_sentence(const Comparison& comparison, PairId id) {
-  return as_code(qualified_name(comparison.symbol(id)));
+  return as_code(plain_name(comparison.symbol(id)));
 }
 
 std::string from_to(const BeforeAfter& values, std::string_view unit) {

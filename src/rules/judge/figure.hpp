@@ -51,6 +51,7 @@ class LimitTest {
                                              double error_share) const;
   /// Whether the growth is beyond the noise, whatever its size.
   [[nodiscard]] bool has_grown(const Change& change, double error_share) const;
+  [[nodiscard]] double error_rate() const { return error_rate_; }
   [[nodiscard]] std::optional<Interval> interval(const Figure& figure) const;
   /// How far the true growth may be above the measured one; 0 where figures stand as they are.
   [[nodiscard]] double margin(const Change& change) const;

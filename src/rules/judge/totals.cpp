@@ -58,9 +58,11 @@ JudgedTotal judge_total(const Scope& scope, const Figure& whole, const TotalRule
     judged.total.note = "the sides ran on different CPUs, so their times are not alike";
   } else if (change.base <= 0) {
     judged.total.note = "the baseline ran too briefly to be measured";
+  } else if (margin > 0 && change.growth() + margin < 0) {
+    judged.total.note = rule.evidence + " rule out any rise overall";
   } else if (margin > 0) {
     judged.total.note = fmt::format("{} could hide a rise of up to {}", rule.evidence,
-                                    format_share(std::max(change.growth() + margin, 0.0) / change.base));
+                                    format_share((change.growth() + margin) / change.base));
   }
 
   if (const auto breach = test.assess(rest, rule.limits, 0, 1);

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <list>
+#include <vector>
+
+using Prices = std::vector<int>;
+using Basket = std::list<int>;
+
+int basket_total(const Basket& basket, const Prices& prices);
+int distinct_items(const Prices& items);
+int apply_discounts(const Prices& prices, int level);

@@ -67,26 +67,34 @@ double weights_in_function(const Comparison& comparison, PairId id) {
   return beyond_reach(comparison.cost(id).growth(), steps, before, after);
 }
 
+/// A new function with no branch and no more lines than a call needs may leave no trace in its caller.
+bool is_extracted_expression(const Comparison& comparison, PairId id) {
+  return comparison.candidate().profile().branches_of(comparison.pair(id).candidate).empty() &&
+         comparison.cost(id).candidate <= lines_per_call * comparison.extra_calls(id) &&
+         !comparison.is_library(id);
+}
+
 /// Moved code takes its lines along, so within a move only the sums can be compared.
 void weigh_move(const Comparison& comparison, std::span<const PairId> members, Column& from_weights) {
   Executed before;
   Executed after;
   double given = 0;
   double taken = 0;
-  double new_calls = 0;
   for (const PairId id : members) {
     before.add(comparison.base(), comparison.pair(id).base);
     after.add(comparison.candidate(), comparison.pair(id).candidate);
     const double growth = comparison.cost(id).growth();
     (growth > 0 ? taken : given) += std::abs(growth);
-    new_calls += growth > 0 ? std::max(0.0, comparison.extra_calls(id)) : 0;
   }
   const double extra_branches = sum(after.branches) - sum(before.branches);
   const bool really_moved = std::min(given, taken) >= std::max(given, taken) / 3;
   double own_weights = 0;
+  double new_calls = 0;
   for (const PairId id : members) {
     from_weights[id] = really_moved ? 0 : from_weights[id];
     own_weights += from_weights[id];
+    new_calls +=
+        comparison.cost(id).growth() > from_weights[id] ? std::max(0.0, comparison.extra_calls(id)) : 0;
   }
   const double growth = taken - given - own_weights;
   double excused = really_moved ? beyond_reach(growth, std::abs(extra_branches), before, after) : 0;
@@ -108,6 +116,8 @@ Column growth_from_weights(const Comparison& comparison, std::span<const std::ve
   for (PairId id = 0; id < comparison.size(); ++id) {
     if (const auto& cost = comparison.cost(id); cost.base > 0 && cost.candidate > 0 && cost.growth() != 0) {
       from_weights[id] = weights_in_function(comparison, id);
+    } else if (comparison.started(id) && is_extracted_expression(comparison, id)) {
+      from_weights[id] = cost.candidate;
     }
   }
   for (const auto& members : moves) {

@@ -1,6 +1,7 @@
 #include "profgate/rules/result.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 #include <set>
@@ -24,6 +25,16 @@ auto importance(const Finding& finding) {
 }
 
 }  // namespace
+
+std::string_view name_of(Verdict verdict) {
+  constexpr std::array<std::string_view, 3> names{"pass", "inconclusive", "fail"};
+  return names.at(static_cast<std::size_t>(verdict));
+}
+
+std::string_view name_of(Status status) {
+  constexpr std::array<std::string_view, 5> names{"fail", "inconclusive", "warn", "accepted", "improved"};
+  return names.at(static_cast<std::size_t>(status));
+}
 
 Result merge_results(std::vector<Result> parts) {
   Result whole;

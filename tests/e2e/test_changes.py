@@ -17,8 +17,14 @@ SECOND_PASS = """  for (int i = 1; i < 36; ++i) {
 """
 CHECKSUM_STEP = "    sum = (sum << 5) + sum + packet.payload[i] * 31u + (sum >> 11);\n"
 FIRST_LAMBDA = "  result += fold(ports, count, [](unsigned a, unsigned b) {\n"
-COUNT_FLAGS = "unsigned count_flags(const Packet& packet) {\n  unsigned flags = 0;\n" + FLAGS_LOOP + "  return flags;\n}\n"
-WRAPPED_STEP = "    sum = (sum << 5)\n      + sum\n      + packet.payload[i]\n      * 31u\n      + (sum >> 11);\n"
+COUNT_FLAGS = (
+    "unsigned count_flags(const Packet& packet) {\n  unsigned flags = 0;\n"
+    + FLAGS_LOOP
+    + "  return flags;\n}\n"
+)
+WRAPPED_STEP = (
+    "    sum = (sum << 5)\n      + sum\n      + packet.payload[i]\n      * 31u\n      + (sum >> 11);\n"
+)
 EXTRA_LOOP = "  for (int i = 0; i < 25; ++i) flags = flags * 3 + (flags >> 4) + packet.payload[i];\n"
 AUDIT = f"""{NOINLINE} static unsigned audit(const net::Packet& packet) {{
   unsigned seen = 1;
@@ -30,13 +36,20 @@ AUDIT = f"""{NOINLINE} static unsigned audit(const net::Packet& packet) {{
 
 REFORMAT = [
     (CHECKSUM_STEP, WRAPPED_STEP),
-    ("    if (packet.payload[i] & 8) flags += i;", "    if (packet.payload[i]\n        & 8)\n    {\n      flags\n        += i;\n    }"),
+    (
+        "    if (packet.payload[i] & 8) flags += i;",
+        "    if (packet.payload[i]\n        & 8)\n    {\n      flags\n        += i;\n    }",
+    ),
     ("  for (int i = 0; i < 21; ++i) value", "  for (int i = 0;\n       i < 21;\n       ++i)\n    value"),
     ("namespace net {\n", "// Routing.\n// See the design notes.\nnamespace net {\n"),
 ]
 EXTRACT = [
     (SECOND_PASS, "  whiten(packet);\n"),
-    ("packet.cpp", "void scramble(", f"{NOINLINE} static void whiten(Packet& packet) {{\n{SECOND_PASS}}}\n\nvoid scramble("),
+    (
+        "packet.cpp",
+        "void scramble(",
+        f"{NOINLINE} static void whiten(Packet& packet) {{\n{SECOND_PASS}}}\n\nvoid scramble(",
+    ),
 ]
 SLOWER_FLAGS = [("  return flags;", EXTRA_LOOP + "  return flags;")]
 NEW_HOT = [
@@ -119,7 +132,9 @@ def baseline(tmp_path_factory):
 
     def get(program, mode):
         if (program, mode) not in made:
-            made[program, mode] = profile(write_program(program, tmp_path_factory.mktemp("base") / program), mode)
+            made[program, mode] = profile(
+                write_program(program, tmp_path_factory.mktemp("base") / program), mode
+            )
         return made[program, mode]
 
     return get
@@ -175,7 +190,9 @@ def test_many_small_slowdowns_break_the_total(tmp_path):
         (tmp_path / name).mkdir()
         steps = [f"void step{i}() {{ for (int i = 0; i < {rounds + i}; ++i) sink = i; }}" for i in range(40)]
         calls = "".join(f"step{i}();" for i in range(40))
-        (tmp_path / name / "main.cpp").write_text("\n".join(["volatile int sink;", *steps, f"int main() {{ {calls} }}"]))
+        (tmp_path / name / "main.cpp").write_text(
+            "\n".join(["volatile int sink;", *steps, f"int main() {{ {calls} }}"])
+        )
         return profile(tmp_path / name, "gcov-O0")
 
     (finding,) = failing(as_json("compare", build("base", 1000), build("new", 1040), status=1))

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "profgate/model/profile.hpp"
@@ -16,6 +17,10 @@ namespace profgate {
 enum class Verdict { pass, inconclusive, fail };
 /// In falling order of importance.
 enum class Status { fail, inconclusive, warn, accepted, improved };
+
+/// As spelled in reports.
+[[nodiscard]] std::string_view name_of(Verdict verdict);
+[[nodiscard]] std::string_view name_of(Status status);
 
 /// Where the true growth (candidate less base, in the figure's unit) lies, at the rules' confidence.
 struct Interval {

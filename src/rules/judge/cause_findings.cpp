@@ -140,8 +140,7 @@ void add_cause_findings(const Scope& scope, const Studies& studies, const Study&
                         std::span<const RuleUse> uses, WaiverBook& waivers, std::vector<Finding>& findings) {
   std::set<PairId> ruled;
   for (const RuleUse& use : uses) {
-    if (use.analysis == &study.main() && use.rule->measure == Measure::self && use.rule->caller.empty() &&
-        (use.rule->limits.fail || !use.rule->limits.max)) {
+    if (replaces_default_limit(study, use)) {
       ruled.insert(use.id);
     }
   }

@@ -178,12 +178,18 @@ std::string what_changed(const Analysis& analysis, PairId id) {
 std::string what_changed(const Analysis& analysis, const Cause& cause) {
   std::string text =
       cause.lead == cause.culprit ? what_changed(analysis, cause.lead) : through_others(analysis, cause);
+  const Comparison& comparison = analysis.comparison();
+  if (const PairId other = most_telling_member(analysis, cause);
+      cause.lead == cause.culprit && other != cause.lead &&
+      analysis.growth(other) / cause.change.growth() > 0.1) {
+    text += "; " + through_others(analysis, cause);
+  }
   const double direction = cause.change.growth() < 0 ? -1 : 1;
   const auto by_growth = [&](PairId id) { return direction * analysis.growth(id); };
   const PairId offset = *std::ranges::min_element(cause.members, {}, by_growth);
   if (-by_growth(offset) > std::abs(cause.change.growth()) / 5) {
     text += fmt::format("; the figures are net of cost that moved {} {}", direction > 0 ? "from" : "to",
-                        name_in_sentence(analysis.comparison(), offset));
+                        name_in_sentence(comparison, offset));
   }
   return text;
 }

@@ -237,16 +237,16 @@ std::optional<Interval> LimitTest::interval(const Figure& figure) const {
 }
 
 std::string LimitTest::advice(const Change& change, double gap, double error_share) const {
-  constexpr double most_runs = 1000;
+  constexpr int most_runs = 1000;
   const std::string_view as_they_stand = "`--confidence none` gates on the figures as they stand";
   Change more = change;
   more.bias_variance += change.drift.variance;
   gap -= change.base * (change.drift.factor - 1);
   // A third more than the bare minimum, or the longer recording would succeed only half of the time.
-  for (double runs = std::min(change.base_runs, change.candidate_runs) + 1; runs <= most_runs;
-       runs = std::ceil(runs * 1.2)) {
+  for (int runs = static_cast<int>(std::min(change.base_runs, change.candidate_runs)) + 1; runs <= most_runs;
+       runs += 1 + runs / 5) {
     more.base_runs = more.candidate_runs = runs;
-    more.degrees = std::max(change.degrees, 2 * (runs - 1));
+    more.degrees = std::max(change.degrees, 2.0 * (runs - 1));
     if (more.margin(std::max(error_rate_ * error_share, 1e-12)) * 4 / 3 <= gap) {
       return fmt::format("record about {} a side, or let `profgate run` measure until it is clear; {}",
                          count_of(runs, "run"), as_they_stand);

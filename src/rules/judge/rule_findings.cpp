@@ -94,6 +94,12 @@ std::vector<RuleUse> rules_in_force(const Scope& scope, const Study& study, std:
   return uses;
 }
 
+bool replaces_default_limit(const Study& study, const RuleUse& use) {
+  const FunctionRule& rule = *use.rule;
+  return use.analysis == &study.main() && rule.measure == Measure::self && rule.caller.empty() &&
+         (rule.limits.fail || !rule.limits.max);
+}
+
 void add_rule_findings(const Scope& scope, const Studies& studies, const Study& study,
                        std::span<const RuleUse> uses, WaiverBook& waivers, std::vector<Finding>& findings) {
   constexpr std::size_t most_traced = 100;

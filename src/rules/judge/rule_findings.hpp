@@ -23,6 +23,9 @@ enum class RuleFate { matched_nothing, lacked_figures, applied };
 [[nodiscard]] std::vector<RuleUse> rules_in_force(const Scope& scope, const Study& study,
                                                   std::vector<RuleFate>& fates);
 
+/// A rule on a function's own cost replaces `functions` for it, unless it only adds a ceiling.
+[[nodiscard]] bool replaces_default_limit(const Study& study, const RuleUse& use);
+
 void add_rule_findings(const Scope& scope, const Studies& studies, const Study& study,
                        std::span<const RuleUse> uses, WaiverBook& waivers, std::vector<Finding>& findings);
 

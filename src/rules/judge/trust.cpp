@@ -13,6 +13,7 @@ namespace {
 
 std::string what_it_measures(const Evidence& evidence) {
   std::vector<std::string> parts;
+  parts.reserve(evidence.profiles.size() + 1);
   for (const Profile& profile : evidence.profiles) {
     parts.push_back(fmt::format(
         "{} from {}", profile.metrics.empty() ? "nothing" : profile.metrics.front().name, profile.format));

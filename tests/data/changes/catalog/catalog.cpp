@@ -4,9 +4,7 @@
 
 int basket_total(const Basket& basket, const Prices& prices) {
   int total = 0;
-  for (const int item : basket) {
-    total += prices[item];
-  }
+  for (const int item : basket) total += prices[item];
   return total;
 }
 
@@ -19,9 +17,7 @@ int distinct_items(const Prices& items) {
 int apply_discounts(const Prices& prices, int level) {
   int saved = 0;
   for (unsigned i = 0; i < 200; ++i) {
-    if (prices[i] > level) {
-      saved += prices[i] / 10;
-    }
+    if (prices[i] > level) saved += prices[i] / 10;
   }
   return saved;
 }

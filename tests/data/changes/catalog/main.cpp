@@ -12,12 +12,8 @@ __attribute__((noinline)) void check_out(const Basket& basket, const Prices& pri
 int main() {
   Prices prices;
   Basket basket;
-  for (int i = 0; i < 1000; ++i) {
-    prices.push_back(i * 7919 % 1009);
-  }
-  for (int i = 0; i < 25; ++i) {
-    basket.push_back(i * 37 % 1000);
-  }
+  for (int i = 0; i < 1000; ++i) prices.push_back(i * 7919 % 1009);
+  for (int i = 0; i < 25; ++i) basket.push_back(i * 37 % 1000);
   for (int day = 0; day < 6; ++day) {
     check_out(basket, prices);
     sink = distinct_items(prices);

@@ -9,9 +9,7 @@ unsigned hash_address(unsigned address) {
 
 bool same_key(unsigned a, unsigned b) {
   for (int shift = 0; shift < 32; shift += 8) {
-    if ((a >> shift & 255) != (b >> shift & 255)) {
-      return false;
-    }
+    if ((a >> shift & 255) != (b >> shift & 255)) return false;
   }
   return true;
 }

@@ -17,10 +17,6 @@ __attribute__((noinline)) void route_batch(unsigned batch) {
 }
 
 int main() {
-  for (unsigned i = 0; i < 1500; ++i) {
-    table.insert(i * 7919 + 1, i);
-  }
-  for (unsigned batch = 0; batch < 60; ++batch) {
-    route_batch(batch);
-  }
+  for (unsigned i = 0; i < 1500; ++i) table.insert(i * 7919 + 1, i);
+  for (unsigned batch = 0; batch < 60; ++batch) route_batch(batch);
 }

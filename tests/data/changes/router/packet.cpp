@@ -3,9 +3,7 @@
 namespace net {
 
 __attribute__((noinline)) static unsigned settle(unsigned value) {
-  for (int i = 0; i < 21; ++i) {
-    value = value * 5 + (value >> 3);
-  }
+  for (int i = 0; i < 21; ++i) value = value * 5 + (value >> 3);
   return value;
 }
 
@@ -23,18 +21,14 @@ void scramble(Packet& packet, unsigned seed) {
     packet.payload[i] = static_cast<unsigned char>(seed >> 16);
   }
   for (int i = 1; i < 36; ++i) {
-    if (packet.payload[i] < packet.payload[i - 1]) {
-      packet.payload[i] ^= 0x55;
-    }
+    if (packet.payload[i] < packet.payload[i - 1]) packet.payload[i] ^= 0x55;
   }
 }
 
 unsigned count_flags(const Packet& packet) {
   unsigned flags = 0;
   for (int i = 0; i < 30; ++i) {
-    if (packet.payload[i] & 8) {
-      flags += i;
-    }
+    if (packet.payload[i] & 8) flags += i;
   }
   return flags;
 }
@@ -42,18 +36,14 @@ unsigned count_flags(const Packet& packet) {
 template <class Step>
 __attribute__((noinline)) static unsigned fold(const unsigned* values, int count, Step step) {
   unsigned result = 0;
-  for (int i = 0; i < count; ++i) {
-    result = step(result, values[i]);
-  }
+  for (int i = 0; i < count; ++i) result = step(result, values[i]);
   return result;
 }
 
 unsigned shape_traffic(const unsigned* ports, int count) {
   unsigned result = 0;
   result += fold(ports, count, [](unsigned a, unsigned b) {
-    for (int i = 0; i < 19; ++i) {
-      a = a * 7 + (a >> 5) + b;
-    }
+    for (int i = 0; i < 19; ++i) a = a * 7 + (a >> 5) + b;
     return a;
   });
   result += fold(ports, count, [](unsigned a, unsigned b) { return a ^ b; });

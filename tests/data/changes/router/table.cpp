@@ -3,19 +3,15 @@
 namespace net {
 
 __attribute__((noinline)) static unsigned settle(unsigned value) {
-  for (int i = 0; i < 7; ++i) {
-    value = value * 3 + (value >> 7);
-  }
+  for (int i = 0; i < 7; ++i) value = value * 3 + (value >> 7);
   return value;
 }
 
 Table::Table() {
-  for (int i = 0; i < 4096; ++i) {
-    keys_[i] = ports_[i] = 0;
-  }
+  for (int i = 0; i < 4096; ++i) keys_[i] = ports_[i] = 0;
 }
 
-unsigned Table::find_slot(unsigned address) const {
+__attribute__((noinline)) unsigned Table::find_slot(unsigned address) const {
   unsigned slot = hash_address(address) % 4096;
   while (keys_[slot] != 0 && !same_key(keys_[slot], address)) {
     slot = (slot + 1) % 4096;

@@ -1,0 +1,26 @@
+#include "profgate/rules/explain.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/gate.hpp"
+#include "profgate/report/explanation.hpp"
+
+namespace profgate::cli {
+
+int explain_command(const Arguments& arguments) {
+  Options options("explain FUNCTION BASE NEW [OPTIONS]",
+                  "Shows how a function was matched, its callers and lines, and which rule applied and why.\n"
+                  "FUNCTION is a name, old or new, or a pattern as in a rule.");
+  const GateOptions gate_options(options);
+  const InputOptions inputs(options);
+  if (!options.parse(arguments)) {
+    return exit_pass;
+  }
+  const auto& words = options.operands(3, 3);
+  const Gate gate = gate_options.load();
+  auto workloads = inputs.load(words[1], words[2]);
+  print(render_explanations(explain(workloads, gate.policy, gate.options, words[0]), use_colour()));
+  return exit_pass;
+}
+
+}  // namespace profgate::cli

@@ -1,0 +1,37 @@
+#include "profgate/diff/patch.hpp"
+
+#include <gtest/gtest.h>
+
+#include "profgate/util/error.hpp"
+
+namespace profgate {
+
+TEST(Patch, KeepsEditedCodeAndDropsLayout) {
+  const auto files = parse_patch(R"(diff --git "a/caf\303\251.c" "b/caf\303\251.c"
+--- "a/caf\303\251.c"
++++ "b/caf\303\251.c"
+@@ -10,5 +10,6 @@ int hash(int key) {
++  // Mix the bits.
+-  key ^= 1;
++    key  ^= 1;
+ }
+ int next(int key) {
+-  return key;
++++ key;
+ }
+)",
+                                 "x.diff");
+  ASSERT_EQ(files.size(), 1U);
+  EXPECT_EQ(files[0].path, "caf\xc3\xa9.c");
+  ASSERT_EQ(files[0].lines.size(), 2U);
+  EXPECT_EQ(files[0].lines[1].line, 14U);
+  EXPECT_EQ(files[0].lines[1].within, "int next(int key) {");
+}
+
+TEST(Patch, AnEmptyOneChangesNothingAndOtherTextIsRefused) {
+  EXPECT_TRUE(parse_patch("\n", "x.diff").empty());
+  EXPECT_THROW((void)parse_patch("hello\n", "x.diff"), Error);
+  EXPECT_THROW((void)parse_patch("+++ b/a.c\n@@ nonsense\n", "x.diff"), Error);
+}
+
+}  // namespace profgate

@@ -49,6 +49,7 @@ class InputOptions {
   std::vector<std::string> executables_;
   std::vector<std::string> base_executables_;
   std::vector<std::string> candidate_executables_;
+  std::string byte_order_;
   std::string name_;
   bool each_ = false;
   std::string store_;

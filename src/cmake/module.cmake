@@ -3,6 +3,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
                     $<$<BOOL:${PROFGATE_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict) # GCC 12 warns wrongly on "text" + std::string (GCC bug 105329)
+else()
+  add_compile_options(-Wno-deprecated-declarations) # raised inside libstdc++ 12's stable_sort
 endif()
 if(PROFGATE_SANITIZERS)
   add_compile_options(-fsanitize=${PROFGATE_SANITIZERS} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)

@@ -12,7 +12,7 @@ namespace {
 
 /// Standard deviations, as fractions: of a function's time from run to run apart from sampling, and of the
 /// shift that another code layout gives it, which no number of runs removes.
-constexpr double run_spread = 0.03;
+constexpr double run_spread = 0.02;
 constexpr double layout_spread = 0.05;
 
 double cheapest_listed(const Side& side) {
@@ -22,6 +22,19 @@ double cheapest_listed(const Side& side) {
     least = side.cost(id) > 0 ? std::min(least, side.cost(id)) : least;
   }
   return least;
+}
+
+/// gprof's flat profile leaves recursive calls out, so beside one, a call graph's are left out too.
+std::optional<double> comparable_calls(const Side& side, FunctionId id, const Side& other) {
+  auto calls = side.calls(id);
+  if (calls && id != no_function && side.has_call_graph() && !other.has_call_graph() &&
+      side.profile().tool == "gprof") {
+    for (const std::uint32_t index : side.graph().edges_to(id)) {
+      const Edge& edge = side.profile().edges[index];
+      *calls -= edge.caller == id ? side.per_run(edge.calls) : 0;
+    }
+  }
+  return calls;
 }
 
 }  // namespace
@@ -106,8 +119,8 @@ std::optional<BeforeAfter> Comparison::calls(PairId id) const {
   const auto [before, after, reason] = pair(id);
   const bool maybe_cut_off = (before == no_function && base_.profile().cut_short) ||
                              (after == no_function && candidate_.profile().cut_short);
-  const auto base_calls = base_.calls(before);
-  const auto candidate_calls = candidate_.calls(after);
+  const auto base_calls = comparable_calls(base_, before, candidate_);
+  const auto candidate_calls = comparable_calls(candidate_, after, base_);
   return base_calls && candidate_calls && !maybe_cut_off
              ? std::optional(BeforeAfter{*base_calls, *candidate_calls})
              : std::nullopt;

@@ -86,7 +86,6 @@ Drift DriftGauge::apart_from(std::span<const PairId> members) const {
 }
 
 Drift DriftGauge::for_total() const {
-  constexpr double slowest_like_machine = 1.35;
   Drift drift = apart_from({});
   if (comparison_->machines() != Machines::different) {
     drift.factor = std::min(drift.factor, slowest_like_machine);

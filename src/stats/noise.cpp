@@ -67,7 +67,7 @@ void NoiseModel::set_grain(Change& change, Scatter seen) const {
       degrees > 0 ? (prior_degrees_ * scale_ + seen.squares) / degrees * expected_grain(level) : 0;
   change.grain = std::max(estimate, sample_cost_);
   // Sampling noise is known, so only the excess over it is uncertain (Satterthwaite's rule).
-  if (const double excess = change.grain - sample_cost_; excess > 0) {
+  if (const double excess = change.grain - sample_cost_; excess > 0 && seen.degrees > 0) {
     change.degrees = degrees * std::pow(change.grain / excess, 2);
   }
 }

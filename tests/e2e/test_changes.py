@@ -153,7 +153,12 @@ def sides(baseline, tmp_path):
 def test_a_harmless_change_passes(sides, change, mode):
     base, new = sides("router", HARMLESS[change], mode)
     assert as_json("compare", base, new)["verdict"] == "pass"
-    if change not in ("faster", "replaced by something cheaper"):
+    # GCC happens to compile the extracted loop body to 7% fewer instructions, so undoing that is no wash.
+    is_gain = change in ("faster", "replaced by something cheaper") or (change, mode) == (
+        "loop body extracted",
+        "callgrind",
+    )
+    if not is_gain:
         assert as_json("compare", new, base)["verdict"] == "pass"
 
 

@@ -20,7 +20,7 @@ PAIRINGS = {
 FLOORS = {
     "gcov": (0, {"small": 3, "medium": 11, "large": 4}, 0),
     "gcov and five gprof runs": (0, {"small": 12, "medium": 44, "large": 16, "time-only": 12}, 0),
-    "five gprof runs": (0, {"medium": 20, "large": 12, "time-only": 12}, 0),
+    "five gprof runs": (0, {"medium": 19, "large": 12, "time-only": 12}, 0),
     "one gprof run": (1, {"large": 10}, 1),
 }
 

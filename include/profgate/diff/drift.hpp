@@ -8,6 +8,9 @@
 
 namespace profgate {
 
+/// The most by which one recording is taken to be slower than another, unless their CPUs are known to differ.
+inline constexpr double slowest_like_machine = 1.35;
+
 class DriftGauge {
  public:
   /// The comparison must outlive the gauge. Exact and interleaved figures have no drift.

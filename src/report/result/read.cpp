@@ -152,9 +152,7 @@ std::string_view workload_contradiction(const WorkloadResult& workload, Verdict 
 }
 
 bool has_known_metric(const Finding& finding) {
-  constexpr std::array measures{Measure::self, Measure::total, Measure::calls, Measure::per_call,
-                                Measure::share};
-  return finding.metric.empty() || std::ranges::find(measures, finding.metric, name_of) != measures.end();
+  return finding.metric.empty() || std::ranges::find(measure_names, finding.metric) != measure_names.end();
 }
 
 /// Empty if there is none.

@@ -158,6 +158,7 @@ bool fits(const std::optional<Limit>& limit, std::string_view unit) {
 
 LimitTest::LimitTest(const Scope& scope)
     : allow_for_noise_(scope.policy.confidence.has_value()),
+      interleaved_(scope.options.interleaved),
       error_rate_(
           std::clamp((1 - scope.policy.confidence.value_or(0)) * scope.options.error_share, 1e-12, 0.5)) {}
 
@@ -239,6 +240,9 @@ std::optional<Interval> LimitTest::interval(const Figure& figure) const {
 std::string LimitTest::advice(const Change& change, double gap, double error_share) const {
   constexpr int most_runs = 1000;
   const std::string_view as_they_stand = "`--confidence none` gates on the figures as they stand";
+  if (interleaved_) {
+    return fmt::format("allow a longer `--budget`, or use a longer workload; {}", as_they_stand);
+  }
   Change more = change;
   more.bias_variance += change.drift.variance;
   gap -= change.base * (change.drift.factor - 1);

@@ -65,6 +65,7 @@ class LimitTest {
   [[nodiscard]] double p_value(const Figure& figure, const Breach& breach) const;
 
   bool allow_for_noise_;
+  bool interleaved_;
   double error_rate_;
 };
 

@@ -72,7 +72,7 @@ class WorkloadJudge {
     }
     if (failed && blames_a_function(findings)) {
       std::erase_if(findings, [](const Finding& f) {
-        return f.status == Status::inconclusive && f.function.empty() && f.rule != "data";
+        return f.status == Status::inconclusive && (f.rule == "functions" || f.rule.starts_with("total"));
       });
     }
     const JudgedTotal& deciding = deciding_total();

@@ -20,6 +20,7 @@ struct TotalRule {
   MetricKind kind;
   std::string evidence;  ///< "79 samples", "5 runs a side"
   bool is_time = false;
+  bool can_decide = true;  ///< A pass may rest on it.
 };
 
 /// The growth that must be ruled out for a pass.
@@ -30,6 +31,15 @@ double passing_bound(const Scope& scope, const Figure& figure, const TotalRule& 
   }
   const double limit = LimitTest::threshold(figure, {Status::fail, *rule.limits.fail}) - figure.change.base;
   return scope.options.time_must_pass && rule.is_time ? limit : std::max(usual, limit);
+}
+
+/// A baseline that was disturbed, or ran on a slower machine, looks like an improvement and would hide a
+/// regression. So unless the runs were interleaved, only a fall beyond any such drift counts towards a pass.
+double credible_growth(const Scope& scope, const Change& change, const TotalRule& rule) {
+  if (change.growth() >= 0 || !rule.is_time || scope.machines == Machines::interleaved) {
+    return change.growth();
+  }
+  return std::min(0.0, change.candidate * slowest_like_machine - change.base);
 }
 
 JudgedTotal judge_total(const Scope& scope, const Figure& whole, const TotalRule& rule, double accepted,
@@ -51,18 +61,21 @@ JudgedTotal judge_total(const Scope& scope, const Figure& whole, const TotalRule
   const double margin = test.margin(change);
   const double bound = passing_bound(scope, rest, rule);
   const bool other_machine = rule.is_time && scope.machines == Machines::different && scope.policy.confidence;
+  const double hidden = credible_growth(scope, change, rule) + margin;
   const bool ruled_out =
-      change.base > 0 && !other_machine && (margin == 0 || change.growth() + margin <= bound);
+      change.base > 0 && !other_machine && (margin == 0 || hidden <= bound || !rule.can_decide);
   judged.total.verdict = ruled_out ? Verdict::pass : Verdict::inconclusive;
   if (other_machine) {
     judged.total.note = "the sides ran on different CPUs, so their times are not alike";
   } else if (change.base <= 0) {
     judged.total.note = "the baseline ran too briefly to be measured";
-  } else if (margin > 0 && change.growth() + margin < 0) {
+  } else if (!rule.can_decide) {
+    judged.total.note.clear();
+  } else if (margin > 0 && hidden < 0) {
     judged.total.note = rule.evidence + " rule out any rise overall";
   } else if (margin > 0) {
-    judged.total.note = fmt::format("{} could hide a rise of up to {}", rule.evidence,
-                                    format_share((change.growth() + margin) / change.base));
+    judged.total.note =
+        fmt::format("{} could hide a rise of up to {}", rule.evidence, format_share(hidden / change.base));
   }
 
   if (const auto breach = test.assess(rest, rule.limits, 0, 1);
@@ -150,7 +163,7 @@ JudgedTotal judge_study_total(const Scope& scope, const Study& study, WaiverBook
 }
 
 std::vector<JudgedTotal> judge_process_totals(const Scope& scope, WaiverBook& waivers) {
-  constexpr double time_spread = 0.03;
+  constexpr double time_spread = 0.02;
   constexpr double memory_spread = 0.02;
   if (scope.workload.base.usage.empty() || scope.workload.candidate.usage.empty()) {
     return {};
@@ -167,10 +180,10 @@ std::vector<JudgedTotal> judge_process_totals(const Scope& scope, WaiverBook& wa
       scope, time,
       {"total_time", scope.policy.total_time, MetricKind::sampled, runs_a_side(time.change), true},
       waivers.accepted_growth(time.change.base), waivers));
-  totals.push_back(
-      judge_total(scope, memory,
-                  {"peak_memory", scope.policy.peak_memory, MetricKind::sampled, runs_a_side(memory.change)},
-                  0, waivers));
+  totals.push_back(judge_total(scope, memory,
+                               {"peak_memory", scope.policy.peak_memory, MetricKind::sampled,
+                                runs_a_side(memory.change), false, false},
+                               0, waivers));
   return totals;
 }
 

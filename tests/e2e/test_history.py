@@ -114,7 +114,7 @@ def test_bad_usage(arguments, message):
 def test_large_runs_share_a_base_file_that_goes_with_the_last_of_them():
     program = large_program()
     for night in range(3):
-        add(night, counted({**program, f"new{night}()": 5}))
+        add(night, counted({f"new{night}()": 5, **dict(list(program.items())[night:])}))
     (base,) = Path("store").rglob("*.base")
     assert all(run["bytes"] < base.stat().st_size / 20 for run in listed())
     profgate("history", "prune", "--store", "store", "--keep", 1)
@@ -139,7 +139,10 @@ def test_a_stored_baseline_gives_the_findings_of_the_original():
 
     def findings(*base):
         found = as_json("compare", *base, "new", status=1)["findings"]
-        return [(one["status"], one["function"], one["base"], one["new"], one["path"]) for one in found]
+        return [
+            (one["status"], one["function"], one["base"], one["new"], one["path"], one["lines"])
+            for one in found
+        ]
 
     assert findings("--store", "store", commit(0)[:8]) == findings("base")
     assert "has no run of commit" in refusal("compare", "--store", "store", commit(7), "new")

@@ -40,6 +40,7 @@ def test_spellings_of_one_table(style):
         ("date,a\n2026-01-01,1\n2026-02-30,2\n", "a.csv:3: '2026-02-30' is not a date"),
         ("a\n1\n2\ncrashed\n", "a.csv:4: 'crashed' in the column 'a' is not a number"),
         ("commit,a\nx,crashed\ny,1\nz,2\n", "a.csv:2: 'crashed'"),
+        ("a\n1e-300\n1\n", "out of range"),
         ("a\n900 ms\n1.1 s\n", "another unit"),
         ("a\n1,5\n2,5\n", "this row has 2 cells"),
         ("a,a\n1,2\n", "two columns are named"),
@@ -76,3 +77,10 @@ def test_noisy_creep_is_no_step():
     result = trend("--since", "c0", source="a.csv", status=1)
     assert steps(result) == {}
     assert result["series"][0]["creep"]["status"] == "fail"
+
+
+def test_a_new_compiler_is_no_regression():
+    Path("a.csv").write_text("compiler,ms\n" + "gcc 12,100\n" * 8 + "gcc 13,120\n" * 6)
+    (point,) = trend(source="a.csv")["series"][0]["change_points"]
+    assert (point["index"], point["status"]) == (8, "environment")
+    assert point["note"] == "the compiler changed from `gcc 12` to `gcc 13`"

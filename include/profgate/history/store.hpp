@@ -55,8 +55,8 @@ struct AddedRun {
   bool is_new = false;
 };
 
-/// Stores the evidence without its line costs, unless the store has it already. Without a date, the run is
-/// dated now. Throws if the evidence cannot be trusted.
+/// Stores the evidence, unless the store has it already; a large run loses its line costs. Without a date,
+/// the run is dated now. Throws if the evidence cannot be trusted.
 AddedRun add_to_store(const std::string& store, Evidence evidence, RunLabel label);
 
 /// Throws if the run or its base file is damaged.

@@ -69,7 +69,7 @@ std::optional<double> value_of(const Numeral& numeral, char mark) {
   }
   const auto value =
       parse_double(fmt::format("{}.{}0{}", text, parts.size() == 2 ? parts[1] : "", numeral.exponent));
-  return parts.size() <= 2 && value && std::abs(*value) < 1e100 ? value : std::nullopt;
+  return parts.size() <= 2 ? value : std::nullopt;
 }
 
 using Numerals = std::vector<std::optional<Numeral>>;
@@ -128,6 +128,9 @@ std::vector<double> read_column(const Sheet& sheet, std::size_t column, const Nu
     if (!value) {
       throw bad_cell(sheet, row, column, "is not a number with the decimal mark of the other cells",
                      "write all numbers in one way");
+    }
+    if (*value != 0 && (std::abs(*value) < 1e-30 || std::abs(*value) > 1e30)) {
+      throw bad_cell(sheet, row, column, "is out of range", "a measurement is 0, or from 1e-30 to 1e30");
     }
     values[row] = *value;
   }

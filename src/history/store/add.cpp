@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
+#include "history/store/align.hpp"
 #include "history/store/names.hpp"
 #include "history/store/run_file.hpp"
 #include "history/store/summary.hpp"
@@ -23,14 +25,25 @@ namespace {
 /// A year of runs of this size stays under 50 MB, so they need no base file.
 constexpr std::size_t largest_standalone_run = 128'000;
 
-RunContent content_of(Evidence evidence) {
+void prepare_for_store(Evidence& evidence) {
   for (Profile& profile : evidence.profiles) {
     if (!profile.defects.empty()) {
       throw Error({.file = evidence.source}, profile.defects.front().cause, profile.defects.front().cure);
     }
     normalise(profile);
-    profile.lines.clear();
   }
+}
+
+/// False if there were none.
+bool drop_lines(Evidence& evidence) {
+  bool had_lines = false;
+  for (Profile& profile : evidence.profiles) {
+    had_lines |= !std::exchange(profile.lines, {}).empty();
+  }
+  return had_lines;
+}
+
+RunContent content_of(const Evidence& evidence) {
   const std::string snapshot = encode_snapshot(evidence);
   return {.summary = encode_summary(evidence), .snapshot = gunzip(snapshot, evidence.source)};
 }
@@ -60,7 +73,7 @@ bool is_outgrown(const std::string& base_path, const std::vector<StoredRun>& run
 }
 
 /// Sets the run's base, writing a new one if need be, and returns the run's bytes.
-std::string encode_against_base(StoredRun& run, const RunContent& content,
+std::string encode_against_base(StoredRun& run, Evidence evidence, const RunContent& content,
                                 const std::filesystem::path& folder, const std::vector<StoredRun>& runs) {
   for (const StoredRun& other : runs) {
     if (std::filesystem::path(other.base_path).parent_path() == folder) {
@@ -68,7 +81,14 @@ std::string encode_against_base(StoredRun& run, const RunContent& content,
     }
   }
   if (!run.base_path.empty() && !is_outgrown(run.base_path, runs)) {
-    return encode_run_file(run, content, read_base(run.base_path));
+    const RunContent base = read_base(run.base_path);
+    for (const SummaryTable& table : decode_summary(base.summary, run.base_path)) {
+      if (const auto profile = std::ranges::find(evidence.profiles, table.tool, &Profile::tool);
+          profile != evidence.profiles.end()) {
+        align_functions(*profile, table);
+      }
+    }
+    return encode_run_file(run, content_of(evidence), base);
   }
   const std::string base = encode_run_file({}, content, {});
   run.base_path = folder / fmt::format("{:016x}{}", stable_hash(base), base_extension);
@@ -89,7 +109,8 @@ std::string compiler_of(const Evidence& evidence) {
 
 AddedRun add_to_store(const std::string& store, Evidence evidence, RunLabel label) {
   using namespace history;
-  const RunContent content = content_of(std::move(evidence));
+  prepare_for_store(evidence);
+  RunContent content = content_of(evidence);
   const auto workload = std::filesystem::path(store) / folder_name(label.workload);
   const auto folder = workload / folder_name(label.machine);
   if (is_symlink(workload) || is_symlink(folder)) {
@@ -118,8 +139,12 @@ AddedRun add_to_store(const std::string& store, Evidence evidence, RunLabel labe
   run.label = std::move(label);
 
   std::string bytes = encode_run_file(run, content, {});
+  if (bytes.size() > largest_standalone_run && drop_lines(evidence)) {
+    content = content_of(evidence);
+    bytes = encode_run_file(run, content, {});
+  }
   if (bytes.size() > largest_standalone_run) {
-    bytes = encode_against_base(run, content, folder, runs);
+    bytes = encode_against_base(run, std::move(evidence), content, folder, runs);
   }
   const std::string path =
       folder / fmt::format("{}-{}-{:016x}{}", date_stamp(*run.label.date),

@@ -29,10 +29,11 @@ profgate_dependency(re2 re2/re2.h re2)
 profgate_dependency(yaml yaml-cpp/yaml.h yaml-cpp)
 profgate_dependency(zlib zlib.h z)
 
-# From 0.189 libelf may use zstd, and a static library does not bring its own dependencies.
+# Static libraries do not bring their own dependencies. Only newer builds of elfutils use zstd.
 if(PROFGATE_STATIC)
+  profgate_dependency(decompressors bzlib.h bz2 lzma)
   find_library(zstd_LIBRARY zstd)
-  target_link_libraries(dep::elf INTERFACE $<$<BOOL:${zstd_LIBRARY}>:${zstd_LIBRARY}>)
+  target_link_libraries(dep::elf INTERFACE dep::decompressors $<$<BOOL:${zstd_LIBRARY}>:${zstd_LIBRARY}>)
 endif()
 
 # Distributions ship no static fmt; its shared build keeps the heavy headers out of everyday compiles.

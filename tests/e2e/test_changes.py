@@ -1,10 +1,11 @@
 """Each kind of change, made to a real program: harmless ones pass, and regressions name their culprit."""
 
+import shutil
 import subprocess
 
 import pytest
 from changes import FLAGS, failing, profile, short, write_program
-from support import as_json
+from support import ROOT, as_json
 
 NOINLINE = "__attribute__((noinline))"
 FLAGS_LOOP = """  for (int i = 0; i < 30; ++i) {
@@ -203,3 +204,15 @@ def test_many_small_slowdowns_break_the_total(tmp_path):
     (finding,) = failing(as_json("compare", build("base", 1000), build("new", 1040), status=1))
     assert finding["function"] is None and finding["rule"] == "total"
     assert "spread over 40 functions" in finding["cause"]
+
+
+def test_a_function_that_starts_with_inlined_library_code_is_still_the_users(tmp_path):
+    example = ROOT / "examples" / "wordindex"
+    for side in ("base", "new"):
+        shutil.copytree(example / "src", tmp_path / side)
+        main = tmp_path / side / "main.cpp"
+        main.write_text(main.read_text().replace("document <= 100", "document <= 3"))
+    subprocess.run(["patch", "-sp2", "-d", "new", "-i", example / "regression.patch"], check=True)
+    sides = [profile(tmp_path / side, "callgrind") for side in ("base", "new")]
+    finding = failing(as_json("compare", *sides, status=1))[0]
+    assert short(finding["function"]) == "find_slot" and finding["file"].endswith("index.cpp")

@@ -26,11 +26,15 @@ Metric metric_of_event(std::string_view event) {
           .sample_cost = is_samples ? 1.0 : 0.0};
 }
 
+bool is_system_path(std::string_view file) {
+  return file.starts_with("/usr/") || file.starts_with("/rustc/");
+}
+
 /// Lower for a file that is more likely to define a function than to be inlined into it.
 auto home_rank(std::string_view file) {
   const auto name = base_name(file);
   const bool is_header = !contains(name, ".") || contains(name, ".h") || name.ends_with(".tcc");
-  return std::tuple(file.empty(), file.starts_with("/usr/") || file.starts_with("/rustc/"), is_header, file);
+  return std::tuple(file.empty(), is_system_path(file), is_header, file);
 }
 
 void add_row(std::vector<Column>& columns, std::size_t row, std::span<const std::uint64_t> costs) {
@@ -62,6 +66,8 @@ Activation CostTables::find_function(Name name, StringId object) {
   }
   return {entry->second, name.reentered};
 }
+
+bool CostTables::is_system_file(StringId file) const { return is_system_path(profile_.strings.text(file)); }
 
 void CostTables::offer_home(FunctionId function, StringId file, std::uint32_t line) {
   Function& known = profile_.functions[function];

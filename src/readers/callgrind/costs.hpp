@@ -29,6 +29,7 @@ class CostTables {
   Activation find_function(Name name, StringId object);
   /// Offers a place where the function's code starts. Cachegrind lists it under every file inlined into it.
   void offer_home(FunctionId function, StringId file, std::uint32_t line);
+  [[nodiscard]] bool is_system_file(StringId file) const;
   void add_self(Activation owner, StringId file, std::uint32_t line, std::span<const std::uint64_t> costs);
   void add_calls(Activation caller, Activation callee, std::int64_t calls,
                  std::span<const std::uint64_t> costs);

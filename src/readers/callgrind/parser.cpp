@@ -135,6 +135,10 @@ class Parser {
       tables_.offer_home(function_.function, function_file_, file_ == function_file_ ? line : 0);
       at_function_start_ = file_ != function_file_;
     }
+    // callgrind files a function under its first instruction, which may be inlined from a system header.
+    if (file_ != function_file_ && tables_.is_system_file(function_file_)) {
+      tables_.offer_home(function_.function, file_, line);
+    }
     if (pending_calls_) {  // These are the costs of the calls, not the function's own.
       tables_.add_calls(function_, tables_.find_function(callee_, callee_object_.value_or(object_)),
                         *pending_calls_, costs);

@@ -69,6 +69,9 @@ std::vector<FunctionId> hot_path(const Side& side, FunctionId id) {
 
 std::vector<GrownLine> grown_lines(const Comparison& comparison, PairId id) {
   const Profile& candidate = comparison.candidate().profile();
+  if (comparison.base().profile().lines.empty()) {
+    return {};
+  }
   auto before = comparison.base().lines(comparison.pair(id).base);
   auto after = comparison.candidate().lines(comparison.pair(id).candidate);
   if (!comparison.is_sampled()) {

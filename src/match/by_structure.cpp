@@ -41,14 +41,16 @@ class NeighbourMatcher {
   /// The counts on a function's edges, in any order.
   [[nodiscard]] Key fingerprint(SideIndex index, FunctionId id) const {
     const CallGraph& graph = graphs_[index];
+    const auto callees = graph.edges_from(id);
+    const bool has_counted_calls = !callees.empty() && graph.profile().edges[callees.front()].calls > 0;
     std::uint64_t key = 0;
     for (const bool outward : {true, false}) {
-      for (const std::uint32_t edge : outward ? graph.edges_from(id) : graph.edges_to(id)) {
+      for (const std::uint32_t edge : outward ? callees : graph.edges_to(id)) {
         key +=
             hash_combine(outward ? 1 : 2, hash_combine(0, calls_per_run(index, graph.profile().edges[edge])));
       }
     }
-    return graph.edges_from(id).empty() || pairing_.side(index).calls[id] <= 0 ? std::nullopt : Key(key);
+    return has_counted_calls ? Key(key) : std::nullopt;
   }
 
   void spread(Ties ties) {

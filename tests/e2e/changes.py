@@ -14,7 +14,7 @@ FLAGS = {
 
 
 def write_program(name, folder, edits=()):
-    """An edit is (old, new) for every file that has `old`, or (file, old, new), where no `old` makes the file."""
+    """An edit is (old, new) for all files, or (file, old, new); with no `old`, it makes the file."""
     shutil.copytree(DATA / "changes" / name, folder)
     for *file, old, new in edits:
         if old is None:

@@ -34,10 +34,8 @@ def sampled(path, samples, calls=None):
     for name, count in sorted(samples.items(), key=lambda row: -row[1]):
         so_far += count
         times = (calls or {}).get(name, 100)
-        each = f"{10 * count / times:8.2f}"
-        lines.append(
-            f"{100 * count / whole:6.2f} {so_far / 100:9.2f} {count / 100:8.2f} {times:8} {each} {each}  {name}"
-        )
+        each, share = f"{10 * count / times:8.2f}", 100 * count / whole
+        lines.append(f"{share:6.2f} {so_far / 100:9.2f} {count / 100:8.2f} {times:8} {each} {each}  {name}")
     return write(path, lines)
 
 

@@ -69,62 +69,125 @@ HARMLESS = {
         *[(name, f"y_{name}") for name in ("lookup", "same_key", "hash_address", "shape_traffic", "Table")],
     ],
     "namespace": [("namespace net", "namespace wire"), ("net::", "wire::")],
-    "signature": [("count_flags(const Packet& packet)", "count_flags(Packet& packet)"), ("unsigned seed)", "long seed)")],
+    "signature": [
+        ("count_flags(const Packet& packet)", "count_flags(Packet& packet)"),
+        ("unsigned seed)", "long seed)"),
+    ],
     "moved to another file": [
         ("packet.cpp", COUNT_FLAGS, ""),
         ("flags.cpp", None, f'#include "router.h"\nnamespace net {{\n{COUNT_FLAGS}}}\n'),
     ],
     "lambdas renumbered": [
-        (FIRST_LAMBDA, "  result += fold(ports, 2, [](unsigned a, unsigned b) { return a + b; });\n" + FIRST_LAMBDA)
+        (
+            FIRST_LAMBDA,
+            "  result += fold(ports, 2, [](unsigned a, unsigned b) { return a + b; });\n" + FIRST_LAMBDA,
+        )
     ],
     "loop extracted": EXTRACT,
     "loop body extracted": [
         (CHECKSUM_STEP, "    sum = step(sum, packet.payload[i]);\n"),
-        ("packet.cpp", "unsigned checksum(", "static unsigned step(unsigned sum, unsigned byte) {\n"
-         "  return (sum << 5) + sum + byte * 31u + (sum >> 11);\n}\n\nunsigned checksum("),
+        (
+            "packet.cpp",
+            "unsigned checksum(",
+            "static unsigned step(unsigned sum, unsigned byte) {\n"
+            "  return (sum << 5) + sum + byte * 31u + (sum >> 11);\n}\n\nunsigned checksum(",
+        ),
     ],
     "extracted, renamed and reformatted": [*REFORMAT, *EXTRACT, ("scramble", "shuffle")],
     "tail call": [
         (FLAGS_LOOP + "  return flags;\n", "  return add_flags(packet, flags);\n"),
-        ("packet.cpp", "unsigned count_flags(", f"{NOINLINE} unsigned add_flags(const Packet& packet, unsigned flags) {{\n"
-         f"{FLAGS_LOOP}  return flags;\n}}\n\nunsigned count_flags("),
+        (
+            "packet.cpp",
+            "unsigned count_flags(",
+            f"{NOINLINE} unsigned add_flags(const Packet& packet, unsigned flags) {{\n"
+            f"{FLAGS_LOOP}  return flags;\n}}\n\nunsigned count_flags(",
+        ),
     ],
-    "inlined by the compiler": [(f"{NOINLINE} static unsigned settle", "__attribute__((always_inline)) inline static unsigned settle")],
+    "inlined by the compiler": [
+        (f"{NOINLINE} static unsigned settle", "__attribute__((always_inline)) inline static unsigned settle")
+    ],
     "inlined by hand": [
-        ("    sink = net::count_flags(packet);\n", "    unsigned flags = 0;\n" + FLAGS_LOOP.replace("int i", "int j")
-         .replace("i < 30; ++i", "j < 30; ++j").replace("[i]", "[j]").replace("+= i", "+= j") + "    sink = flags;\n"),
+        (
+            "    sink = net::count_flags(packet);\n",
+            "    unsigned flags = 0;\n"
+            + FLAGS_LOOP.replace("int i", "int j")
+            .replace("i < 30; ++i", "j < 30; ++j")
+            .replace("[i]", "[j]")
+            .replace("+= i", "+= j")
+            + "    sink = flags;\n",
+        ),
     ],
     "same work in smaller calls": [
-        ("  sink = net::shape_traffic(ports, 500);", "  for (int at = 0; at < 500; at += 100) sink = net::shape_traffic(ports + at, 100);")
+        (
+            "  sink = net::shape_traffic(ports, 500);",
+            "  for (int at = 0; at < 500; at += 100) sink = net::shape_traffic(ports + at, 100);",
+        )
     ],
     "replaced by something cheaper": [
-        ("packet.cpp", "unsigned checksum(", f"{NOINLINE} static unsigned mix_words(const Packet& packet, unsigned sum) {{\n"
-         "  for (int i = 0; i < 48; i += 3) sum = sum * 33 + (sum >> 9) + packet.payload[i];\n  return sum;\n}\n\nunsigned checksum("),
+        (
+            "packet.cpp",
+            "unsigned checksum(",
+            f"{NOINLINE} static unsigned mix_words(const Packet& packet, unsigned sum) {{\n"
+            "  for (int i = 0; i < 48; i += 3) sum = sum * 33 + (sum >> 9) + packet.payload[i];\n  return sum;\n}\n\nunsigned checksum(",
+        ),
         ("  for (int i = 0; i < 48; ++i) {\n" + CHECKSUM_STEP + "  }\n", "  sum = mix_words(packet, sum);\n"),
     ],
     "faster": FASTER_SCRAMBLE,
-}  # fmt: skip
+}
 
 REGRESSIONS = {
     "extra loop": ("router", SLOWER_FLAGS, {"count_flags"}),
     "longer loop": ("router", [("i < 21", "i < 42")], {"settle"}),
     "renamed and slower": ("router", [*SLOWER_FLAGS, ("count_flags", "tally_bits")], {"tally_bits"}),
     "reformatted and slower": ("router", [*REFORMAT, *SLOWER_FLAGS], {"count_flags"}),
-    "extracted and slower": ("router", [*EXTRACT, ("  whiten(packet);\n", "  whiten(packet);\n  whiten(packet);\n")], {"whiten", "scramble"}),
+    "extracted and slower": (
+        "router",
+        [*EXTRACT, ("  whiten(packet);\n", "  whiten(packet);\n  whiten(packet);\n")],
+        {"whiten", "scramble"},
+    ),
     "new hot function": ("router", NEW_HOT, {"audit"}),
-    "more calls": ("router", [("    sink = net::checksum(packet);", "    for (int n = 0; n < 2; ++n) sink = net::checksum(packet);")], {"route_batch"}),
-    "a second call": ("router", [("    sink = net::checksum(packet);", "    sink = net::checksum(packet);\n    sink = net::checksum(packet);")], {"route_batch"}),
+    "more calls": (
+        "router",
+        [
+            (
+                "    sink = net::checksum(packet);",
+                "    for (int n = 0; n < 2; ++n) sink = net::checksum(packet);",
+            )
+        ],
+        {"route_batch"},
+    ),
+    "a second call": (
+        "router",
+        [
+            (
+                "    sink = net::checksum(packet);",
+                "    sink = net::checksum(packet);\n    sink = net::checksum(packet);",
+            )
+        ],
+        {"route_batch"},
+    ),
     "behind an improvement": ("router", [*SLOWER_FLAGS, *FASTER_SCRAMBLE], {"count_flags"}),
     "new function behind an improvement": ("router", [*NEW_HOT, *FASTER_SCRAMBLE], {"audit"}),
     "weak hash": ("router", WEAK_HASH, {"find_slot"}),
-    "container by value": ("catalog", [("basket_total(const Basket& basket", "basket_total(Basket basket")], {"check_out"}),
-    "quadratic loop": ("catalog", [(
-        "  Prices sorted = items;\n  std::sort(sorted.begin(), sorted.end());\n"
-        "  return static_cast<int>(std::unique(sorted.begin(), sorted.end()) - sorted.begin());",
-        "  Prices seen;\n  for (const int item : items) {\n"
-        "    if (std::find(seen.begin(), seen.end(), item) == seen.end()) seen.push_back(item);\n  }\n"
-        "  return static_cast<int>(seen.size());")], {"distinct_items"}),
-}  # fmt: skip
+    "container by value": (
+        "catalog",
+        [("basket_total(const Basket& basket", "basket_total(Basket basket")],
+        {"check_out"},
+    ),
+    "quadratic loop": (
+        "catalog",
+        [
+            (
+                "  Prices sorted = items;\n  std::sort(sorted.begin(), sorted.end());\n"
+                "  return static_cast<int>(std::unique(sorted.begin(), sorted.end()) - sorted.begin());",
+                "  Prices seen;\n  for (const int item : items) {\n"
+                "    if (std::find(seen.begin(), seen.end(), item) == seen.end()) seen.push_back(item);\n  }\n"
+                "  return static_cast<int>(seen.size());",
+            )
+        ],
+        {"distinct_items"},
+    ),
+}
 
 
 @pytest.fixture(scope="session")

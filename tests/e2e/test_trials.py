@@ -1,4 +1,4 @@
-"""Accuracy on recorded changes with default rules. `pytest -s` prints the rates that docs/verdicts.md gives."""
+"""Accuracy on recorded changes. `pytest -s` prints the rates that docs/verdicts.md gives."""
 
 import csv
 import tarfile

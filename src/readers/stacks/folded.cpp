@@ -67,23 +67,26 @@ std::string_view without_annotation(std::string_view frame) {
   return annotated ? frame.substr(0, frame.size() - 4) : frame;
 }
 
-/// The file does not say what one sample weighs. Counts, and sums of one fixed period, are multiples of it.
-/// If that would mean improbably many samples, the weights may be sums of varying periods instead. Most rare
-/// stacks are single samples, so they give the answer then; but for the tiny periods with which perf starts.
+/// The file does not say what one sample weighs. Whole numbers are counts, unless they are multiples of what
+/// can only be a period, or add up to more samples than profilers take. Then, as with fractions, they are
+/// sums of varying periods. Most rare stacks are single samples, so they give the answer; but for the tiny
+/// periods with which perf starts.
 double weight_of_one_sample(std::vector<double> weights) {
-  constexpr double most_plausible_samples = 1e5;
+  constexpr std::uint64_t shortest_period = 10'000;
+  constexpr double most_plausible_samples = 1e7;
   const double total = sum(weights);
   std::uint64_t divisor = 0;
   const bool are_whole = std::ranges::all_of(weights, [&](double weight) {
     divisor = std::gcd(divisor, static_cast<std::uint64_t>(std::min(weight, 1e19)));
     return weight == std::floor(weight);
   });
-  if (are_whole && total <= most_plausible_samples * static_cast<double>(divisor)) {
-    return std::max(1.0, static_cast<double>(divisor));
+  const double unit = divisor >= shortest_period ? static_cast<double>(divisor) : 1;
+  if (are_whole && total <= most_plausible_samples * unit) {
+    return unit;
   }
-  std::erase_if(weights, [&](double weight) { return weight < total / 1e7; });
+  std::erase_if(weights, [&](double weight) { return weight < total / most_plausible_samples; });
   if (weights.empty()) {
-    return total / 1e7;
+    return total / most_plausible_samples;
   }
   const auto quartile = weights.begin() + static_cast<std::ptrdiff_t>(weights.size() / 4);
   std::ranges::nth_element(weights, quartile);

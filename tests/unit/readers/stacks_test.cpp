@@ -45,6 +45,8 @@ TEST(Stacks, MayBeVeryDeep) {
 TEST(Folded, GuessesTheWeightOfASample) {
   const std::vector<std::pair<std::string, double>> cases = {
       {"m;a 500\nm;b 301\n", 1},
+      {"m;a 4000\nm;b 1000\n", 1},
+      {"m;a 400001\nm;b 123456\n", 1},
       {"m;a 2500000\nm;b 750000\n", 250000},
       {"m;a 1\nm;b 1\nm;c 1030507\nm;d 2100433\nm;e 95112331\n", 1030507},
       {"m;a 0.25\nm;b 7.5\n", 0.25},

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <new>
 #include <unordered_map>
 
 #include "symbols/elf_file.hpp"
@@ -121,6 +122,9 @@ class LineFinder {
   std::vector<bool> answered_;
 };
 
+/// libdw's own handler exits with status 1, which would read as a regression.
+__attribute__((noreturn)) void throw_out_of_memory() { throw std::bad_alloc(); }
+
 }  // namespace
 
 void find_source_lines(const Executable& executable, std::span<const LineQuery> queries,
@@ -138,6 +142,10 @@ void find_source_lines(const Executable& executable, std::span<const LineQuery> 
   for (Dwarf_Off offset = 0, next = 0;; offset = next) {
     if (rows >= rows_per_session) {
       session.reset(dwarf_begin_elf(file->handle(), DWARF_C_READ, nullptr));
+      if (!session) {
+        return;
+      }
+      dwarf_new_oom_handler(session.get(), throw_out_of_memory);
       rows = 0;
     }
     std::size_t header_size = 0;

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <new>
 
 #include "profgate/util/byte_cursor.hpp"
 #include "profgate/util/descriptor.hpp"
@@ -71,6 +72,9 @@ Input Input::open_raw(const std::string& path) {
   }
   void* address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (address == MAP_FAILED) {
+    if (errno == ENOMEM) {
+      throw std::bad_alloc();
+    }
     throw unreadable(name);
   }
   Input input;
@@ -98,6 +102,9 @@ Input Input::open_start(const std::string& path, std::size_t size) {
     bytes.shrink_to_fit();
     int status = Z_ERRNO;
     gzerror(file.get(), &status);
+    if (status == Z_MEM_ERROR) {
+      throw std::bad_alloc();
+    }
     input = Input(input.name_, std::move(bytes));
     input.whole_ = status == Z_OK && input.content_.size() < size;
   }

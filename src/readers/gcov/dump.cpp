@@ -61,7 +61,7 @@ class RecordLister {
  private:
   template <class... Values>
   void print(fmt::format_string<Values...> format, Values&&... values) {
-    fmt::format_to(std::back_inserter(out_), format, std::forward<Values>(values)...);
+    out_ += fmt::format(format, std::forward<Values>(values)...);
   }
   void heading(std::string_view text) {
     if (options_.positions) {

@@ -46,9 +46,9 @@ void dump_working_sets(const MonoutFile& file, std::string_view name, std::strin
     costs.push_back(static_cast<double>(file.has_self ? record.self : record.calls));
   }
   for (const double percent : {50.0, 90.0, 99.0, 99.9}) {
-    fmt::format_to(std::back_inserter(out), "{}: working set: {} of {} functions make up {}% of the {}\n",
-                   name, working_set(costs, percent / 100).size(), costs.size(), percent,
-                   file.has_self ? "self time" : "calls");
+    out += fmt::format("{}: working set: {} of {} functions make up {}% of the {}\n", name,
+                       working_set(costs, percent / 100).size(), costs.size(), percent,
+                       file.has_self ? "self time" : "calls");
   }
 }
 
@@ -61,15 +61,14 @@ const Format monout_format{
 void dump_monout(const Input& file, const DumpOptions& options, std::string& out) {
   const vbcc::MonoutFile parsed = vbcc::parse_monout(file.content(), options.read.byte_order);
   const std::string name = printable(file.name());
-  const auto to = std::back_inserter(out);
   if (!parsed.records.empty()) {
-    fmt::format_to(to, "{}: mon.out: {} words of {} bits, {}-endian\n", name, parsed.has_self ? 3 : 2,
-                   parsed.word_size * 8, parsed.order == std::endian::big ? "big" : "little");
+    out += fmt::format("{}: mon.out: {} words of {} bits, {}-endian\n", name, parsed.has_self ? 3 : 2,
+                       parsed.word_size * 8, parsed.order == std::endian::big ? "big" : "little");
   }
   for (const vbcc::Record& record : parsed.records) {
-    fmt::format_to(to, "{}:{} FUNCTION {} calls={} total={}us{}\n", name,
-                   options.positions ? fmt::format("{}:", record.offset) : "", record.name, record.calls,
-                   record.total, parsed.has_self ? fmt::format(" self={}us", record.self) : "");
+    out += fmt::format("{}:{} FUNCTION {} calls={} total={}us{}\n", name,
+                       options.positions ? fmt::format("{}:", record.offset) : "", record.name, record.calls,
+                       record.total, parsed.has_self ? fmt::format(" self={}us", record.self) : "");
   }
   vbcc::require_whole(parsed, file);
   if (options.working_sets) {

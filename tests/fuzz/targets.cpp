@@ -1,0 +1,185 @@
+// The table of targets, and those whose input is not a profile.
+#include "fuzz/targets.hpp"
+
+#include <fmt/core.h>
+#include <protozero/exception.hpp>
+#include <zlib.h>
+
+#include <algorithm>
+
+#include "fuzz/downstream.hpp"
+#include "fuzz/fixtures.hpp"
+#include "fuzz/profile_targets.hpp"
+#include "history/store/delta.hpp"
+#include "history/store/run_file.hpp"
+#include "history/store/summary.hpp"
+#include "profgate/diff/patch.hpp"
+#include "profgate/readers/load.hpp"
+#include "profgate/report/result_formats.hpp"
+#include "profgate/report/trend_formats.hpp"
+#include "profgate/rules/load.hpp"
+#include "profgate/rules/waivers.hpp"
+#include "profgate/symbols/executable.hpp"
+#include "profgate/symbols/name.hpp"
+#include "profgate/util/hash.hpp"
+
+namespace profgate::fuzz {
+namespace {
+
+Result judge_regression(const Policy& policy, const std::string& patch) {
+  static const Evidence base = load_evidence("data/gprof-text/brief.txt");
+  static const Evidence slower = load_evidence("data/gprof-text/brief-slower.txt");
+  return judge_pair(base, slower, policy, patch);
+}
+
+void fuzz_name(std::string_view symbol) {
+  const NameForms forms(symbol);
+  static_cast<void>(unqualified(forms.plain));
+  static_cast<void>(short_name(symbol, 10 + symbol.size() % 70));
+  static_cast<void>(is_profiler_overhead(symbol) || is_startup_stub(symbol));
+  promise(symbol.starts_with(split_clone(symbol).original), "a clone's name starts with its original's");
+}
+
+Inputs name_seeds() {
+  const Executable program = read_executable("data/gmon/cxx-clang/app");
+  Inputs seeds;
+  for (const CodeSymbol& function : program.functions.all()) {
+    seeds.emplace_back(function.name);
+    seeds.push_back(demangle(function.name) + " [clone .isra.0]");
+  }
+  return seeds;
+}
+
+void fuzz_rules(std::string_view yaml) {
+  const std::string file = scratch_path("rules.yml");
+  const Result result = judge_regression(parse_policy(yaml, file), "");
+  check_result(result, stable_hash(yaml));
+  const Waiver waiver{.function = "work", .up_to = 2, .reason = "a: 'reason'"};
+  static_cast<void>(add_waivers(yaml, file, {&waiver, 1}));
+}
+
+/// A glob or a regex, then a name or a path.
+void fuzz_pattern(std::string_view bytes) {
+  const Inputs parts = parts_of(bytes, 2);
+  const NameForms name(parts[1]);
+  const NamePattern pattern({parts[0]});
+  const auto keys = pattern.keys();
+  promise(!pattern.matches(name) || keys.empty() || std::ranges::count(keys, name.key()) > 0,
+          "the index of keys hides no match");
+  static_cast<void>(NamePattern::exactly(parts[0]).matches(name));
+  static_cast<void>(PathPattern({parts[0]}).matches(parts[1]));
+}
+
+void fuzz_result(std::string_view json) {
+  std::vector<Result> parts(2, read_result({"result.json", std::string(json)}));
+  check_result(json.size() % 2 == 0 ? parts[0] : merge_results(parts), stable_hash(json));
+}
+
+void fuzz_patch(std::string_view text) {
+  static_cast<void>(parse_patch(text, "change.diff"));
+  check_result(judge_regression(default_policy(), std::string(text)), stable_hash(text));
+}
+
+void fuzz_csv(std::string_view text) { check_trend(scratch_file("trend.csv", text), stable_hash(text)); }
+
+/// The summaries of the older and of the newer runs of a store.
+void fuzz_history_summary(std::string_view bytes) {
+  constexpr std::int64_t days = 4;
+  const Inputs parts = parts_of(bytes, 2);
+  for (const std::string& summary : parts) {
+    static_cast<void>(history::decode_summary(summary, "summary"));
+  }
+  for (std::int64_t day = 0; day < days; ++day) {
+    const StoredRun run{.label = {.workload = "default", .commit = std::to_string(day), .date = day * 86400},
+                        .identity = static_cast<std::uint64_t>(day)};
+    scratch_file(fmt::format("summaries/default/unknown/{}.run", day),
+                 history::encode_run_file(run, {.summary = parts[day < days / 2 ? 0 : 1]}, {}));
+  }
+  check_trend(scratch_path("summaries"), stable_hash(bytes));
+}
+
+Inputs history_summary_seeds() {
+  const auto summary = [](const std::string& path) {
+    return history::encode_summary(load_evidence("data/" + path));
+  };
+  return {joined({summary("gcov/versions/gcc-11"), summary("gcov/versions/gcc-12-three-runs")}),
+          joined({summary("gprof-text/brief.txt"), summary("gprof-text/brief-slower.txt")}),
+          joined({summary("snapshot/version-1.snapshot"), summary("callgrind/plain")})};
+}
+
+/// A run's file without its checksum, which would stop every mutation at the door.
+void fuzz_history_file(std::string_view bytes) {
+  std::string file(bytes);
+  const auto checksum = ::crc32_z(0, reinterpret_cast<const Bytef*>(file.data()), file.size());
+  for (const unsigned shift : {0U, 8U, 16U, 24U}) {
+    file += static_cast<char>(checksum >> shift);
+  }
+  scratch_file("files/default/unknown/a.run", file);
+  const StoreListing listing = list_store(scratch_path("files"));
+  for (const std::string_view format : listing_format_names()) {
+    static_cast<void>(render_listing(listing, format, false));
+  }
+  check_trend(scratch_path("files"), stable_hash(bytes));
+  static_cast<void>(load_stored_run(listing.runs.at(0)));
+}
+
+Inputs history_file_seeds() {
+  Inputs seeds = contents_under("data/history", history::run_extension);
+  std::ranges::for_each(seeds, [](std::string& file) { file.resize(file.size() - 4); });
+  return seeds;
+}
+
+/// A base, then a difference from it.
+void fuzz_history_delta(std::string_view bytes) {
+  const Inputs parts = parts_of(bytes, 2);
+  promise(history::apply_delta(parts[0], history::encode_delta(parts[0], parts[1])) == parts[1],
+          "a difference gives back what it was made from");
+  try {
+    static_cast<void>(history::apply_delta(parts[0], parts[1]));
+  } catch (const protozero::exception& damage) {
+    throw Error(damage.what());
+  }
+}
+
+Inputs history_delta_seeds() {
+  const std::string base = content_of("data/stacks/work.folded");
+  return {joined({base, history::encode_delta(base, base.substr(100) + "new" + base)})};
+}
+
+}  // namespace
+
+std::span<const Target> targets() {
+  static const std::vector<Target> all = [] {
+    const auto only_kept_cases = [] { return Inputs(); };
+    std::vector<Target> table = profile_targets();
+    table.insert(table.end(),
+                 {
+                     {"name", fuzz_name, name_seeds},
+                     {"rules", fuzz_rules, [] { return contents_under("../rules", ".yml"); }},
+                     {"pattern", fuzz_pattern, only_kept_cases},
+                     {"result", fuzz_result, [] { return contents_under("data/report", ".json"); }},
+                     {"patch", fuzz_patch, [] { return contents_under("../examples", ".patch"); }},
+                     {"csv", fuzz_csv, only_kept_cases},
+                     {"history-summary", fuzz_history_summary, history_summary_seeds},
+                     {"history-file", fuzz_history_file, history_file_seeds},
+                     {"history-delta", fuzz_history_delta, history_delta_seeds},
+                 });
+    return table;
+  }();
+  return all;
+}
+
+Inputs kept_cases(const Target& target) {
+  return contents_under(fmt::format("data/fuzz/{}", target.name), "");
+}
+
+bool try_input(const Target& target, std::string_view bytes) {
+  try {
+    target.run(bytes);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace profgate::fuzz

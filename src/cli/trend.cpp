@@ -5,9 +5,9 @@
 #include "cli/console.hpp"
 #include "cli/destinations.hpp"
 #include "cli/options.hpp"
-#include "profgate/history/dates.hpp"
 #include "profgate/report/trend_formats.hpp"
 #include "profgate/rules/load.hpp"
+#include "profgate/rules/values.hpp"
 #include "profgate/util/error.hpp"
 
 namespace profgate::cli {
@@ -18,7 +18,7 @@ int trend_command(const Arguments& arguments) {
   std::string rules;
   std::string since;
   std::string commit_url;
-  TrendOptions trend{.today = format_day(current_moment())};
+  TrendOptions trend{.today = current_date()};
   options.value("since", "REF|DATE", "measure creep from this tag, commit or date", since)
       .value("rules", "FILE", "the rules file, or a preset's name", rules)
       .value("name", "WORKLOAD", "only this workload", trend.workload)

@@ -26,18 +26,20 @@ enum class GaugeKind { exact, time, memory, column };
 /// One measured quantity.
 struct Gauge {
   std::string name;
+  std::string tool;  ///< The profiler; empty for the process's usage and for a column.
   std::string event;
   std::string unit;
   GaugeKind kind = GaugeKind::column;
   std::vector<double> total;  ///< [run]; without ignored functions.
-  /// [run], or empty: the part of the total's change so far that is due to gcov's line weights alone.
-  std::vector<double> reweighed;
   std::vector<Track> functions;
+
+  [[nodiscard]] bool is_weighed_by_lines() const { return tool == "gcov" && event == "work"; }
 };
 
 struct Timeline {
   std::string name;
-  std::vector<RunLabel> runs;  ///< Oldest first.
+  std::vector<RunLabel> runs;     ///< Oldest first.
+  std::vector<StoredRun> stored;  ///< [run]; empty for a CSV file.
   std::vector<Gauge> gauges;
   std::vector<std::string> warnings;
 };

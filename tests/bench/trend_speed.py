@@ -79,7 +79,7 @@ def as_folded(rng: random.Random, functions: list[Function]) -> str:
     return "".join(f"main;{f.name} {max(1, round(rng.gauss(f.cost, f.cost**0.5)))}\n" for f in functions)
 
 
-def fill_store(binary: str, folder: Path, kind: str, runs: int, count: int) -> str:
+def fill_store(binary: str, folder: Path, store: Path, kind: str, runs: int, count: int) -> str:
     """Return the name of the function that regresses four runs before the end."""
     rng = random.Random(1)
     functions = make_program(rng, count)
@@ -93,9 +93,25 @@ def fill_store(binary: str, folder: Path, kind: str, runs: int, count: int) -> s
         (folder / "profile").write_text(text)
         date = datetime.date(2026, 1, 1) + datetime.timedelta(days=night)
         label = ["--commit", f"{rng.getrandbits(160):040x}", "--date", str(date)]
-        command = [binary, "history", "add", "profile", "--store", "store", *label]
+        command = [binary, "history", "add", "profile", "--store", str(store), *label]
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return culprit.name
+
+
+def prepare_store(binary: str, folder: Path, store: Path, kind: str, runs: int, count: int) -> str:
+    """As fill_store, unless an earlier run has filled it with the same settings."""
+    receipt = store / "benchmark.json"
+    settings = {"kind": kind, "runs": runs, "functions": count}
+    if receipt.exists():
+        made = json.loads(receipt.read_text())
+        if made["settings"] != settings:
+            sys.exit(f"{store} was made with {made['settings']}; give those settings or another folder")
+        return str(made["culprit"])
+    if store.exists() and any(store.iterdir()):
+        sys.exit(f"{store} is not a finished benchmark store; give a new or empty folder")
+    culprit = fill_store(binary, folder, store, kind, runs, count)
+    receipt.write_text(json.dumps({"settings": settings, "culprit": culprit}))
+    return culprit
 
 
 def main() -> int:
@@ -104,13 +120,19 @@ def main() -> int:
     parser.add_argument("--kind", choices=KINDS, default="exact", help=str(KINDS).replace("%", "%%"))
     parser.add_argument("--runs", type=int, default=365)
     parser.add_argument("--functions", type=int, default=10_000)
+    parser.add_argument(
+        "--store", type=Path, metavar="DIR", help="keep the store here, or reuse the one kept"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        culprit = fill_store(options.profgate, folder, options.kind, options.runs, options.functions)
-        megabytes = sum(path.stat().st_size for path in folder.glob("store/*/*/*")) / 1e6
+        store = (options.store or folder / "store").resolve()
+        culprit = prepare_store(
+            options.profgate, folder, store, options.kind, options.runs, options.functions
+        )
+        megabytes = sum(path.stat().st_size for path in store.glob("*/*/*")) / 1e6
         start = time.monotonic()
-        command = [options.profgate, "trend", "store", "-o", "trend.txt", "--report", "json=trend.json"]
+        command = [options.profgate, "trend", str(store), "-o", "trend.txt", "--report", "json=trend.json"]
         with subprocess.Popen(command, cwd=folder) as process:
             usage = os.wait4(process.pid, 0)[2]
         seconds = time.monotonic() - start

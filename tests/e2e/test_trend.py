@@ -1,12 +1,11 @@
 """What `profgate trend` makes of a store."""
 
 import random
-import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from histories import add, add_counts, commit, day, sampled, steps, stored_files, trend
+from histories import COSTS, add, add_counts, commit, counted, day, sampled, steps, stored_files, trend
 from support import profgate, refusal
 
 SLOW = {"render(int)": 400_000}
@@ -67,6 +66,7 @@ def test_the_offered_waivers_accept_this_step_and_no_further_one():
         ("accept: [{function: emit, from: 300000, up_to: 400000, reason: r}]", 1),
         ("accept: [{function: render, from: 300000, up_to: 400000, reason: r, expires: 2020-01-01}]", 1),
         ("ignore: [render]", 0),
+        ("trend: {step: {fail: +20%}}\nrules: [{match: render, fail: +50%}]", 0),
         ("trend: {step: {fail: +20%}}", 1),
         ("trend: {step: {fail: +20%}}\nfunctions: {fail: +50%}", 0),
     ],
@@ -88,8 +88,15 @@ def test_a_renamed_function_keeps_its_series():
 
 
 def test_cost_that_only_moved_passes():
-    add_counts([{}, {"parse(char const*)": 200_000, "lex()": 300_000}])
-    assert steps(trend()) == {"lex()": [(1, "moved")], "parse(char const*)": [(1, "improved")]}
+    add_counts([{}])
+    extracted = "fn=parse(char const*)\n1 200000\ncfn=lex()\ncalls=10 1\n1 300000\nfn=lex()\n1 300000\n"
+    add(1, counted(COSTS).replace("\nfn=parse(char const*)\n1 500000\n", "\n" + extracted))
+    assert steps(trend()) == {"lex()": [(1, "moved")], "parse(char const*)": [(1, "moved")]}
+
+
+def test_an_unrelated_improvement_hides_no_regression():
+    add_counts([{}, {"parse(char const*)": 400_000, **SLOW}])
+    assert steps(trend(status=1)) == {"render(int)": [(1, "fail")], "parse(char const*)": [(1, "improved")]}
 
 
 def test_creep_fails_against_a_pin_while_it_grows():
@@ -146,17 +153,51 @@ def test_many_noisy_functions_raise_one_alarm_for_one_regression():
     }
 
 
-def test_reformatting_is_only_a_warning():
-    for night, gap in enumerate([" ", "\n"]):
-        body = gap.join(f"x += i * {n};" for n in range(6))
-        Path("a.c").write_text(
-            f"volatile int x;\nint main() {{\nfor (int i = 0; i < 999; ++i) {{\n{body}\n}}}}\n"
+def test_a_step_counts_though_the_total_changes_every_night():
+    add_counts([{"emit()": 200_000 + change} for change in (0, -40_000, -35_000, -90_000, -82_000, -55_000)])
+    assert steps(trend(status=1))["emit()"][-1] == (5, "fail")
+
+
+def test_counts_that_differ_for_one_commit_are_noise():
+    rng = random.Random(1)
+    for night in range(12):
+        Path("profile").write_text(
+            counted({**COSTS, "emit()": rng.gauss(200_000, 20_000) + night // 11 * 30_000})
         )
-        subprocess.run(
-            f"mkdir {night} && cd {night} && cc --coverage ../a.c && ./a.out", shell=True, check=True
-        )
-        profgate("history", "add", night, "--store", "store", "--date", day(night))
-    assert steps(trend("--since", day(0)))["total work"] == [(1, "warn")]
+        profgate("history", "add", "profile", "--store", "store", "--commit", commit(0), "--date", day(night))
+    assert trend()["verdict"] == "pass"
+
+
+def test_a_rule_on_calls_needs_no_step_in_cost():
+    add_counts([{}])
+    add(1, counted(COSTS).replace("calls=10", "calls=20"))
+    trend()
+    write_rules("rules: [{match: emit, metric: calls, fail: +50%}]")
+    result = trend(status=1)
+    assert steps(result) == {"emit()": [(1, "fail")]}
+    (point,) = [point for series in result["series"] for point in series["change_points"]]
+    assert (point["metric"], point["before"], point["after"]) == ("calls", 10, 20)
+    add_counts([{}], 2)
+    assert steps(trend())["emit()"] == [(1, "reverted")]
+
+
+def test_sampled_cost_that_only_moved_passes_and_a_waiver_covers_a_sampled_step():
+    for night in range(16):
+        costs = {"parse": 50_000} if night < 11 else {"parse": 30_000, "parse;lex": 20_000}
+        add(night, sampled({**costs, "emit": 50_000}, night))
+    assert steps(trend())["lex"] == [(11, "moved")]
+    for night in range(16, 20):
+        add(night, sampled({**costs, "emit": 70_000}, night))
+    (point,) = next(one for one in trend(status=1)["series"] if one["name"] == "emit")["change_points"]
+    write_rules(f"accept: [{point['waiver']}]")
+    assert steps(trend())["emit"] == [(16, "accepted")]
+
+
+def test_runs_that_cannot_be_compared_keep_their_step():
+    add_counts([{}])
+    add(1, "# callgrind format\nevents: Ir\nfl=other.cpp\nfn=start\n1 2000000\n")
+    (point,) = trend(status=1)["series"][0]["change_points"]
+    assert "cannot be compared" in point["note"]
 
 
 def test_workloads_are_judged_apart():

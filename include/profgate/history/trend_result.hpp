@@ -20,7 +20,7 @@ enum class TrendStatus {
   accepted,     ///< A waiver covers it.
   reverted,     ///< The series has come back since.
   environment,  ///< The machine or the compiler changed.
-  moved,        ///< A function grew, and others shrank by as much.
+  moved,        ///< A function's cost changed, but a comparison does not lay that to it.
   improved,
   minor,  ///< Within the limits.
 };
@@ -45,6 +45,8 @@ struct LevelChange {
   std::string note;    ///< A sentence, or empty.
   std::string waiver;  ///< The `accept` entry that would cover it, if it fails.
   std::vector<Contributor> contributors;
+  /// What a comparison of the runs around a function's step says. `before` and `after` are then its figures.
+  std::optional<Finding> finding;
 };
 
 struct TrendSeries {

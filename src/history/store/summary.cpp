@@ -21,11 +21,11 @@ enum TableField : std::uint32_t {
   table_unit = 3,
   table_exact = 4,
   table_cut_short = 5,
-  table_scale = 6,  ///< What 1 stands for in the costs and blocks, which follow it.
+  table_scale = 6,  ///< What 1 stands for in the costs, which follow it.
   table_symbol = 7,
   table_file = 8,
   table_costs = 9,
-  table_blocks = 10,
+  // 10 is taken: some files have gcov's block counts there.
 };
 
 /// The largest step that the costs are whole multiples of: 1 or a sample. Failing that, a fine one.
@@ -45,8 +45,8 @@ double cost_step(const Column& costs, double sample_cost) {
   return std::max(size * 1e-8, 1e-300);
 }
 
-void add_costs(protozero::pbf_writer& out, TableField field, const Column& costs, double step) {
-  protozero::packed_field_sint64 packed(out, field);
+void add_costs(protozero::pbf_writer& out, const Column& costs, double step) {
+  protozero::packed_field_sint64 packed(out, table_costs);
   for (const double cost : costs) {
     packed.add_element(std::llround(cost / step));
   }
@@ -67,10 +67,7 @@ void add_profile(protozero::pbf_writer out, const Profile& profile) {
     out.add_string(table_symbol, std::string(profile.symbol(id)));
     out.add_string(table_file, std::string(base_name(profile.file(id))));
   }
-  add_costs(out, table_costs, costs, step);
-  if (const auto blocks = profile.find_metric("blocks"); blocks && metric.name == "work") {
-    add_costs(out, table_blocks, profile.summed_self(*blocks), step);
-  }
+  add_costs(out, costs, step);
 }
 
 void add_usage(protozero::pbf_writer& summary, const Evidence& evidence, double ProcessUsage::* figure,
@@ -87,7 +84,7 @@ void add_usage(protozero::pbf_writer& summary, const Evidence& evidence, double 
     out.add_double(table_scale, middle);
     out.add_string(table_symbol, "");
     out.add_string(table_file, "");
-    add_costs(out, table_costs, {middle}, middle);
+    add_costs(out, {middle}, middle);
   }
 }
 
@@ -139,16 +136,12 @@ SummaryTable read_table(protozero::pbf_reader in) {
       case bytes_field(table_costs):
         table.costs = read_costs(in, scale);
         break;
-      case bytes_field(table_blocks):
-        table.blocks = read_costs(in, scale);
-        break;
       default:
         in.skip();
     }
   }
   const std::size_t rows = table.costs.size();
-  if (rows == 0 || table.symbols.size() != rows || table.files.size() != rows ||
-      (!table.blocks.empty() && table.blocks.size() != rows)) {
+  if (rows == 0 || table.symbols.size() != rows || table.files.size() != rows) {
     throw protozero::exception();
   }
   return table;

@@ -19,7 +19,6 @@ struct SummaryTable {
   std::vector<std::string_view> symbols;
   std::vector<std::string_view> files;  ///< Without folders, which differ between checkouts.
   std::vector<double> costs;
-  std::vector<double> blocks;  ///< gcov's counts before they are weighed by lines; else empty.
 };
 
 [[nodiscard]] std::string encode_summary(const Evidence& evidence);

@@ -49,21 +49,20 @@ class GaugeBuilder {
  public:
   GaugeBuilder(const SummaryTable& first, std::size_t most_runs, const Policy& policy)
       : policy_(&policy),
-        tool_(first.tool),
         most_runs_(most_runs),
-        gauge_{.name = tool_.empty() ? first.event : "total " + first.event,
+        gauge_{.name = first.tool.empty() ? first.event : "total " + first.event,
+               .tool = first.tool,
                .event = first.event,
                .unit = first.unit} {
     gauge_.kind = first.exact ? GaugeKind::exact : GaugeKind::time;
-    if (tool_.empty() && first.unit == "bytes") {
+    if (gauge_.tool.empty() && first.unit == "bytes") {
       gauge_.kind = GaugeKind::memory;
     }
     gauge_.total.assign(most_runs, missing);
-    gauge_.reweighed.assign(most_runs, missing);
   }
 
   [[nodiscard]] bool takes(const SummaryTable& table) const {
-    return table.tool == tool_ && table.event == gauge_.event && table.unit == gauge_.unit;
+    return table.tool == gauge_.tool && table.event == gauge_.event && table.unit == gauge_.unit;
   }
 
   void add(const SummaryTable& table, std::span<const std::uint64_t> keys, const StoredRun& run,
@@ -82,7 +81,6 @@ class GaugeBuilder {
       Figures& figures = now[entry->second];
       figures.key = keys[row];
       figures.cost += table.costs[row];
-      figures.blocks += table.blocks.empty() ? 0 : table.blocks[row];
     }
     record(std::move(now), index, table.cut_short);
     previous_run_ = &run;
@@ -90,9 +88,8 @@ class GaugeBuilder {
 
   [[nodiscard]] Gauge finish(std::size_t runs) && {
     gauge_.total.resize(runs);
-    gauge_.reweighed.resize(runs);
     std::erase_if(gauge_.functions,
-                  [&](const Track& track) { return tool_.empty() || track.values.empty(); });
+                  [&](const Track& track) { return gauge_.tool.empty() || track.values.empty(); });
     for (Track& track : gauge_.functions) {
       track.values.resize(runs);
     }
@@ -103,12 +100,11 @@ class GaugeBuilder {
   struct Figures {
     std::uint64_t key = 0;  ///< 0 if the run lacks the function.
     double cost = 0;
-    double blocks = 0;
   };
 
   void add_track(std::string_view symbol, std::string_view file) {
     gauge_.functions.push_back({.symbol = std::string(symbol), .file = std::string(file)});
-    ignored_.push_back(!tool_.empty() && !policy_->ignore.empty() &&
+    ignored_.push_back(!gauge_.tool.empty() && !policy_->ignore.empty() &&
                        policy_->ignore.matches(NameForms(symbol)));
   }
 
@@ -128,15 +124,11 @@ class GaugeBuilder {
       }
       values[index] = cut_short && now[id].key == 0 ? missing : now[id].cost;
       total += now[id].cost;
-      if (id < previous_.size() && now[id].blocks != 0 && now[id].blocks == previous_[id].blocks) {
-        reweighed_ += now[id].cost - previous_[id].cost;
-      }
     }
     if (!cut_short) {
       complete_runs_.push_back(index);
     }
     gauge_.total[index] = previous_total_ = total;
-    gauge_.reweighed[index] = reweighed_;
     previous_ = std::move(now);
   }
 
@@ -149,8 +141,8 @@ class GaugeBuilder {
 
   void follow_renames(std::span<const std::uint64_t> keys, const StoredRun& run) {
     const std::array evidence{load_stored_run(*previous_run_), load_stored_run(run)};
-    const auto old = std::ranges::find(evidence[0].profiles, tool_, &Profile::tool);
-    const auto now = std::ranges::find(evidence[1].profiles, tool_, &Profile::tool);
+    const auto old = std::ranges::find(evidence[0].profiles, gauge_.tool, &Profile::tool);
+    const auto now = std::ranges::find(evidence[1].profiles, gauge_.tool, &Profile::tool);
     if (old == evidence[0].profiles.end() || now == evidence[1].profiles.end()) {
       return;
     }
@@ -176,7 +168,6 @@ class GaugeBuilder {
   }
 
   const Policy* policy_;
-  std::string tool_;
   std::size_t most_runs_;
   Gauge gauge_;
   boost::unordered_flat_map<std::uint64_t, std::size_t> tracks_;
@@ -185,7 +176,6 @@ class GaugeBuilder {
   const StoredRun* previous_run_ = nullptr;
   std::vector<Figures> previous_;  ///< [track]
   double previous_total_ = 0;
-  double reweighed_ = 0;
 };
 
 /// `bases` keeps the summaries of the base files from one batch to the next.
@@ -234,6 +224,7 @@ Timeline read_store_timeline(std::span<const StoredRun> runs, const Policy& poli
         builder.add(table, opened[i].keys[t], batch[i], timeline.runs.size());
       }
       timeline.runs.push_back(batch[i].label);
+      timeline.stored.push_back(batch[i]);
     }
   }
   for (GaugeBuilder& builder : builders) {

@@ -61,25 +61,46 @@ std::vector<const Step*> steps_apart(const Analysis& analysis, std::span<const S
   return apart;
 }
 
-/// The total as if those steps, and changes of line weights, had not happened.
-std::vector<double> without_steps(const Analysis& analysis, std::span<const Step* const> steps) {
+/// The total as if the steps `apart`, and the changes of line weights in any of `steps`, had not happened.
+std::vector<double> without_steps(const Analysis& analysis, std::span<const Step> steps,
+                                  std::span<const Step* const> apart) {
   const Gauge& gauge = *analysis.gauge;
   std::vector<double> ratios(gauge.total.size(), 1);
-  for (const Step* step : steps) {
-    ratios[step->change.index] = step->change.before / step->change.after;
+  for (const Step& step : steps) {
+    if (const double recorded = step.change.after + step.from_weights;
+        step.from_weights != 0 && recorded > 0) {
+      ratios[step.change.index] = step.change.after / recorded;
+    }
+  }
+  for (const Step* step : apart) {
+    ratios[step->change.index] *= step->change.before / step->change.after;
   }
   std::vector<double> values = gauge.total;
   for (const Window& runs : analysis.environments.groups) {
     double factor = 1;
-    for (std::size_t i = 1; i < runs.size(); ++i) {
-      const double total = gauge.total[runs[i]];
-      const double reweighed =
-          gauge.reweighed.empty() ? 0 : gauge.reweighed[runs[i]] - gauge.reweighed[runs[i - 1]];
-      factor *= ratios[runs[i]] == 1 && total > std::abs(reweighed) ? 1 - reweighed / total : ratios[runs[i]];
-      values[runs[i]] *= factor;
+    for (const std::size_t run : runs) {
+      factor *= ratios[run];
+      values[run] *= factor;
     }
   }
   return scaled(values, common_scale(analysis, values));
+}
+
+/// The share of the `whole` total's newest level that is left without small changes of line weights, which
+/// add up although none is worth a comparison. One comparison of each environment's ends finds them all.
+double share_without_weights(const Analysis& analysis, std::span<const double> whole) {
+  double share = 1;
+  for (const Window& group : analysis.environments.groups) {
+    const Runs runs = from_run(group, analysis.pinned);
+    if (runs.size() > 1 && whole[runs.back()] > 0) {
+      const Ruling& ruling = analysis.referee->compare({runs.front()}, {runs.back()});
+      if (const double left = ruling.ratio * whole[runs.front()] / whole[runs.back()];
+          ruling.refusal.empty() && left < 1 - least_listed_share) {
+        share = std::min(share, left);
+      }
+    }
+  }
+  return share;
 }
 
 /// The standard error of a difference of two levels. A median of 7 has 0.65 of one value's; twice that allows
@@ -124,7 +145,7 @@ void judge_creep(const Analysis& analysis, std::span<const double> values, Step&
   creep.status = breach.status;
   creep.limit = breach.limit;
   const double newest = std::max(creep.after, level_in(analysis.gauge->total, span.after));
-  if (const Waiver* waiver = analysis.rules.find_waiver(nullptr, creep.before, newest)) {
+  if (const Waiver* waiver = analysis.rules.find_waiver(creep.before, newest)) {
     creep.status = TrendStatus::accepted;
     creep.note = waiver->reason;
   } else if (!is_new_creep(analysis, values, span, error, breach.status)) {
@@ -134,7 +155,7 @@ void judge_creep(const Analysis& analysis, std::span<const double> values, Step&
     creep.status = TrendStatus::warn;
     creep.note = "creep fails only against a pinned run: set `trend.since` in the rules, or pass `--since`";
   } else if (breach.status == TrendStatus::fail) {
-    creep.waiver = analysis.rules.waiver_entry(nullptr, creep.before, newest);
+    creep.waiver = analysis.rules.waiver_entry(creep.before, newest);
   }
 }
 
@@ -175,16 +196,17 @@ std::optional<LevelChange> total_creep(const Analysis& analysis, std::span<const
   }
   const Gauge& gauge = *analysis.gauge;
   const auto apart = steps_apart(analysis, steps);
-  const auto slow = without_steps(analysis, apart);
+  const auto slow = without_steps(analysis, steps, apart);
   const auto scale = common_scale(analysis, gauge.total);
-  const auto whole = scaled(gauge.total, scale);
+  const auto whole = without_steps(analysis, steps, {});
   if (level_in(slow, span.before) <= 0 || level_in(whole, span.before) <= 0) {
     return std::nullopt;
   }
+  const double share = gauge.is_weighed_by_lines() ? share_without_weights(analysis, whole) : 1;
   // Slow growth that a large improvement has paid for is no regression.
-  const double slow_ratio = level_in(slow, span.after) / level_in(slow, span.before);
+  const double slow_ratio = share * level_in(slow, span.after) / level_in(slow, span.before);
   const double ratio =
-      std::min(slow_ratio, std::max(1.0, level_in(whole, span.after) / level_in(whole, span.before)));
+      std::min(slow_ratio, std::max(1.0, share * level_in(whole, span.after) / level_in(whole, span.before)));
   const double before = level_in(gauge.total, span.before);
   span.change = {
       .previous = span.before.front(), .index = span.after.back(), .before = before, .after = before * ratio};
@@ -193,8 +215,11 @@ std::optional<LevelChange> total_creep(const Analysis& analysis, std::span<const
     span.change.contributors = find_contributors(gauge, span, [&](const Track& track) {
       const auto values = scaled(track.values, scale);
       double growth = span.growth_of(values);
-      for (const Step* step : apart) {
-        growth -= step->change.index > span.before[span.before.size() / 2] ? step->growth_of(values) : 0;
+      for (const Step& step : steps) {
+        if (step.change.index > span.before[span.before.size() / 2] &&
+            (step.from_weights != 0 || std::ranges::binary_search(apart, &step))) {
+          growth -= step.growth_of(values);
+        }
       }
       return growth / scale[span.change.previous];
     });

@@ -12,17 +12,14 @@
 namespace profgate::history {
 namespace {
 
-/// Exact counts are taken to be the same on any processor, until one commit shows otherwise.
-bool depends_on_processor(const Gauge& gauge, std::span<const RunLabel> labels) {
-  if (gauge.kind != GaugeKind::exact) {
-    return true;
-  }
+/// Whether one commit gave different totals with one compiler, in two runs that are `related`.
+bool repeats_differently(const Gauge& gauge, std::span<const RunLabel> labels, const auto& related) {
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> first_runs;
   for (std::size_t run = 0; run < labels.size(); ++run) {
     if (!labels[run].commit.empty() && !std::isnan(gauge.total[run])) {
       const auto first =
           first_runs.try_emplace({labels[run].commit, labels[run].compiler}, run).first->second;
-      if (labels[first].cpu != labels[run].cpu &&
+      if (related(first, run) &&
           std::abs(gauge.total[run] - gauge.total[first]) > 0.001 * gauge.total[first]) {
         return true;
       }
@@ -53,7 +50,11 @@ double level_in(std::span<const double> values, std::span<const std::size_t> run
 
 Environments::Environments(const Gauge& gauge, std::span<const RunLabel> labels, std::size_t recent_runs)
     : of(labels.size()) {
-  const bool by_processor = depends_on_processor(gauge, labels);
+  // Exact counts are taken to be the same on any processor, until one commit shows otherwise.
+  const bool by_processor =
+      gauge.kind != GaugeKind::exact || repeats_differently(gauge, labels, [&](std::size_t a, std::size_t b) {
+        return labels[a].cpu != labels[b].cpu;
+      });
   std::map<std::array<std::string_view, 3>, std::size_t> known;
   std::vector<std::size_t> last_place;
   for (std::size_t run = 0; run < labels.size(); ++run) {
@@ -75,6 +76,9 @@ Environments::Environments(const Gauge& gauge, std::span<const RunLabel> labels,
     groups[of[run]].push_back(run);
     runs.push_back(run);
   }
+  counts_repeat =
+      gauge.kind == GaugeKind::exact &&
+      !repeats_differently(gauge, labels, [&](std::size_t a, std::size_t b) { return of[a] == of[b]; });
   // Runs without this gauge count too, so that a step ages after the gauge is no longer measured.
   std::vector<std::size_t> later(groups.size() + 1);
   for (first_recent = labels.size(); first_recent > 0; --first_recent) {

@@ -29,6 +29,8 @@ struct Environments {
   std::vector<std::size_t> arrivals;
   /// A change at this run or later is new: no environment has more than `recent_runs` runs from here on.
   std::size_t first_recent = 0;
+  /// The figures are exact counts, and no commit gave different ones twice in one environment.
+  bool counts_repeat = false;
 };
 
 /// A sentence: "the compiler changed from `gcc 12` to `gcc 13`".

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "profgate/rules/waivers.hpp"
-#include "profgate/symbols/name.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::history {
@@ -26,16 +25,6 @@ double allowance(const std::optional<Limit>& limit, double before, const Gauge& 
   return fits ? limit->value : HUGE_VAL;
 }
 
-bool names_track(const Waiver& waiver, const Track& track) {
-  const auto is_named = [&](const std::string& symbol) {
-    const NameForms name(symbol);
-    return waiver.function == name.symbol || waiver.function == name.demangled ||
-           waiver.function == name.qualified || waiver.function == name.plain;
-  };
-  return (waiver.file.empty() || base_name(waiver.file) == track.file) &&
-         (is_named(track.symbol) || std::ranges::any_of(track.former_symbols, is_named));
-}
-
 /// Short enough to read, and well within a waiver's slack.
 double rounded_level(double level) {
   return std::abs(level) >= 1000 ? std::round(level)
@@ -50,7 +39,7 @@ GaugeRules::GaugeRules(const Policy& policy, const Gauge& gauge, std::string wor
   for (const Waiver& waiver : policy.waivers) {
     if ((waiver.expires.empty() || waiver.expires >= today) &&
         (waiver.workload.empty() || waiver.workload == workload_) &&
-        (waiver.event.empty() || waiver.event == gauge.event) && waiver.measure == Measure::self) {
+        (waiver.event.empty() || waiver.event == gauge.event) && waiver.function.empty()) {
       waivers_.push_back(&waiver);
     }
   }
@@ -82,21 +71,26 @@ Breach GaugeRules::function_breach(double before, double after, double total) co
   return after - before >= policy_->min_impact * total ? breach(policy_->functions, before, after) : Breach{};
 }
 
-const Waiver* GaugeRules::find_waiver(const Track* function, double before, double after) const {
+const Waiver* GaugeRules::find_waiver(double before, double after) const {
   const auto found = std::ranges::find_if(waivers_, [&](const Waiver* waiver) {
-    return after > before && before >= waiver->from * (1 - slack()) && after <= waiver->up_to &&
-           (function ? names_track(*waiver, *function) : waiver->function.empty());
+    return after > before && before >= waiver->from * (1 - slack()) && after <= waiver->up_to;
   });
   return found == waivers_.end() ? nullptr : *found;
 }
 
-std::string GaugeRules::waiver_entry(const Track* function, double before, double after) const {
-  return waiver_text({.function = function ? demangle(function->symbol) : "",
-                      .workload = workload_ == default_workload ? "" : workload_,
-                      .event = gauge_->event,
-                      .from = rounded_level(before),
-                      .up_to = rounded_level(after * (1 + slack())),
-                      .reason = "say why"});
+std::string GaugeRules::waiver_entry(double before, double after) const {
+  return entry_text(
+      {.event = gauge_->event, .from = rounded_level(before), .up_to = rounded_level(after * (1 + slack()))});
+}
+
+std::string GaugeRules::waiver_entry(const Finding& finding) const {
+  return entry_text(waiver_for(finding, slack()));
+}
+
+std::string GaugeRules::entry_text(Waiver waiver) const {
+  waiver.workload = workload_ == default_workload ? "" : workload_;
+  waiver.reason = "say why";
+  return waiver_text(waiver);
 }
 
 }  // namespace profgate::history

@@ -25,13 +25,15 @@ class GaugeRules {
   /// `total` is the whole program's cost before.
   [[nodiscard]] Breach function_breach(double before, double after, double total) const;
 
-  /// The waiver whose levels cover these, or null. `function` is null for the total.
-  [[nodiscard]] const Waiver* find_waiver(const Track* function, double before, double after) const;
+  /// The waiver for the total whose levels cover these, or null. For what no comparison of two runs shows.
+  [[nodiscard]] const Waiver* find_waiver(double before, double after) const;
   /// The entry for the rules' `accept` list that would cover them.
-  [[nodiscard]] std::string waiver_entry(const Track* function, double before, double after) const;
+  [[nodiscard]] std::string waiver_entry(double before, double after) const;
+  [[nodiscard]] std::string waiver_entry(const Finding& finding) const;
 
  private:
   [[nodiscard]] Breach breach(const Limits& limits, double before, double after) const;
+  [[nodiscard]] std::string entry_text(Waiver waiver) const;
   /// How far a level may be from the one in a waiver.
   [[nodiscard]] double slack() const { return gauge_->kind == GaugeKind::exact ? 0.01 : 0.03; }
 

@@ -114,22 +114,30 @@ TrendStatus worst_status(const TrendSeries& series) {
 
 std::vector<TrendSeries> analyse_gauge(const Analysis& analysis) {
   const Gauge& gauge = *analysis.gauge;
-  auto steps = total_steps(analysis);
-  auto creep = total_creep(analysis, steps);
-  TrendSeries total = series_of(analysis, gauge.total, std::move(steps));
+  GaugeSteps steps = gauge_steps(analysis, hot_tracks(analysis));
+  auto creep = total_creep(analysis, steps.total);
+  TrendSeries total = series_of(analysis, gauge.total, std::move(steps.total));
   total.name = gauge.name;
   total.values = gauge.total;
   total.creep = std::move(creep);
   std::ranges::move(environment_changes(analysis), std::back_inserter(total.change_points));
   std::ranges::stable_sort(total.change_points, {}, &LevelChange::index);
 
-  const auto tracks = hot_tracks(analysis);
+  std::vector<const Track*> tracks;
+  for (const Track& track : gauge.functions) {
+    if (steps.functions.contains(&track)) {
+      tracks.push_back(&track);
+    }
+  }
+  for (const Track& track : steps.costless) {
+    tracks.push_back(&track);
+  }
   std::vector<TrendSeries> functions(tracks.size());
   std::vector<std::tuple<TrendStatus, double, double, std::size_t>> ranks(tracks.size());
   parallel_for(tracks.size(), [&](std::size_t i) {
     const Track& track = *tracks[i];
     TrendSeries& series = functions[i];
-    series = series_of(analysis, track.values, function_steps(analysis, track, tracks.size()));
+    series = series_of(analysis, track.values, std::move(steps.functions.at(&track)));
     series.name = demangle(track.symbol);
     series.is_function = true;
     series.file = track.file;

@@ -5,12 +5,11 @@
 #include "history/trend/analysis.hpp"
 #include "profgate/stats/change_points.hpp"
 #include "profgate/symbols/name.hpp"
+#include "profgate/util/parallel.hpp"
 
 namespace profgate::history {
 namespace {
 
-/// Smaller steps are not listed, as exact counts move a little with almost every commit.
-constexpr double least_listed_share = 0.0005;
 /// The runs on each side of a noisy step that show which functions moved.
 constexpr std::size_t step_reach = 15;
 
@@ -18,23 +17,33 @@ Window slice(const Window& runs, std::size_t begin, std::size_t end) {
   return {runs.begin() + static_cast<std::ptrdiff_t>(begin), runs.begin() + static_cast<std::ptrdiff_t>(end)};
 }
 
-struct FoundStep : Step {
-  double p_value = 0;
-  double lowest_later = HUGE_VAL;  ///< The lowest level that a later step leads to.
-};
+/// Counts that repeat need no detector: as for `compare`, every change is real.
+std::vector<ChangePoint> every_change(std::span<const double> values) {
+  std::vector<ChangePoint> points;
+  for (std::size_t i = 1, previous = 0; i < values.size(); ++i) {
+    if (!std::isnan(values[i])) {
+      if (!std::isnan(values[previous]) && values[i] != values[previous]) {
+        points.push_back({.index = i, .previous = previous, .before = values[previous], .after = values[i]});
+      }
+      previous = i;
+    }
+  }
+  return points;
+}
 
-std::vector<FoundStep> find_steps(const Analysis& analysis, std::span<const double> series,
-                                  const Window& runs, double significance) {
+/// `tested` series share the error rate.
+std::vector<Step> find_steps(const Analysis& analysis, std::span<const double> series, const Window& runs,
+                             double significance, std::size_t tested) {
   std::vector<double> values(runs.size());
   std::ranges::transform(runs, values.begin(), [&](std::size_t run) { return series[run]; });
   ChangePointOptions options{.significance = significance};
   if (analysis.gauge->kind != GaugeKind::column) {
     options.repeatability = analysis.is_exact() ? Repeatability::exact : Repeatability::noisy;
   }
-  const auto points = find_change_points(values, options);
-  std::vector<FoundStep> steps;
-  double lowest_later = HUGE_VAL;
-  for (std::size_t i = points.size(); i-- > 0; lowest_later = std::min(lowest_later, points[i].after)) {
+  const auto points =
+      analysis.environments.counts_repeat ? every_change(values) : find_change_points(values, options);
+  std::vector<Step> steps;
+  for (std::size_t i = 0; i < points.size(); ++i) {
     const ChangePoint& point = points[i];
     if (std::abs(point.after - point.before) <
         least_listed_share * analysis.gauge->total[runs[point.previous]]) {
@@ -45,94 +54,124 @@ std::vector<FoundStep> find_steps(const Analysis& analysis, std::span<const doub
         std::max(point.previous + 1, (i == 0 ? 0 : points[i - 1].index) + reach) - reach;
     const std::size_t end =
         std::min(point.index + reach, i + 1 < points.size() ? points[i + 1].index : runs.size());
-    const LevelChange change{.previous = runs[point.previous],
-                             .index = runs[point.index],
-                             .before = point.before,
-                             .after = point.after};
-    steps.push_back({{change, slice(runs, begin, point.previous + 1), slice(runs, point.index, end)},
-                     point.p_value,
-                     lowest_later});
+    steps.push_back({.change = {.previous = runs[point.previous],
+                                .index = runs[point.index],
+                                .before = point.before,
+                                .after = point.after,
+                                .confidence = 1 - std::min(1.0, point.p_value * static_cast<double>(tested))},
+                     .before = slice(runs, begin, point.previous + 1),
+                     .after = slice(runs, point.index, end)});
   }
   return steps;
 }
 
-double reweighed_growth(const Analysis& analysis, const Step& step) {
-  return analysis.gauge->reweighed.empty() ? 0 : std::max(0.0, step.growth_of(analysis.gauge->reweighed));
+bool is_proven(const Analysis& analysis, const LevelChange& change) {
+  return change.confidence >= 1 - analysis.significance;
 }
 
 using BreachOf = std::function<Breach(double before, double after)>;
 
-/// What a step comes to by its own levels, its age and the waivers. `tested` series share the error rate.
-void judge_step(const Analysis& analysis, const Track* track, FoundStep& step, std::size_t tested,
-                const BreachOf& breach_of) {
-  LevelChange& change = step.change;
-  const double p_value = std::min(1.0, step.p_value * static_cast<double>(tested));
-  change.confidence = 1 - p_value;
+BreachOf total_limits(const Analysis& analysis) {
+  return [&analysis](double before, double after) {
+    return analysis.rules.total_breach(analysis.rules.policy().trend.step, before, after);
+  };
+}
+
+void hold_to_limits(const Analysis& analysis, LevelChange& change, const BreachOf& breach_of) {
   if (change.after < change.before) {
     const bool is_large = breach_of(change.after, change.before).status != TrendStatus::minor;
-    change.status = is_large && p_value <= analysis.significance ? TrendStatus::improved : TrendStatus::minor;
+    change.status = is_large && is_proven(analysis, change) ? TrendStatus::improved : TrendStatus::minor;
     return;
   }
   const Breach breach = breach_of(change.before, change.after);
-  if (breach.status == TrendStatus::minor) {
-    return;
-  }
   change.status = breach.status;
   change.limit = breach.limit;
-  if (const Waiver* waiver = analysis.rules.find_waiver(track, change.before, change.after)) {
-    change.status = TrendStatus::accepted;
-    change.note = waiver->reason;
-  } else if (step.lowest_later < (change.before + change.after) / 2 &&
-             breach_of(change.before, step.lowest_later).status > breach.status) {
-    change.status = TrendStatus::reverted;
-  } else if (p_value > analysis.significance) {
-    change.status = TrendStatus::warn;
-    change.note = "not proven: among this many series, it could be chance";
+  doubt_if_unproven(analysis, change);
+}
+
+/// Looks among the steps after the first for one that takes it back.
+void find_revert(const Analysis& analysis, std::span<Step> steps, const BreachOf& breach_of) {
+  const LevelChange& change = steps.front().change;
+  if (change.status > TrendStatus::warn) {
+    return;
+  }
+  const TrendStatus status = breach_of(change.before, change.after).status;
+  double from_weights = steps.front().from_weights;
+  for (const Step& later : steps.subspan(1)) {
+    if (analysis.environments.of[later.change.index] != analysis.environments.of[change.index]) {
+      continue;
+    }
+    const double level = later.change.after - from_weights;
+    if (level < (change.before + change.after) / 2 && breach_of(change.before, level).status > status) {
+      steps.front().undone_at = later.change.index;
+      return;
+    }
+    from_weights += later.from_weights;
   }
 }
 
-/// Lowers the status of a total's step whose growth is accepted function by function, or is no real cost.
-void excuse_total(const Analysis& analysis, Step& step, const BreachOf& breach_of) {
-  LevelChange& change = step.change;
-  double after = change.after;
-  for (const Track& track : analysis.gauge->functions) {
-    const double from = level_in(track.values, step.before);
-    const double to = level_in(track.values, step.after);
-    after -= analysis.rules.find_waiver(&track, from, to) ? to - from : 0;
-  }
-  if (breach_of(change.before, after).status > change.status) {
-    change.status = TrendStatus::accepted;
-    change.note = "the growth of its functions is accepted";
-  } else if (breach_of(change.before, after - reweighed_growth(analysis, step)).status > change.status) {
-    change.status = TrendStatus::warn;
-    change.note = "the same blocks ran as often, and only span more lines; reformatting does that";
-  }
+void sort_steps(std::vector<Step>& steps) {
+  std::ranges::stable_sort(steps, {}, [](const Step& step) { return step.change.index; });
 }
 
-/// A function's growth counts only as far as the whole program's does.
-bool is_offset(const Analysis& analysis, const Step& step) {
-  const auto& total = analysis.gauge->total;
-  const double net = step.growth_of(total) - reweighed_growth(analysis, step);
-  if (net <= 0 || net < analysis.rules.policy().min_impact * level_in(total, step.before)) {
-    return true;
-  }
-  const double noise = noise_level(
-      values_in(total, analysis.environments.groups[analysis.environments.of[step.change.index]]));
-  return !analysis.is_exact() && net < (step.change.after - step.change.before) / 2 && net < 3 * noise;
-}
-
-std::vector<Step> conclude(const Analysis& analysis, const Track* track, std::vector<Step> steps) {
+void conclude(const Analysis& analysis, const Track* track, std::vector<Step>& steps) {
   for (Step& step : steps) {
     LevelChange& change = step.change;
-    if (change.status <= TrendStatus::warn && change.index < analysis.environments.first_recent) {
+    if (change.status <= TrendStatus::warn && step.undone_at) {
+      change.status = TrendStatus::reverted;
+    } else if (change.status <= TrendStatus::warn && change.index < analysis.environments.first_recent) {
       const bool is_routine = analysis.is_exact() && change.status == TrendStatus::warn;
       change.status = is_routine ? TrendStatus::minor : TrendStatus::old;
-    }
-    if (change.status == TrendStatus::fail) {
-      change.waiver = analysis.rules.waiver_entry(track, change.before, change.after);
+    } else if (change.status == TrendStatus::fail && change.finding) {
+      change.waiver = analysis.rules.waiver_entry(*change.finding);
+    } else if (change.status == TrendStatus::fail && track == nullptr) {
+      change.waiver = analysis.rules.waiver_entry(change.before, change.after);
     }
   }
-  std::ranges::sort(steps, {}, [](const Step& step) { return step.change.index; });
+}
+
+std::vector<Step> total_steps(const Analysis& analysis) {
+  const Gauge& gauge = *analysis.gauge;
+  std::vector<Step> steps;
+  for (const Window& runs : analysis.environments.groups) {
+    for (Step& step : find_steps(analysis, gauge.total, runs, analysis.significance, analysis.totals)) {
+      LevelChange& change = step.change;
+      hold_total_to_limits(analysis, change);
+      const Waiver* waiver = analysis.rules.find_waiver(change.before, change.after);
+      if (waiver && change.status <= TrendStatus::warn && !analysis.environments.counts_repeat) {
+        change.status = TrendStatus::accepted;
+        change.note = waiver->reason;
+      }
+      change.contributors =
+          find_contributors(gauge, step, [&](const Track& track) { return step.growth_of(track.values); });
+      steps.push_back(std::move(step));
+    }
+  }
+  return steps;
+}
+
+/// For one of `tested` functions.
+std::vector<Step> function_steps(const Analysis& analysis, const Track& track, std::size_t tested) {
+  const Gauge& gauge = *analysis.gauge;
+  tested *= analysis.totals;
+  std::vector<Step> steps;
+  for (const Window& runs : analysis.environments.groups) {
+    const auto values = values_in(track.values, runs);
+    if (!values.empty() && std::ranges::max(values) - std::ranges::min(values) >=
+                               least_listed_share * std::ranges::min(values_in(gauge.total, runs))) {
+      std::ranges::move(find_steps(analysis, track.values, runs,
+                                   analysis.significance / static_cast<double>(tested), tested),
+                        std::back_inserter(steps));
+    }
+  }
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const double total = level_in(gauge.total, steps[i].before);
+    const BreachOf breach_of = [&](double before, double after) {
+      return analysis.rules.function_breach(before, after, total);
+    };
+    hold_to_limits(analysis, steps[i].change, breach_of);
+    find_revert(analysis, std::span(steps).subspan(i), breach_of);
+  }
   return steps;
 }
 
@@ -140,7 +179,6 @@ std::vector<Step> conclude(const Analysis& analysis, const Track* track, std::ve
 
 std::vector<Contributor> find_contributors(const Gauge& gauge, const Step& step,
                                            const std::function<double(const Track&)>& growth_of) {
-  constexpr std::size_t most = 5;
   constexpr double least_part = 0.05;
   const double whole = step.change.after - step.change.before;
   std::vector<std::pair<double, const Track*>> parts;
@@ -150,7 +188,7 @@ std::vector<Contributor> find_contributors(const Gauge& gauge, const Step& step,
     }
   }
   std::ranges::stable_sort(parts, std::greater{}, [](const auto& part) { return part.first; });
-  parts.resize(std::min(parts.size(), most));
+  parts.resize(std::min(parts.size(), most_contributors));
   std::vector<Contributor> contributors;
   for (const auto& [part, track] : parts) {
     const double before = level_in(track->values, step.before);
@@ -162,50 +200,38 @@ std::vector<Contributor> find_contributors(const Gauge& gauge, const Step& step,
   return contributors;
 }
 
-std::vector<Step> total_steps(const Analysis& analysis) {
-  const Gauge& gauge = *analysis.gauge;
-  const BreachOf breach_of = [&](double before, double after) {
-    return analysis.rules.total_breach(analysis.rules.policy().trend.step, before, after);
-  };
-  std::vector<Step> steps;
-  for (const Window& runs : analysis.environments.groups) {
-    for (FoundStep& step : find_steps(analysis, gauge.total, runs, analysis.significance)) {
-      judge_step(analysis, nullptr, step, analysis.totals, breach_of);
-      if (step.change.status <= TrendStatus::warn) {
-        excuse_total(analysis, step, breach_of);
-      }
-      step.change.contributors =
-          find_contributors(gauge, step, [&](const Track& track) { return step.growth_of(track.values); });
-      steps.push_back(std::move(step));
-    }
-  }
-  return conclude(analysis, nullptr, std::move(steps));
+void hold_total_to_limits(const Analysis& analysis, LevelChange& change) {
+  hold_to_limits(analysis, change, total_limits(analysis));
 }
 
-std::vector<Step> function_steps(const Analysis& analysis, const Track& track, std::size_t tested) {
-  const Gauge& gauge = *analysis.gauge;
-  tested *= analysis.totals;
-  std::vector<Step> steps;
-  for (const Window& runs : analysis.environments.groups) {
-    const auto values = values_in(track.values, runs);
-    if (values.empty() || std::ranges::max(values) - std::ranges::min(values) <
-                              least_listed_share * std::ranges::min(values_in(gauge.total, runs))) {
-      continue;
-    }
-    for (FoundStep& step :
-         find_steps(analysis, track.values, runs, analysis.significance / static_cast<double>(tested))) {
-      const double total = level_in(gauge.total, step.before);
-      judge_step(analysis, &track, step, tested, [&](double before, double after) {
-        return analysis.rules.function_breach(before, after, total);
-      });
-      if (step.change.status <= TrendStatus::warn && is_offset(analysis, step)) {
-        step.change.status = TrendStatus::moved;
-        step.change.note = "the program as a whole does no more work";
-      }
-      steps.push_back(std::move(step));
-    }
+void doubt_if_unproven(const Analysis& analysis, LevelChange& change) {
+  if (change.status <= TrendStatus::warn && !is_proven(analysis, change)) {
+    change.status = TrendStatus::warn;
+    change.note = "not proven: among this many series, it could be chance";
   }
-  return conclude(analysis, &track, std::move(steps));
+}
+
+GaugeSteps gauge_steps(const Analysis& analysis, std::span<const Track* const> hot) {
+  GaugeSteps steps{.total = total_steps(analysis)};
+  for (const Track* track : hot) {
+    steps.functions.try_emplace(track);
+  }
+  parallel_for(hot.size(), [&](std::size_t i) {
+    steps.functions.at(hot[i]) = function_steps(analysis, *hot[i], hot.size());
+  });
+  if (analysis.referee->has_runs()) {
+    apply_rulings(analysis, steps);
+  }
+  sort_steps(steps.total);
+  for (std::size_t i = 0; i < steps.total.size(); ++i) {
+    find_revert(analysis, std::span(steps.total).subspan(i), total_limits(analysis));
+  }
+  conclude(analysis, nullptr, steps.total);
+  for (auto& [track, own] : steps.functions) {
+    sort_steps(own);
+    conclude(analysis, track, own);
+  }
+  return steps;
 }
 
 }  // namespace profgate::history

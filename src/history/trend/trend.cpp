@@ -69,11 +69,13 @@ class TrendBuilder {
     }
     WorkloadTrend workload{.name = timeline.name, .pinned = pinned.value_or(0)};
     for (const Gauge& gauge : timeline.gauges) {
+      Referee referee(timeline, gauge, *policy_, options_->today);
       const Analysis analysis{
           .gauge = &gauge,
           .labels = timeline.runs,
           .environments = {gauge, timeline.runs, retired ? 0 : policy_->trend.recent_runs},
           .rules = {*policy_, gauge, timeline.name, options_->today},
+          .referee = &referee,
           .significance = std::clamp(1 - policy_->confidence.value_or(0.99), 1e-9, 0.5),
           .totals = workloads * timeline.gauges.size(),
           .pinned = workload.pinned,

@@ -14,6 +14,7 @@ void write_level_change(JsonWriter& json, const WorkloadTrend& workload, const L
     json.member("index", change.index);
     json.member("previous_index", change.previous);
     json.member("status", status_word(change.status));
+    json.known("metric", change.finding ? change.finding->metric : "");
     json.member("before", change.before);
     json.member("after", change.after);
     json.member("change", change.before == 0

@@ -47,7 +47,7 @@ std::vector<Notice> notices_of(const TrendResult& result) {
 std::vector<std::string> accept_lines(std::span<const Notice> notices) {
   std::vector<std::string> lines;
   for (const Notice& notice : notices) {
-    if (!notice.change->waiver.empty()) {
+    if (!notice.change->waiver.empty() && std::ranges::count(lines, "  - " + notice.change->waiver) == 0) {
       lines.push_back("  - " + notice.change->waiver);
     }
   }
@@ -131,6 +131,9 @@ std::string subject(const TrendResult& result, const WorkloadTrend& workload, co
 
 std::string figures(const Notice& notice) {
   const LevelChange& change = *notice.change;
+  if (change.finding) {
+    return finding_figures(*change.finding);
+  }
   const TrendSeries& series = *notice.series;
   return fmt::format("{}{}{} ({} -> {}){}", series.is_function ? "self " + series.event + " " : "",
                      notice.is_creep() ? "crept " : "", format_change(change.before, change.after),
@@ -151,6 +154,9 @@ Phrase commit_range(const Notice& notice, std::string_view commit_url) {
 std::vector<std::string> details(const Notice& notice) {
   const LevelChange& change = *notice.change;
   std::vector<std::string> lines;
+  if (std::string cause = change.finding ? finding_cause(*change.finding) : ""; !cause.empty()) {
+    lines.push_back(std::move(cause));
+  }
   if (!change.note.empty()) {
     lines.push_back(change.note);
   }

@@ -1,0 +1,73 @@
+#include "history/trend/referee.hpp"
+
+#include <algorithm>
+
+#include "profgate/model/combine.hpp"
+#include "profgate/util/error.hpp"
+#include "profgate/util/parallel.hpp"
+
+namespace profgate::history {
+
+Referee::Referee(const Timeline& timeline, const Gauge& gauge, const Policy& policy, const std::string& today)
+    : timeline_(&timeline), gauge_(&gauge), policy_(policy), options_{.today = today} {
+  policy_.total = policy.trend.step;
+  if (gauge.kind != GaugeKind::exact) {
+    policy_.confidence.reset();  // The detector has already told the step from noise, with more runs.
+  }
+}
+
+const Ruling& Referee::compare(Window before, Window after) {
+  constexpr std::size_t most_pooled = 5;
+  before.erase(before.begin(),
+               before.end() - static_cast<std::ptrdiff_t>(std::min(most_pooled, before.size())));
+  after.resize(std::min(most_pooled, after.size()));
+  const auto [entry, is_new] = rulings_.try_emplace({before, after});
+  if (is_new) {
+    try {
+      entry->second = rule_on(before, after);
+    } catch (const Error& error) {
+      entry->second.refusal = error.what();
+    }
+  }
+  return entry->second;
+}
+
+/// Time keeps the exact counts beside it, since a waiver for them also allows the time that they take.
+Evidence Referee::pooled(const Window& runs) const {
+  Evidence all = load_stored_run(timeline_->stored[runs.front()]);
+  for (std::size_t i = 1; i < runs.size(); ++i) {
+    add_runs(all, load_stored_run(timeline_->stored[runs[i]]));
+  }
+  if (!gauge_->tool.empty()) {
+    all.usage.clear();
+    std::erase_if(all.profiles, [&](const Profile& profile) {
+      return profile.tool != gauge_->tool &&
+             (gauge_->kind == GaugeKind::exact || profile.metrics.front().kind != MetricKind::exact);
+    });
+  }
+  return all;
+}
+
+Ruling Referee::rule_on(const Window& before, const Window& after) const {
+  Workload workload{.name = timeline_->name};
+  parallel_for(2, [&](std::size_t side) {
+    (side == 0 ? workload.base : workload.candidate) = pooled(side == 0 ? before : after);
+  });
+  Result result = judge({&workload, 1}, policy_, options_);
+  Ruling ruling;
+  for (Finding& finding : result.findings) {
+    if (!finding.function.empty()) {
+      ruling.functions.push_back(std::move(finding));
+    } else if (finding.event == gauge_->event && !ruling.total) {
+      ruling.total = std::move(finding);
+    }
+  }
+  for (const Total& total : result.workloads.front().totals) {
+    if (total.event == gauge_->event && total.base > 0) {
+      ruling.ratio = total.candidate / total.base;
+    }
+  }
+  return ruling;
+}
+
+}  // namespace profgate::history

@@ -126,7 +126,7 @@ def main() -> int:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        store = (options.store or folder / "store").resolve()
+        store: Path = (options.store or folder / "store").resolve()
         culprit = prepare_store(
             options.profgate, folder, store, options.kind, options.runs, options.functions
         )

@@ -27,21 +27,12 @@ std::vector<PairId> find_movers(const Comparison& comparison) {
   return movers;
 }
 
-/// The member that changed most in the direction of their sum.
-PairId lead_of(const Analysis& analysis, std::span<const PairId> members) {
-  double net = 0;
-  for (const PairId id : members) {
-    net += analysis.growth(id);
-  }
-  return *std::ranges::max_element(
-      members, {}, [&](PairId id) { return net < 0 ? -analysis.growth(id) : analysis.growth(id); });
-}
-
 /// Functions that are judged together (a move, or one function alone), and who is to blame for their change.
 struct Unit {
   std::vector<PairId> members;
-  PairId culprit;
   double growth = 0;
+  PairId lead = no_pair;
+  PairId culprit = no_pair;
 };
 
 /// Keyed by the first member of the culprit's own unit.
@@ -58,10 +49,15 @@ std::map<PairId, std::vector<Unit>> units_by_culprit(const Analysis& analysis, s
       continue;
     }
     seen[members.front()] = true;
-    Unit unit{{members.begin(), members.end()}, blame.culprit(lead_of(analysis, members))};
+    Unit unit{{members.begin(), members.end()}};
     for (const PairId member : members) {
       unit.growth += analysis.growth(member);
     }
+    const double direction = unit.growth < 0 ? -1 : 1;
+    unit.lead = *std::ranges::max_element(members, {},
+                                          [&](PairId member) { return direction * analysis.growth(member); });
+    unit.lead = unit.growth > 0 ? blame.lead_of_move(unit.lead, members) : unit.lead;
+    unit.culprit = blame.culprit(unit.lead);
     groups[unit_of(unit.culprit).front()].push_back(std::move(unit));
   }
   return groups;
@@ -89,7 +85,7 @@ Cause cause_of(const Analysis& analysis, std::span<const Unit> units) {
   const Unit& main =
       *std::ranges::max_element(units, {}, [&](const Unit& unit) { return direction * unit.growth; });
   cause.culprit = main.culprit;
-  cause.lead = lead_of(analysis, main.members);
+  cause.lead = main.lead;
   cause.ratio_by_calls = ratio_by_calls(analysis.comparison(), cause);
   return cause;
 }

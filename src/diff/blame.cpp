@@ -11,6 +11,9 @@ Blame::Blame(const Comparison& comparison, const FlowChanges& changes, const Inf
 /// At the baseline's cost per call, the change in calls makes up at least half of the change in cost.
 bool Blame::calls_explain(PairId id) const {
   const double extra = comparison_.extra_calls(id);
+  if (comparison_.started(id) && changes_.available()) {
+    return !changes_.find(id)->edited;  // It was there all along, and someone began to call it.
+  }
   if (extra == 0 || comparison_.started(id) || comparison_.stopped(id)) {
     return false;
   }
@@ -55,6 +58,25 @@ Blame::Step Blame::step_by_counts(PairId id) const {
     return {caller, !inferred_.is_origin(*changes_.find(caller))};
   }
   return {comparison_.is_library(id) ? inferred_.user_caller(id) : no_pair};
+}
+
+PairId Blame::lead_of_move(PairId largest, std::span<const PairId> members) const {
+  const FlowChange* helper = comparison_.started(largest) ? changes_.find(largest) : nullptr;
+  if (helper == nullptr || helper->gained.empty()) {
+    return largest;
+  }
+  for (const PairId id : members) {
+    const FlowChange* source = comparison_.stopped(id) ? nullptr : changes_.find(id);
+    const auto counts = execution_counts(comparison_.base(), comparison_.pair(id).base);
+    const auto was_there = [&](const CountedLines& entry) {
+      return std::ranges::find(counts, entry.count, &CountedLines::count) != counts.end();
+    };
+    if (source != nullptr && !source->lost.empty() && !source->gained.empty() &&
+        std::ranges::all_of(helper->gained, was_there)) {
+      return id;
+    }
+  }
+  return largest;
 }
 
 PairId Blame::culprit(PairId id) {

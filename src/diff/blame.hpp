@@ -16,6 +16,10 @@ class Blame {
   /// that decided so. For a library function, the user code that asked for it.
   [[nodiscard]] PairId culprit(PairId id);
 
+  /// Of a move that grew, the member to answer for it: the one that grew most, unless that is a new helper
+  /// whose code only came out of another member.
+  [[nodiscard]] PairId lead_of_move(PairId largest, std::span<const PairId> members) const;
+
  private:
   struct Step {
     PairId caller = no_pair;

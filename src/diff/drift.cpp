@@ -10,7 +10,7 @@ constexpr double nothing_known = 1e6;  // As a variance.
 
 double chance_of_other_machine(Machines machines) {
   if (machines == Machines::same_model) {
-    return 0.002;
+    return 0.05;
   }
   return machines == Machines::different ? 1 : 0.1;
 }

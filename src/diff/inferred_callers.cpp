@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <tuple>
 
 namespace profgate {
@@ -42,7 +43,7 @@ InferredCallers::InferredCallers(const Comparison& comparison, const FlowChanges
 
 bool InferredCallers::is_origin(const FlowChange& change) const {
   if (comparison_.started(change.pair) || comparison_.stopped(change.pair)) {
-    return !comparison_.is_library(change.pair);
+    return change.edited && !comparison_.is_library(change.pair);
   }
   return change.edited || comparison_.extra_calls(change.pair) == 0;
 }
@@ -80,7 +81,7 @@ InferredCallers::Guess InferredCallers::of_changed_calls(PairId callee) const {
   }
   // One whose calls changed by just as much is a sibling or a wrapper; the cause lies further up.
   std::erase_if(options, [&](const FlowChange* option) {
-    return comparison_.extra_calls(option->pair) == calls.growth();
+    return comparison_.extra_calls(option->pair) == calls.growth() || !may_call(option->pair, callee);
   });
   const auto rank = [&](const FlowChange* option) {
     const bool existed = !comparison_.started(option->pair) && !comparison_.stopped(option->pair);
@@ -94,36 +95,58 @@ InferredCallers::Guess InferredCallers::of_changed_calls(PairId callee) const {
   return best == options.end() || calls.growth() == 0 ? Guess{} : Guess{(*best)->pair, fit(**best, callee)};
 }
 
-void InferredCallers::index_user_counts() const {
+/// A template or inline function is compiled into every object that calls it.
+bool InferredCallers::may_call(PairId caller, PairId callee) const {
+  const auto object_of = [&](PairId id) {
+    const auto [profile, function] = comparison_.newest(id);
+    return profile.object(function);
+  };
+  return object_of(caller).empty() || object_of(callee).empty() || object_of(caller) == object_of(callee) ||
+         !comparison_.is_library(callee);
+}
+
+void InferredCallers::index_user_code() const {
+  const Side& side = comparison_.candidate();
+  UserCode& index = user_code_.emplace();
   for (PairId id = 0; id < comparison_.size(); ++id) {
-    if (comparison_.candidate().ran(comparison_.pair(id).candidate) && !comparison_.is_library(id)) {
-      for (const auto [count, lines] :
-           execution_counts(comparison_.candidate(), comparison_.pair(id).candidate)) {
-        if (auto& list = holders_[count]; list.size() < most_considered) {
-          list.push_back(id);
-        }
+    const FunctionId function = comparison_.pair(id).candidate;
+    if (!side.ran(function) || comparison_.is_library(id)) {
+      continue;
+    }
+    const auto add = [id](std::vector<PairId>& list) {
+      if (list.size() < most_considered) {
+        list.push_back(id);
       }
+    };
+    add(index.by_object[side.profile().object(function)]);
+    for (const auto [count, lines] : execution_counts(side, function)) {
+      add(index.by_count[count]);
     }
   }
-  holders_[0];
 }
 
 PairId InferredCallers::user_caller(PairId callee) const {
-  if (holders_.empty()) {
-    index_user_counts();
+  if (!user_code_) {
+    index_user_code();
   }
   const double calls = comparison_.calls(callee).value_or(BeforeAfter{}).candidate;
-  std::vector<PairId> options = holders_[calls];
-  const std::size_t holders = options.size();
+  const auto& holders = user_code_->by_count[calls];
+  std::vector<PairId> options = holders;
   for (const FlowChange* origin : largest_origins_) {
     if (!comparison_.is_library(origin->pair) && !comparison_.stopped(origin->pair)) {
       options.push_back(origin->pair);
     }
   }
-  const auto rank = [&](const PairId& id) {
-    const bool has_count = static_cast<std::size_t>(&id - options.data()) < holders;
-    return std::tuple(has_count, changes_.find(id) != nullptr, comparison_.cost(id).growth(),
-                      comparison_.cost(id).candidate);
+  if (const auto [profile, function] = comparison_.newest(callee); !profile.object(function).empty()) {
+    std::ranges::copy(user_code_->by_object[profile.object(function)], std::back_inserter(options));
+  }
+  std::erase_if(options, [&](PairId id) { return !may_call(id, callee); });
+  const auto rank = [&](PairId id) {
+    const bool has_count = std::ranges::find(holders, id) != holders.end();
+    // One called just as often may be the callback, such as a hash, and not the caller.
+    const bool is_called_alike = comparison_.calls(id).value_or(BeforeAfter{}).candidate == calls;
+    return std::tuple(has_count, !is_called_alike, changes_.find(id) != nullptr,
+                      comparison_.cost(id).growth(), comparison_.cost(id).candidate);
   };
   const auto best = std::ranges::max_element(options, {}, rank);
   return best == options.end() ? no_pair : *best;

@@ -30,14 +30,21 @@ class InferredCallers {
 
  private:
   [[nodiscard]] Fit fit(const FlowChange& caller, PairId callee) const;
-  void index_user_counts() const;
+  [[nodiscard]] bool may_call(PairId caller, PairId callee) const;
+  void index_user_code() const;
+
+  /// The user's functions that ran, by the counts in them and by their object.
+  struct UserCode {
+    boost::unordered_flat_map<double, std::vector<PairId>> by_count;
+    boost::unordered_flat_map<std::string_view, std::vector<PairId>> by_object;
+  };
 
   const Comparison& comparison_;
   const FlowChanges& changes_;
   /// Keyed by a count that was gained or rose by that much; negative for the opposite.
   boost::unordered_flat_map<double, std::vector<const FlowChange*>> by_count_;
   std::vector<const FlowChange*> largest_origins_;
-  mutable boost::unordered_flat_map<double, std::vector<PairId>> holders_;
+  mutable std::optional<UserCode> user_code_;
 };
 
 }  // namespace profgate

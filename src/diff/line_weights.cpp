@@ -1,6 +1,7 @@
 #include "diff/line_weights.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace profgate {
@@ -14,16 +15,19 @@ struct Executed {
   Column branches;
   double lines = 0;  ///< No path between two branches is longer.
 
-  void add(const Side& side, FunctionId id) {
+  /// Returns how many branches the function executed.
+  double add(const Side& side, FunctionId id) {
     if (!side.ran(id)) {
-      return;
+      return 0;
     }
+    const std::size_t first = branches.size();
     for (const std::int64_t count : side.profile().branches_of(id)) {
       branches.push_back(side.per_run(count));
     }
     for (const Block& block : side.profile().blocks_of(id)) {
       lines += block.count > 0 ? block.weight : 0;
     }
+    return sum(std::span(branches).subspan(first));
   }
 };
 
@@ -74,31 +78,56 @@ bool is_extracted_expression(const Comparison& comparison, PairId id) {
          !comparison.is_library(id);
 }
 
+/// Casts that exist as functions only in an unoptimised build.
+bool is_library_cast(std::string_view symbol) {
+  static constexpr std::array<std::string_view, 4> prefixes{"_ZSt7forwardI", "_ZSt4moveIR",
+                                                            "_ZSt11__addressofI", "_ZSt9addressofI"};
+  return std::ranges::any_of(prefixes, [&](auto prefix) { return symbol.starts_with(prefix); });
+}
+
+/// What some members of a move gave up, and what others took on.
+struct Exchange {
+  double given = 0;
+  double taken = 0;
+
+  void add(double growth) { (growth > 0 ? taken : given) += std::abs(growth); }
+  [[nodiscard]] double net() const { return taken - given; }
+  [[nodiscard]] bool is_mutual() const {
+    return given > 0 && std::min(given, taken) >= std::max(given, taken) / 3;
+  }
+};
+
 /// Moved code takes its lines along, so within a move only the sums can be compared.
 void weigh_move(const Comparison& comparison, std::span<const PairId> members, Column& from_weights) {
   Executed before;
   Executed after;
-  double given = 0;
-  double taken = 0;
+  Exchange work;
+  Exchange branches;
+  double base_work = 0;
   for (const PairId id : members) {
-    before.add(comparison.base(), comparison.pair(id).base);
-    after.add(comparison.candidate(), comparison.pair(id).candidate);
-    const double growth = comparison.cost(id).growth();
-    (growth > 0 ? taken : given) += std::abs(growth);
+    work.add(comparison.cost(id).growth());
+    branches.add(after.add(comparison.candidate(), comparison.pair(id).candidate) -
+                 before.add(comparison.base(), comparison.pair(id).base));
+    base_work += comparison.cost(id).base;
   }
-  const double extra_branches = sum(after.branches) - sum(before.branches);
-  const bool really_moved = std::min(given, taken) >= std::max(given, taken) / 3;
-  double own_weights = 0;
+  const bool really_moved = work.is_mutual() || branches.is_mutual();
+  double growth = work.net();
   double new_calls = 0;
   for (const PairId id : members) {
     from_weights[id] = really_moved ? 0 : from_weights[id];
-    own_weights += from_weights[id];
+    growth -= from_weights[id];
     new_calls +=
         comparison.cost(id).growth() > from_weights[id] ? std::max(0.0, comparison.extra_calls(id)) : 0;
   }
-  const double growth = taken - given - own_weights;
-  double excused = really_moved ? beyond_reach(growth, std::abs(extra_branches), before, after) : 0;
-  if (growth > 0 && (really_moved || extra_branches <= 0.01 * sum(before.branches))) {
+  // The compiler drops or adds a few branches as code moves, and these stand for ordinary stretches of it.
+  const double long_stretch = 4 * base_work / std::max(sum(before.branches), 1.0);
+  before.lines = std::min(before.lines, long_stretch);
+  after.lines = std::min(after.lines, long_stretch);
+  // A condition that becomes a function is tested once more, by its caller.
+  const double steps = std::abs(branches.net()) -
+                       (branches.net() > 0 && branches.given > 0 ? std::min(branches.net(), new_calls) : 0);
+  double excused = really_moved ? beyond_reach(growth, steps, before, after) : 0;
+  if (growth > 0 && (really_moved || branches.net() <= 0.01 * sum(before.branches))) {
     excused = std::max(excused, std::min(growth, lines_per_call * new_calls));
   }
   from_weights[*std::ranges::max_element(members, {},
@@ -114,7 +143,10 @@ Column growth_from_weights(const Comparison& comparison, std::span<const std::ve
     return from_weights;
   }
   for (PairId id = 0; id < comparison.size(); ++id) {
-    if (const auto& cost = comparison.cost(id); cost.base > 0 && cost.candidate > 0 && cost.growth() != 0) {
+    const BeforeAfter& cost = comparison.cost(id);
+    if (cost.growth() != 0 && is_library_cast(comparison.symbol(id))) {
+      from_weights[id] = cost.growth();
+    } else if (cost.base > 0 && cost.candidate > 0 && cost.growth() != 0) {
       from_weights[id] = weights_in_function(comparison, id);
     } else if (comparison.started(id) && is_extracted_expression(comparison, id)) {
       from_weights[id] = cost.candidate;

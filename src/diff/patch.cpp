@@ -1,6 +1,7 @@
 #include "profgate/diff/patch.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <map>
 
@@ -53,10 +54,20 @@ bool is_code(std::string_view text) {
          text != "*" && text != "*/";
 }
 
+/// At the margin, anything with a parenthesis. Indented, as in a class: a type and a name, and then a body.
 bool starts_definition(std::string_view text) {
-  return !text.empty() &&
-         (std::isalpha(static_cast<unsigned char>(text.front())) != 0 || text.front() == '_') &&
-         contains(text, "(");
+  static constexpr std::array<std::string_view, 4> statements{"else ", "return ", "if ", "do "};
+  const std::string_view code = trim(text);
+  const auto open = code.find('(');
+  if (open == std::string_view::npos ||
+      (std::isalpha(static_cast<unsigned char>(code.front())) == 0 && code.front() != '_')) {
+    return false;
+  }
+  const std::string_view head = trim(code.substr(0, open));
+  return !is_space(text.front()) ||
+         (contains(head, " ") && head.find_first_of("=[") == std::string_view::npos &&
+          contains(code.substr(open), "{") &&
+          std::ranges::none_of(statements, [&](auto word) { return head.starts_with(word); }));
 }
 
 // @@ -10,4 +10,6 @@ int Index::find_slot(Key key) {
@@ -79,7 +90,7 @@ void read_hunk(std::string_view header, LineCursor& cursor, PatchedFile& file) {
     if (mark == '\\') {
       continue;
     }
-    within = starts_definition(text) ? text : within;
+    within = starts_definition(text) ? trim(text) : within;
     if (mark != ' ' && is_code(text)) {
       changed.push_back({number, std::string(text), within});
       balance[without_spaces(text)] += mark == '+' ? 1 : -1;

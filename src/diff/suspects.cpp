@@ -22,7 +22,10 @@ std::string_view defined_name(std::string_view definition) {
   const auto start = std::find_if(head.rbegin(), head.rend(), [](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '_' && c != ':' && c != '~';
   });
-  return contains(definition, "(") ? std::string_view(start.base(), head.end()) : "";
+  const bool is_call_operator =
+      head.ends_with("operator") && definition.substr(head.end() - definition.begin()).starts_with("()");
+  return contains(definition, "(") ? std::string_view(start.base(), head.end() + (is_call_operator ? 2 : 0))
+                                   : "";
 }
 
 /// Finds the edits in the functions of a candidate that ran.

@@ -35,6 +35,13 @@ void drop_unchanged(std::vector<LineCost>& before, std::vector<LineCost>& after)
   std::erase_if(before, [&](const LineCost& line) { return paired[line.cost]-- > 0; });
 }
 
+bool changes_line(std::span<const PatchedFile> patch, std::string_view file, std::uint32_t line) {
+  return std::ranges::any_of(patch, [&](const PatchedFile& patched) {
+    return base_name(patched.path) == base_name(file) &&
+           std::ranges::binary_search(patched.lines, line, {}, &ChangedLine::line);
+  });
+}
+
 /// Lines of the function's own file count from its first line; inlined ones keep their numbers.
 std::pair<std::string_view, std::int64_t> place_in_function(const Profile& profile, const LineCost& line) {
   const Function& function = profile.functions[line.function];
@@ -67,7 +74,8 @@ std::vector<FunctionId> hot_path(const Side& side, FunctionId id) {
   return path;
 }
 
-std::vector<GrownLine> grown_lines(const Comparison& comparison, PairId id) {
+std::vector<GrownLine> grown_lines(const Comparison& comparison, PairId id,
+                                   std::span<const PatchedFile> patch) {
   const Profile& candidate = comparison.candidate().profile();
   if (comparison.base().profile().lines.empty()) {
     return {};
@@ -75,6 +83,16 @@ std::vector<GrownLine> grown_lines(const Comparison& comparison, PairId id) {
   auto before = comparison.base().lines(comparison.pair(id).base);
   auto after = comparison.candidate().lines(comparison.pair(id).candidate);
   if (!comparison.is_sampled()) {
+    const auto is_old = [&](const LineCost& line) {
+      return !changes_line(patch, candidate.strings.text(line.file), line.line);
+    };
+    // Old lines get the first claim on the baseline's counts.
+    const auto edited =
+        after.size() > before.size() ? std::ranges::stable_partition(after, is_old).begin() : after.end();
+    std::vector<LineCost> edited_lines(edited, after.end());
+    after.erase(edited, after.end());
+    drop_unchanged(before, after);
+    after.insert(after.end(), edited_lines.begin(), edited_lines.end());
     drop_unchanged(before, after);
   }
   const bool in_step = !comparison.is_sampled() && before.size() == after.size();

@@ -85,7 +85,7 @@ class Folder {
   [[nodiscard]] int closeness(FunctionId a, FunctionId b) const {
     const Function& x = profile_.functions[a];
     const Function& y = profile_.functions[b];
-    if (x.object != y.object) {
+    if (x.object != y.object && x.object != StringId::empty && y.object != StringId::empty) {
       return 0;
     }
     if (x.file == y.file) {

@@ -128,7 +128,8 @@ HARMLESS = {
             "packet.cpp",
             "unsigned checksum(",
             f"{NOINLINE} static unsigned mix_words(const Packet& packet, unsigned sum) {{\n"
-            "  for (int i = 0; i < 48; i += 3) sum = sum * 33 + (sum >> 9) + packet.payload[i];\n  return sum;\n}\n\nunsigned checksum(",
+            "  for (int i = 0; i < 48; i += 3) sum = sum * 33 + (sum >> 9) + packet.payload[i];\n"
+            "  return sum;\n}\n\nunsigned checksum(",
         ),
         ("  for (int i = 0; i < 48; ++i) {\n" + CHECKSUM_STEP + "  }\n", "  sum = mix_words(packet, sum);\n"),
     ],
@@ -169,6 +170,7 @@ REGRESSIONS = {
     "behind an improvement": ("router", [*SLOWER_FLAGS, *FASTER_SCRAMBLE], {"count_flags"}),
     "new function behind an improvement": ("router", [*NEW_HOT, *FASTER_SCRAMBLE], {"audit"}),
     "weak hash": ("router", WEAK_HASH, {"find_slot"}),
+    "weak hash in a library container": ("catalog", [("sku * 2654435761u", "sku % 16")], {"count_in_stock"}),
     "container by value": (
         "catalog",
         [("basket_total(const Basket& basket", "basket_total(Basket basket")],
@@ -181,8 +183,8 @@ REGRESSIONS = {
                 "  Prices sorted = items;\n  std::sort(sorted.begin(), sorted.end());\n"
                 "  return static_cast<int>(std::unique(sorted.begin(), sorted.end()) - sorted.begin());",
                 "  Prices seen;\n  for (const int item : items) {\n"
-                "    if (std::find(seen.begin(), seen.end(), item) == seen.end()) seen.push_back(item);\n  }\n"
-                "  return static_cast<int>(seen.size());",
+                "    if (std::find(seen.begin(), seen.end(), item) == seen.end()) seen.push_back(item);\n"
+                "  }\n  return static_cast<int>(seen.size());",
             )
         ],
         {"distinct_items"},

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "profgate/diff/comparison.hpp"
+#include "profgate/diff/patch.hpp"
 
 namespace profgate {
 
@@ -19,7 +20,8 @@ struct GrownLine {
 };
 
 /// The lines of a function that cost more, most first. Edits shift lines, so they are paired by their counts
-/// and order before their numbers.
-[[nodiscard]] std::vector<GrownLine> grown_lines(const Comparison& comparison, PairId id);
+/// and order before their numbers. Of lines with equal counts, those that `patch` changes are taken as new.
+[[nodiscard]] std::vector<GrownLine> grown_lines(const Comparison& comparison, PairId id,
+                                                 std::span<const PatchedFile> patch = {});
 
 }  // namespace profgate

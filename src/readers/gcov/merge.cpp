@@ -36,7 +36,8 @@ ObjectMerger::ObjectMerger(std::size_t notes_bytes) {
   firsts_.reserve(rows / 8);
 }
 
-void ObjectMerger::add(const ObjectCounts& object) {
+void ObjectMerger::add(const ObjectCounts& object, std::string_view name) {
+  const StringId own_name = profile_.strings.intern(name);
   std::vector<StringId> files;
   files.reserve(object.files.size());
   for (const std::string& file : object.files) {
@@ -47,7 +48,9 @@ void ObjectMerger::add(const ObjectCounts& object) {
     const auto [entry, is_first] = ids_.try_emplace({function.symbol, function.file});
     if (is_first) {
       entry->second = profile_.add_function(function);
-    } else if (!copy.ran && firsts_[entry->second].ran) {
+    }
+    profile_.functions[entry->second].object = is_first ? own_name : StringId::empty;
+    if (!is_first && !copy.ran && firsts_[entry->second].ran) {
       continue;
     }
     Profile& tables = is_first ? profile_ : repeat_tables_;

@@ -19,7 +19,8 @@ class ObjectMerger {
   /// `notes_bytes`, the size of all the notes, says how much room to reserve.
   explicit ObjectMerger(std::size_t notes_bytes = 0);
 
-  void add(const ObjectCounts& object);
+  /// A function that no other object describes gets `name` as its Function::object.
+  void add(const ObjectCounts& object, std::string_view name = {});
   /// The functions, costs, flow graphs and lines of one run.
   [[nodiscard]] Profile finish() &&;
 

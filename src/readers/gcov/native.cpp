@@ -91,9 +91,9 @@ Profile read_run(std::span<const ObjectFiles> files) {
   for (std::size_t first = 0; first < files.size(); first += batch_size) {
     std::vector<ObjectCounts> batch(std::min(batch_size, files.size() - first));
     parallel_for(batch.size(), [&](std::size_t i) { batch[i] = read_and_release(files[first + i]); });
-    for (const ObjectCounts& object : batch) {
-      merger.add(object);
-      objects.push_back(object.summary);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      merger.add(batch[i], base_name(files[first + i].notes.name()));
+      objects.push_back(batch[i].summary);
     }
   }
   Profile profile = std::move(merger).finish();

@@ -84,7 +84,7 @@ class CauseJudge {
         members, [&](PairId other) { return study_.comparison().cost(other).growth() < -change.growth(); });
     const auto breach =
         test_.assess(figure, {.warn = scope_.policy.functions.fail}, scope_.policy.min_impact, 1);
-    if (!breach || moved) {
+    if (!breach || moved || study_.comparison().is_library(id)) {
       return std::nullopt;
     }
     Finding finding = finding_for(scope_, figure, *breach, "functions");

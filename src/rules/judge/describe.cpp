@@ -157,12 +157,13 @@ std::string what_changed(const Analysis& analysis, PairId id) {
   const Comparison& comparison = analysis.comparison();
   const auto calls = comparison.calls(id);
   if (comparison.stopped(id)) {
-    return "no longer runs";
+    return calls ? "no longer runs" : "is no longer seen";
   }
   const std::string library = charged_library(comparison, id);
   if (comparison.started(id)) {
-    return "did not run in the baseline" +
-           (calls ? ", and is now called " + count_of(calls->candidate, "time") : "") + library;
+    return (calls ? "did not run in the baseline, and is now called " + count_of(calls->candidate, "time")
+                  : "was not seen in the baseline") +
+           library;
   }
   const Change change = analysis.change({&id, 1});
   if (!calls_on_both_sides(calls)) {
@@ -190,6 +191,11 @@ std::string what_changed(const Analysis& analysis, const Cause& cause) {
   if (-by_growth(offset) > std::abs(cause.change.growth()) / 5) {
     text += fmt::format("; the figures are net of cost that moved {} {}", direction > 0 ? "from" : "to",
                         name_in_sentence(comparison, offset));
+  } else if (comparison.started(cause.culprit) && cause.change.base > 0) {
+    const PairId largest =
+        *std::ranges::max_element(cause.members, {}, [&](PairId id) { return comparison.cost(id).base; });
+    text += fmt::format("; the figures include {}, from which cost could have moved",
+                        name_in_sentence(comparison, largest));
   }
   return text;
 }
@@ -231,8 +237,8 @@ void trace_function(Finding& finding, const Scope& scope, const Studies& studies
   }
   finding.path =
       side.has_call_graph() ? path_names(side, function) : borrowed_path(studies, finding.function);
-  auto grown =
-      finding.event == comparison.metric().name ? grown_lines(comparison, id) : std::vector<GrownLine>();
+  auto grown = finding.event == comparison.metric().name ? grown_lines(comparison, id, scope.patch)
+                                                         : std::vector<GrownLine>();
   // A line inlined from the standard library is nothing that the user can edit.
   const double least = grown.empty() ? 0 : grown.front().cost.growth() / 50;
   std::erase_if(grown, [&](const GrownLine& line) {
@@ -248,6 +254,9 @@ void trace_function(Finding& finding, const Scope& scope, const Studies& studies
   if (const auto edit = study.suspects().nearest(id, members)) {
     finding.suspect = {edit->name.empty() ? demangle(comparison.symbol(edit->function)) : edit->name,
                        {edit->file, edit->line}};
+    if (finding.lines.empty() && edit->function == id) {
+      finding.location = finding.suspect->location;
+    }
   }
 }
 
@@ -255,7 +264,9 @@ std::vector<std::string> harmless_changes(const Study& study, std::span<const Fi
   constexpr std::size_t most_listed = 8;
   const Analysis& analysis = study.main();
   const Comparison& comparison = study.comparison();
-  const double least = 0.01 * comparison.total().base;
+  constexpr double least_samples = 20;
+  const double least = std::max(0.01 * comparison.total().base,
+                                least_samples * comparison.base().per_run(comparison.metric().sample_cost));
   const auto is_accused = [&](PairId id) {
     const std::string name = demangle(comparison.symbol(id));
     return std::ranges::any_of(findings, [&](const Finding& finding) {

@@ -207,7 +207,7 @@ std::optional<Breach> LimitTest::assess(const Figure& figure, const Limits& limi
     return *failed;
   }
   Change plain = as_tested(figure.change);
-  plain.drift = {};
+  plain.drift.factor = 1;
   const double p_grown = plain.p_growth_beyond(figure.divisor.candidate / figure.divisor.base);
   for (const Breach& breach : options) {
     if (!plain.is_exact() && figure.change.candidate > threshold(figure, breach) &&

@@ -23,7 +23,7 @@ DiffOptions diff_options(const Scope& scope) {
   DiffOptions options{.machines = scope.machines};
   options.is_library = [&policy](const Profile& profile, FunctionId id) {
     // What gprof's text shows under start-up code is really a clone that it dropped.
-    return is_system_object(profile.object(id)) ||
+    return (profile.tool != "gcov" && is_system_object(profile.object(id))) ||
            (!profile.names_exact && is_startup_stub(profile.symbol(id))) ||
            policy.charge_to_caller.matches(NameForms(profile.symbol(id)));
   };

@@ -74,8 +74,13 @@ JudgedTotal judge_total(const Scope& scope, const Figure& whole, const TotalRule
   } else if (margin > 0 && hidden < 0) {
     judged.total.note = rule.evidence + " rule out any rise overall";
   } else if (margin > 0) {
-    judged.total.note =
-        fmt::format("{} could hide a rise of up to {}", rule.evidence, format_share(hidden / change.base));
+    judged.total.note = fmt::format(
+        "{} could hide a rise of up to {}{}", rule.evidence, format_share(hidden / change.base),
+        change.growth() < -margin && hidden > bound ? ", if the baseline was slowed by its machine" : "");
+  }
+
+  if (accepted > 0 && margin > 0 && change.base > 0 && rule.can_decide && !other_machine) {
+    judged.total.note += ", beyond what is accepted";
   }
 
   if (const auto breach = test.assess(rest, rule.limits, 0, 1);
@@ -165,6 +170,7 @@ JudgedTotal judge_study_total(const Scope& scope, const Study& study, WaiverBook
 std::vector<JudgedTotal> judge_process_totals(const Scope& scope, WaiverBook& waivers) {
   constexpr double time_spread = 0.02;
   constexpr double memory_spread = 0.02;
+  constexpr double start_up_jitter = 0.003;  // Seconds by which a process's start differs between recordings.
   if (scope.workload.base.usage.empty() || scope.workload.candidate.usage.empty()) {
     return {};
   }
@@ -172,6 +178,9 @@ std::vector<JudgedTotal> judge_process_totals(const Scope& scope, WaiverBook& wa
   time.event = "cpu_time";
   time.unit = "seconds";
   time.change.drift = process_drift(scope.machines);
+  if (!scope.options.interleaved && time.change.base > 0) {
+    time.change.bias_variance = std::pow(start_up_jitter / time.change.base, 2);
+  }
   Figure memory = process_figure(scope, &ProcessUsage::peak_bytes, memory_spread);
   memory.event = "peak_memory";
   memory.unit = "bytes";

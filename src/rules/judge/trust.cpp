@@ -51,6 +51,12 @@ void check_counts(const Scope& scope, const Profile& base, const Profile& candid
             base.compiler, candidate.compiler),
         "build both sides with the same compiler");
   }
+  if (base.format != candidate.format) {
+    throw Error(fmt::format("the baseline is in the format {} and the candidate in {}, which give lines to "
+                            "functions differently",
+                            base.format, candidate.format),
+                "give both sides in one format, best of all as .gcno and .gcda files");
+  }
   const bool recorded =
       scope.workload.base.provenance.recorded && scope.workload.candidate.provenance.recorded;
   if (recorded || base.merged_processes == candidate.merged_processes || base.merged_processes == 0 ||
@@ -93,6 +99,21 @@ void check_provenance(const Scope& scope, std::vector<std::string>& warnings) {
 const Profile* counterpart(const Profile& profile, const Evidence& other) {
   const auto found = std::ranges::find(other.profiles, profile.tool, &Profile::tool);
   return found == other.profiles.end() ? nullptr : &*found;
+}
+
+/// Instrumented code is slower, so its process time says nothing about a build without it.
+void check_instrumentation(const Workload& workload) {
+  const auto& [name, base, candidate] = workload;
+  for (const auto& [own, other] : {std::pair(&base, &candidate), {&candidate, &base}}) {
+    for (const Profile& profile : own->profiles) {
+      if ((profile.tool == "gcov" || profile.tool == "gprof") && counterpart(profile, *other) == nullptr &&
+          !base.usage.empty() && !candidate.usage.empty()) {
+        throw Error(fmt::format("{} was built for {} and {} was not, so they have no metric in common",
+                                own->source, profile.tool, other->source),
+                    "build both sides with the same flags, and record them with the same --tool");
+      }
+    }
+  }
 }
 
 const Metric* common_metric(const Profile& profile, const Profile* other) {
@@ -173,7 +194,9 @@ Studies open_studies(const Scope& scope, std::vector<std::string>& warnings) {
                                      profile.format));
     }
   }
-  if (studies.empty() && (base.usage.empty() || candidate.usage.empty())) {
+  check_instrumentation(scope.workload);
+  if (studies.empty() && (base.usage.empty() || candidate.usage.empty() ||
+                          (!base.profiles.empty() && !candidate.profiles.empty()))) {
     throw Error(fmt::format("the profiles have no metric in common: {}; {}", what_it_measures(base),
                             what_it_measures(candidate)),
                 "record both sides with the same profiler, and give both in the same format");

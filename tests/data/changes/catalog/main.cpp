@@ -17,5 +17,6 @@ int main() {
   for (int day = 0; day < 6; ++day) {
     check_out(basket, prices);
     sink = distinct_items(prices);
+    sink = count_in_stock(prices);
   }
 }

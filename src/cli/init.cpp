@@ -77,9 +77,9 @@ constexpr std::array<BuildSystem, 3> build_systems{{
       R"(CFLAGS="$flags" CXXFLAGS="$flags" LDFLAGS="$flags" meson setup build --buildtype=release)",
       "meson compile -C build"},
      "meson test -C build --no-rebuild"},
-    // The flags go with the compiler's name, so that the makefile's own CFLAGS stay.
+    // The flags go with the compiler's name, so that the makefile's own CFLAGS stay, and its -O level wins.
     {"Makefile",
-     {coverage_flags, R"sh(make -j "$(nproc)" CC="gcc $flags" CXX="g++ $flags")sh"},
+     {coverage_flags, R"sh(make -j "$(nproc)" CC="gcc -O2 $flags" CXX="g++ -O2 $flags")sh"},
      "make check"},
 }};
 constexpr BuildSystem no_build_system{

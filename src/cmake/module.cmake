@@ -2,7 +2,9 @@
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${PROFGATE_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  add_compile_options(-Wno-restrict) # GCC 12 warns wrongly on "text" + std::string (GCC bug 105329)
+  # GCC 12 warns wrongly on "text" + std::string (bug 105329), on nested aggregates that hold strings,
+  # and, in a unity build, on private types that it takes to be in a header.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage)
 else()
   add_compile_options(-Wno-deprecated-declarations) # raised inside libstdc++ 12's stable_sort
 endif()

@@ -54,7 +54,12 @@ Blame::Step Blame::step_by_graph(PairId id) const {
 
 Blame::Step Blame::step_by_counts(PairId id) const {
   const auto [caller, fit] = inferred_.of_changed_calls(id);
-  if (fit != InferredCallers::Fit::none) {
+  const bool is_good = fit >= InferredCallers::Fit::proportional;
+  if (const PairId repeater = is_good ? no_pair : inferred_.repeating_caller(id); repeater != no_pair) {
+    return {repeater};
+  }
+  if (is_good || (fit == InferredCallers::Fit::near &&
+                  (comparison_.is_library(id) || !comparison_.is_library(caller)))) {
     return {caller, !inferred_.is_origin(*changes_.find(caller))};
   }
   return {comparison_.is_library(id) ? inferred_.user_caller(id) : no_pair};

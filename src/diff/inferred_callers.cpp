@@ -105,7 +105,10 @@ bool InferredCallers::may_call(PairId caller, PairId callee) const {
          !comparison_.is_library(callee);
 }
 
-void InferredCallers::index_user_code() const {
+InferredCallers::UserCode& InferredCallers::user_code() const {
+  if (user_code_) {
+    return *user_code_;
+  }
   const Side& side = comparison_.candidate();
   UserCode& index = user_code_.emplace();
   for (PairId id = 0; id < comparison_.size(); ++id) {
@@ -123,14 +126,27 @@ void InferredCallers::index_user_code() const {
       add(index.by_count[count]);
     }
   }
+  return index;
+}
+
+PairId InferredCallers::repeating_caller(PairId callee) const {
+  const BeforeAfter calls = comparison_.calls(callee).value_or(BeforeAfter{});
+  if (calls.base <= 1 || calls.growth() <= 0 || std::fmod(calls.candidate, calls.base) != 0) {
+    return no_pair;
+  }
+  std::vector<PairId> options = user_code().by_count[calls.base];
+  std::erase_if(options,
+                [&](PairId id) { return comparison_.extra_calls(id) != 0 || !may_call(id, callee); });
+  // The count is more likely a loop that makes the calls than a sibling that is called as often.
+  const auto best = std::ranges::min_element(options, {}, [&](PairId id) {
+    return comparison_.calls(id).value_or(BeforeAfter{}).candidate == calls.base;
+  });
+  return best == options.end() ? no_pair : *best;
 }
 
 PairId InferredCallers::user_caller(PairId callee) const {
-  if (!user_code_) {
-    index_user_code();
-  }
   const double calls = comparison_.calls(callee).value_or(BeforeAfter{}).candidate;
-  const auto& holders = user_code_->by_count[calls];
+  const auto& holders = user_code().by_count[calls];
   std::vector<PairId> options = holders;
   for (const FlowChange* origin : largest_origins_) {
     if (!comparison_.is_library(origin->pair) && !comparison_.stopped(origin->pair)) {
@@ -138,14 +154,14 @@ PairId InferredCallers::user_caller(PairId callee) const {
     }
   }
   if (const auto [profile, function] = comparison_.newest(callee); !profile.object(function).empty()) {
-    std::ranges::copy(user_code_->by_object[profile.object(function)], std::back_inserter(options));
+    std::ranges::copy(user_code().by_object[profile.object(function)], std::back_inserter(options));
   }
   std::erase_if(options, [&](PairId id) { return !may_call(id, callee); });
   const auto rank = [&](PairId id) {
     const bool has_count = std::ranges::find(holders, id) != holders.end();
     // One called just as often may be the callback, such as a hash, and not the caller.
     const bool is_called_alike = comparison_.calls(id).value_or(BeforeAfter{}).candidate == calls;
-    return std::tuple(has_count, !is_called_alike, changes_.find(id) != nullptr,
+    return std::tuple(has_count, changes_.find(id) != nullptr, !is_called_alike,
                       comparison_.cost(id).growth(), comparison_.cost(id).candidate);
   };
   const auto best = std::ranges::max_element(options, {}, rank);

@@ -23,6 +23,10 @@ class InferredCallers {
 
   /// The function that most likely makes the extra calls to `callee`, or has stopped making them.
   [[nodiscard]] Guess of_changed_calls(PairId callee) const;
+  /// A call repeated on one line may leave its caller's counts as they were. This is the user function with a
+  /// block that ran as often as `callee` used to be called, if the calls are now a multiple of that; or
+  /// no_pair.
+  [[nodiscard]] PairId repeating_caller(PairId callee) const;
   /// The user function that most likely calls `callee`, whose calls need not have changed; or no_pair.
   [[nodiscard]] PairId user_caller(PairId callee) const;
   /// Its counts changed for a reason of its own, not just because it is called more or less often.
@@ -31,13 +35,13 @@ class InferredCallers {
  private:
   [[nodiscard]] Fit fit(const FlowChange& caller, PairId callee) const;
   [[nodiscard]] bool may_call(PairId caller, PairId callee) const;
-  void index_user_code() const;
 
   /// The user's functions that ran, by the counts in them and by their object.
   struct UserCode {
     boost::unordered_flat_map<double, std::vector<PairId>> by_count;
     boost::unordered_flat_map<std::string_view, std::vector<PairId>> by_object;
   };
+  [[nodiscard]] UserCode& user_code() const;
 
   const Comparison& comparison_;
   const FlowChanges& changes_;

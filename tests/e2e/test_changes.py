@@ -173,7 +173,7 @@ REGRESSIONS = {
     "weak hash in a library container": ("catalog", [("sku * 2654435761u", "sku % 16")], {"count_in_stock"}),
     "container by value": (
         "catalog",
-        [("basket_total(const Basket& basket", "basket_total(Basket basket")],
+        [("basket_total(const Basket& basket", "basket_total(const Basket basket")],
         {"check_out"},
     ),
     "quadratic loop": (

@@ -207,8 +207,9 @@ std::string describe_spread(const Study& study) {
                                     format_change(cause.change.growth() / comparison.total().base)));
     }
   }
-  if (largest.empty()) {
-    return "no one function stands out";
+  if (largest.size() < 2) {
+    return largest.empty() ? "no one function stands out"
+                           : fmt::format("the rise, as a share of the program, is in {}", largest.front());
   }
   return comparison.is_sampled()
              ? fmt::format(

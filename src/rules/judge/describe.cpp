@@ -28,7 +28,8 @@ std::string cost_per_call(const Analysis& analysis, PairId id, const BeforeAfter
   if (std::abs(change.candidate - expected) <= std::max(0.02 * expected, change.margin(0.025))) {
     return change.is_exact() ? "same cost per call" : "about the same cost per call";
   }
-  return "cost per call " + format_change(expected, change.candidate);
+  return expected > 0 ? "cost per call " + format_change(expected, change.candidate)
+                      : "with no cost seen before";
 }
 
 bool calls_on_both_sides(const std::optional<BeforeAfter>& calls) {
@@ -166,6 +167,9 @@ std::string what_changed(const Analysis& analysis, PairId id) {
            library;
   }
   const Change change = analysis.change({&id, 1});
+  if (change.base == 0 && change.candidate > 0) {
+    return "had no cost of its own in the baseline" + library;
+  }
   if (!calls_on_both_sides(calls)) {
     return "its own cost is " + format_change(change.base, change.candidate) + library;
   }
@@ -194,8 +198,7 @@ std::string what_changed(const Analysis& analysis, const Cause& cause) {
   } else if (comparison.started(cause.culprit) && cause.change.base > 0) {
     const PairId largest =
         *std::ranges::max_element(cause.members, {}, [&](PairId id) { return comparison.cost(id).base; });
-    text += fmt::format("; the figures include {}, from which cost could have moved",
-                        name_in_sentence(comparison, largest));
+    text += fmt::format("; the figures include {}", name_in_sentence(comparison, largest));
   }
   return text;
 }

@@ -146,11 +146,10 @@ class WorkloadJudge {
   /// The total that a pass would rest on, or the one that fails.
   [[nodiscard]] const JudgedTotal& deciding_total() const {
     const auto rank = [&](const JudgedTotal& judged) {
-      const bool memory = judged.total.event == "peak_memory";
-      const bool needed = scope_.options.time_must_pass && !memory &&
+      const bool needed = scope_.options.time_must_pass && judged.can_decide &&
                           (cpu_time() ? &judged == cpu_time() : judged.total.kind == MetricKind::sampled);
       const bool passes = judged.total.verdict == Verdict::pass;
-      return std::tuple(judged.total.verdict == Verdict::fail, !memory, needed && !passes, passes,
+      return std::tuple(judged.total.verdict == Verdict::fail, judged.can_decide, needed && !passes, passes,
                         judged.study == nullptr && judged.total.verdict == Verdict::inconclusive);
     };
     return *std::ranges::max_element(totals_, {}, rank);

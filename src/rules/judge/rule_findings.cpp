@@ -116,7 +116,10 @@ void add_rule_findings(const Scope& scope, const Studies& studies, const Study& 
     }
     Finding& finding = findings.emplace_back(finding_for(scope, use.figure, *breach, use.rule->name));
     finding.rule_location = rule_location(*use.rule);
-    finding.cause = what_changed(*use.analysis, use.id);
+    const bool in_callees =
+        use.figure.measure == Measure::total && use.analysis->growth(use.id) < use.figure.extra_cost / 2;
+    finding.cause = in_callees ? "most of the growth is in the functions that it calls"
+                               : what_changed(*use.analysis, use.id);
     name_function(finding, scope, comparison, use.id);
     if (!waivers.accept(finding, use.figure, use.id) && breach->status == Status::inconclusive) {
       finding.advice = test.advice(use.figure.change,

@@ -57,7 +57,8 @@ JudgedTotal judge_total(const Scope& scope, const Figure& whole, const TotalRule
                                .interval = test.interval(whole),
                                .limit = fits(rule.limits.fail, whole.unit) ? rule.limits.fail->text : "",
                                .base_runs = static_cast<std::uint32_t>(change.base_runs),
-                               .candidate_runs = static_cast<std::uint32_t>(change.candidate_runs)}};
+                               .candidate_runs = static_cast<std::uint32_t>(change.candidate_runs)},
+                     .can_decide = rule.can_decide};
   const double margin = test.margin(change);
   const double bound = passing_bound(scope, rest, rule);
   const bool other_machine = rule.is_time && scope.machines == Machines::different && scope.policy.confidence;
@@ -170,6 +171,8 @@ JudgedTotal judge_study_total(const Scope& scope, const Study& study, WaiverBook
 std::vector<JudgedTotal> judge_process_totals(const Scope& scope, WaiverBook& waivers) {
   constexpr double time_spread = 0.02;
   constexpr double memory_spread = 0.02;
+  constexpr double mapping_jitter =
+      256 << 10;  // Bytes by which the pages mapped from files differ between builds.
   constexpr double start_up_jitter = 0.003;  // Seconds by which a process's start differs between recordings.
   if (scope.workload.base.usage.empty() || scope.workload.candidate.usage.empty()) {
     return {};
@@ -184,11 +187,19 @@ std::vector<JudgedTotal> judge_process_totals(const Scope& scope, WaiverBook& wa
   Figure memory = process_figure(scope, &ProcessUsage::peak_bytes, memory_spread);
   memory.event = "peak_memory";
   memory.unit = "bytes";
+  memory.change.bias_variance = memory.change.base > 0 ? std::pow(mapping_jitter / memory.change.base, 2) : 0;
+  const bool limits_time = scope.policy.total_time.fail || scope.policy.total_time.max;
+  const bool has_counts = std::ranges::any_of(scope.workload.candidate.profiles,
+                                              [](const Profile& profile) {
+                                                return !profile.metrics.empty() &&
+                                                       profile.metrics.front().kind == MetricKind::exact;
+                                              }) &&
+                          !scope.workload.base.profiles.empty();
   std::vector<JudgedTotal> totals;
-  totals.push_back(judge_total(
-      scope, time,
-      {"total_time", scope.policy.total_time, MetricKind::sampled, runs_a_side(time.change), true},
-      waivers.accepted_growth(time.change.base), waivers));
+  totals.push_back(judge_total(scope, time,
+                               {"total_time", scope.policy.total_time, MetricKind::sampled,
+                                runs_a_side(time.change), true, limits_time || !has_counts},
+                               waivers.accepted_growth(time.change.base), waivers));
   totals.push_back(judge_total(scope, memory,
                                {"peak_memory", scope.policy.peak_memory, MetricKind::sampled,
                                 runs_a_side(memory.change), false, false},

@@ -13,6 +13,7 @@ struct JudgedTotal {
   std::optional<Finding> finding;  ///< If it breaks a limit, or seems to.
   /// For a total that neither fails nor passes: the finding to show if nothing else can give a verdict.
   std::optional<Finding> too_thin;
+  bool can_decide = true;        ///< A pass may rest on it.
   const Study* study = nullptr;  ///< Null for a figure of the whole process.
 };
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csetjmp>
 #include <csignal>
 #include <ctime>
@@ -48,12 +49,13 @@ void append_demangled(const char* piece, std::size_t size, void* opaque) {
   job.used += size;
 }
 
-/// libiberty searches packs, and backtracks in conversion operators, without printing. Both can take
-/// exponential time.
+/// libiberty searches packs, backtracks in conversion operators, and counts through Rust's lifetime binders,
+/// all without printing. Each can take exponential time.
 bool may_take_long(std::string_view symbol) {
-  const auto is_used = [&](std::string_view code) { return contains(symbol, code); };
-  return symbol.starts_with("_Z") &&
-         std::ranges::any_of(std::initializer_list<std::string_view>{"Dp", "sp", "sZ", "sP", "cv"}, is_used);
+  static constexpr auto codes = std::to_array<std::string_view>({"Dp", "sp", "sZ", "sP", "cv"});
+  return symbol.starts_with("_R")
+             ? contains(symbol, "G")
+             : std::ranges::any_of(codes, [&](std::string_view code) { return contains(symbol, code); });
 }
 
 /// Makes this thread give the job up when its time is spent.

@@ -83,6 +83,7 @@ PAST_A_LIMIT = {
     "pprof inlining": (SHOW, lambda: pprof(inlined=1001), "1000 inlined frames"),
     "CSV cells": (("trend",), lambda: ",".join(f"c{i}" for i in range(5000)) + "\n1" * 4001, "20 million"),
     "pack search": (SHOW, lambda: f"main;_Z1fDp{doubling_type(60)} 5\n", "too long to demangle"),
+    "Rust binder": (SHOW, lambda: "main;_RNvMINtC1a1SFGzzzzzzzzzz_EuEh1f 5\n", "too long to demangle"),
     "backtracking": (SHOW, lambda: f"main;_ZN1Acv{'T_I' * 60}i{'E' * 60}Ev 5\n", "too long to demangle"),
 }
 

@@ -7,8 +7,8 @@
 namespace profgate::snapshot {
 namespace {
 
-/// Far above any real cost, and low enough that sums and squares stay finite.
-constexpr double largest_figure = 1e100;
+/// Far above any real cost, and low enough that the statistics stay finite.
+constexpr double largest_figure = 1e40;
 
 void check_figure(double value) { require(std::abs(value) <= largest_figure, "a figure is out of range"); }
 

@@ -118,9 +118,10 @@ Inputs executable_seeds(std::initializer_list<std::string_view> programs) {
 }
 
 void fuzz_dump(std::string_view bytes) {
+  const DumpOptions options{
+      .contents = true, .positions = true, .working_sets = true, .read = {.executables = {gmon_executable}}};
   std::string out;
-  dump_records({"gmon.out", std::string(bytes)}, {.contents = true, .positions = true, .working_sets = true},
-               out);
+  dump_records({"gmon.out", std::string(bytes)}, options, out);
 }
 
 Inputs dump_seeds() {

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <map>
 #include <set>
@@ -59,6 +60,9 @@ double Listing::checked_count(double value, const InputPosition& where) {
   constexpr double sign_bit = 0x1p63;
   if (value <= -sign_bit || value > 2 * sign_bit) {
     throw Error(where, "a count does not fit in 64 bits", report_cure);
+  }
+  if (value != 0 && std::abs(value) < 1) {
+    throw Error(where, "a count is a fraction", report_cure);
   }
   if ((value < 0 || value >= sign_bit) && defects.empty()) {
     add_defect(fmt::format("{} has a negative count, so threads raced on the counters", as_code(where.file)),

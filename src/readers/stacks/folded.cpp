@@ -23,7 +23,7 @@ struct FoldedLine {
 std::optional<FoldedLine> parse_folded_line(std::string_view line) {
   const auto space = line.find_last_of(" \t");
   const auto weight = space == std::string_view::npos ? std::nullopt : parse_double(line.substr(space + 1));
-  if (!weight || *weight < 0 || *weight > 1e30) {
+  if (!weight || (*weight != 0 && *weight < 1e-30) || *weight > 1e30) {
     return std::nullopt;
   }
   return FoldedLine{trim(line.substr(0, space)), *weight};

@@ -1,7 +1,5 @@
 // profgate show: displays one profile.
-#include <bit>
 #include <filesystem>
-#include <optional>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -10,23 +8,8 @@
 #include "profgate/readers/load.hpp"
 #include "profgate/report/profile_view.hpp"
 #include "profgate/rules/load.hpp"
-#include "profgate/util/error.hpp"
-#include "profgate/util/text.hpp"
 
 namespace profgate::cli {
-namespace {
-
-std::optional<std::endian> shown_byte_order(std::string_view word) {
-  if (word.empty()) {
-    return std::nullopt;
-  }
-  if (word != "big" && word != "little") {
-    throw Error("--byte-order needs 'big' or 'little', not " + excerpt(word));
-  }
-  return word == "big" ? std::endian::big : std::endian::little;
-}
-
-}  // namespace
 
 int show_command(const Arguments& arguments) {
   Options options("show PROFILE [OPTIONS]",
@@ -48,7 +31,7 @@ int show_command(const Arguments& arguments) {
   }
   const std::string& path = options.operands(1, 1).front();
   destinations.check();
-  read_options.byte_order = shown_byte_order(byte_order);
+  read_options.byte_order = parse_byte_order(byte_order);
   view_options.source_root = std::filesystem::weakly_canonical(std::filesystem::absolute(project_root()));
 
   Evidence evidence = load_evidence(path, read_options);

@@ -57,7 +57,7 @@ InferredCallers::Fit InferredCallers::fit(const FlowChange& caller, PairId calle
   Fit best = std::ranges::find(caller.deltas, calls.growth()) != caller.deltas.end() ? Fit::exact : Fit::none;
   for (const auto [count, lines] : toward) {
     constexpr double most_call_sites = 8;
-    const bool same_ratio = std::ranges::any_of(away, [&, count = count](const CountedLines& old) {
+    const bool same_ratio = std::ranges::any_of(away, [&](const CountedLines& old) {
       return within_factor(count * (more - extra), old.count * more, 1.01);
     });
     if (count == extra || count == more) {

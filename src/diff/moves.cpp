@@ -96,10 +96,26 @@ class MoveFinder {
       return;
     }
     for (const CallerChange& entry : comparison_.callers(id)) {
+      link_misnamed(id, entry);
       if (may_carry_cost(id, entry)) {
         link(id, user_code_above(entry.caller));
         link_to_tail_caller(id, entry);
       }
+    }
+  }
+
+  /// gprof's text lists a clone under whichever function lies before it, which changes with the layout. The
+  /// clone's calls go along with its cost, however few they are among the other function's.
+  void link_misnamed(PairId id, const CallerChange& entry) {
+    const bool names_exact =
+        comparison_.base().profile().names_exact && comparison_.candidate().profile().names_exact;
+    const double extra = entry.calls ? entry.calls->growth() : 0;
+    if (names_exact || extra * comparison_.extra_calls(id) <= 0) {
+      return;
+    }
+    by_extra_calls_.try_emplace(extra, id);
+    if (const auto other = by_extra_calls_.find(-extra); other != by_extra_calls_.end()) {
+      link(id, other->second);
     }
   }
 
@@ -253,6 +269,7 @@ class MoveFinder {
   boost::disjoint_sets_with_storage<> sets_;
   double least_moved_;
   std::vector<PairId> linked_;
+  std::map<double, PairId> by_extra_calls_;
   std::vector<const FlowChange*> edited_;
 };
 

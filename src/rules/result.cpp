@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <filesystem>
 #include <iterator>
 #include <set>
 #include <tuple>
@@ -34,6 +35,15 @@ std::string_view name_of(Verdict verdict) {
 std::string_view name_of(Status status) {
   constexpr std::array<std::string_view, 5> names{"fail", "inconclusive", "warn", "accepted", "improved"};
   return names.at(static_cast<std::size_t>(status));
+}
+
+Location location_under(std::string_view root, std::string_view file, std::uint32_t line) {
+  const bool is_tidy = !contains(file, "./") && !contains(file, "//");
+  std::string path = is_tidy ? std::string(file) : std::filesystem::path(file).lexically_normal().string();
+  if (!root.empty() && path.starts_with(root) && path.compare(root.size(), 1, "/") == 0) {
+    path.erase(0, root.size() + 1);
+  }
+  return {std::move(path), file.empty() ? 0 : line};
 }
 
 Result merge_results(std::vector<Result> parts) {

@@ -65,7 +65,8 @@ void NoiseModel::set_grain(Change& change, Scatter seen) const {
   const double level = (std::abs(change.base) + std::abs(change.candidate)) / 2;
   const double estimate =
       degrees > 0 ? (prior_degrees_ * scale_ + seen.squares) / degrees * expected_grain(level) : 0;
-  change.grain = std::max(estimate, sample_cost_);
+  constexpr double finest_grain = 1e-40;  // Keeps products with it from underflowing.
+  change.grain = std::max({estimate, sample_cost_, estimate > 0 ? finest_grain : 0});
   // Sampling noise is known, so only the excess over it is uncertain (Satterthwaite's rule).
   if (const double excess = change.grain - sample_cost_; excess > 0 && seen.degrees > 0) {
     change.degrees = degrees * std::pow(change.grain / excess, 2);

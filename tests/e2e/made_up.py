@@ -22,7 +22,7 @@ def counted(path, functions):
 
 
 def sampled(path, samples, calls=None):
-    """gprof's flat profile, from each function's number of samples."""
+    """gprof's report, from each function's number of samples. With `calls`, main makes them all."""
     lines = [
         "Flat profile:",
         "",
@@ -36,6 +36,13 @@ def sampled(path, samples, calls=None):
         times = (calls or {}).get(name, 100)
         each, share = f"{10 * count / times:8.2f}", 100 * count / whole
         lines.append(f"{share:6.2f} {so_far / 100:9.2f} {count / 100:8.2f} {times:8} {each} {each}  {name}")
+    if calls:
+        lines += ["\f", "Call graph", "", "index % time    self  children    called     name"]
+        arcs = [f"0.00 0.00 {n}/{n} {name} [{i}]" for i, (name, n) in enumerate(calls.items(), 2)]
+        lines += ["<spontaneous>", "[1] 100.0 0.00 0.00 main [1]", *arcs, "-" * 47]
+        for i, (name, n) in enumerate(calls.items(), 2):
+            own = f"[{i}] 0.0 {samples[name] / 100:.2f} 0.00 {n} {name} [{i}]"
+            lines += [f"0.00 0.00 {n}/{n} main [1]", own, "-" * 47]
     return write(path, lines)
 
 

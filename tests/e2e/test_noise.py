@@ -62,6 +62,14 @@ def test_one_wild_run_is_not_a_regression():
     assert as_json("compare", "base", "new")["verdict"] == "inconclusive"
 
 
+def test_a_clone_that_gprof_lists_under_another_neighbour_has_only_moved():
+    sampled(
+        "base", {"getc": 900, "putc": 300, "hash": 800}, {"getc": 5_000_108, "putc": 3_000_000, "hash": 7}
+    )
+    sampled("new", {"getc": 400, "putc": 800, "hash": 800}, {"getc": 5_000_000, "putc": 3_000_108, "hash": 7})
+    assert "moved from getc to putc" in profgate("compare", "base", "new").stdout
+
+
 def test_unchanged_counts_never_excuse_time():
     for side, factor in (("base", 1), ("new", 3)):
         counted(f"{side}/callgrind.out", {"main": (10, {"hash": 100}), "hash": (1000, {})})

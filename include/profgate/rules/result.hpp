@@ -34,6 +34,9 @@ struct Location {
   std::uint32_t line = 0;
 };
 
+/// The file's path is tidied, and made relative if it lies within `root`.
+[[nodiscard]] Location location_under(std::string_view root, std::string_view file, std::uint32_t line);
+
 struct LineChange {
   Location location;  ///< In the candidate.
   double base = 0;

@@ -128,12 +128,7 @@ void require_event(const Evidence& evidence, std::string_view event) {
 }  // namespace
 
 Location ProfileView::locate(StringId file, std::uint32_t line) const {
-  std::string_view path = profile->strings.text(file);
-  if (!source_root.empty() && path.starts_with(source_root) &&
-      path.substr(source_root.size()).starts_with('/')) {
-    path.remove_prefix(source_root.size() + 1);
-  }
-  return {std::string(path), line};
+  return location_under(source_root, profile->strings.text(file), line);
 }
 
 EvidenceView view_evidence(Evidence& evidence, const ViewOptions& options) {

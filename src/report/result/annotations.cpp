@@ -43,7 +43,7 @@ Annotation annotate(const Result& result, const Finding& finding, UniqueIds& ids
   details.front().insert(0, subject + ": ");
   return {.level = annotation_level(result, finding),
           .rule = rule.empty() ? "profgate" : rule,
-          .title = plain_text(fmt::format("profgate {}: {}", status_name(finding.status), subject)),
+          .title = plain_text(fmt::format("profgate {}: {}", name_of(finding.status), subject)),
           .message = message_lines(std::move(details)),
           .location = annotated_line(finding),
           .fingerprint = ids.next(finding_identity(finding))};
@@ -63,13 +63,12 @@ std::vector<Annotation> annotations_of(const Result& result) {
   }
   const auto level = result.fails_build ? Annotation::Level::error : Annotation::Level::warning;
   if (result.verdict != Verdict::pass && std::ranges::count(annotations, level, &Annotation::level) == 0) {
-    annotations.insert(annotations.begin(),
-                       {.level = level,
-                        .rule = "verdict",
-                        .title = fmt::format("profgate {}", verdict_name(result.verdict)),
-                        .message = message_lines({headline(result)}),
-                        .location = {.line = 1},
-                        .fingerprint = ids.next("verdict")});
+    annotations.insert(annotations.begin(), {.level = level,
+                                             .rule = "verdict",
+                                             .title = fmt::format("profgate {}", name_of(result.verdict)),
+                                             .message = message_lines({headline(result)}),
+                                             .location = {.line = 1},
+                                             .fingerprint = ids.next("verdict")});
   }
   return annotations;
 }

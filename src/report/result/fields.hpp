@@ -34,8 +34,8 @@ inline auto all_values(Status /*type*/) {
   return std::array{Status::fail, Status::inconclusive, Status::warn, Status::accepted, Status::improved};
 }
 inline auto all_values(MetricKind /*type*/) { return std::array{MetricKind::exact, MetricKind::sampled}; }
-inline std::string_view json_name(Verdict verdict) { return verdict_name(verdict); }
-inline std::string_view json_name(Status status) { return status_name(status); }
+inline std::string_view json_name(Verdict verdict) { return name_of(verdict); }
+inline std::string_view json_name(Status status) { return name_of(status); }
 inline std::string_view json_name(MetricKind kind) { return kind == MetricKind::exact ? "exact" : "sampled"; }
 
 void visit_fields(auto& visit, Is<Interval> auto& interval) {

@@ -41,7 +41,7 @@ std::string html_finding(const Result& result, const Finding& finding, std::stri
       "title=\"{2}\">{3}</span> "
       "<span class=\"place\">{4}</span></h3>\n{5}<div "
       "class=\"columns\"><dl>\n{6}</dl>\n{7}</div></article>\n",
-      tone_class(tone_of(finding.status)), status_name(finding.status), html_escaped(finding.function),
+      tone_class(tone_of(finding.status)), name_of(finding.status), html_escaped(finding.function),
       html_text({workload_prefix(result, finding.workload) + finding_subject(finding)}),
       html_text(place_phrase(finding.location, source_url)),
       cause.empty() ? "" : "<p>" + html_text({cause}) + "</p>\n", facts,

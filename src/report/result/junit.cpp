@@ -29,7 +29,7 @@ TestCase total_case(const Total& total) {
 
 TestCase finding_case(const Result& result, const Finding& finding) {
   TestCase test{.name = finding_subject(finding), .details = finding_details(finding)};
-  test.message = fmt::format("{}: {}", status_name(finding.status), test.details.front());
+  test.message = fmt::format("{}: {}", name_of(finding.status), test.details.front());
   test.details.erase(test.details.begin());
   if (!is_total(finding)) {
     test.name += finding.metric.empty() ? "" : ": " + figure_name(finding);
@@ -78,7 +78,7 @@ std::string result_junit(const Result& result, const RenderOptions& /*options*/)
     suites.front().cases.push_back(
         {.name = "verdict",
          .outcome = TestCase::Outcome::failed,
-         .message = fmt::format("{}: {}", verdict_name(result.verdict), headline(result)),
+         .message = fmt::format("{}: {}", name_of(result.verdict), headline(result)),
          .details = total_notes(result)});
   }
   return junit_xml(suites);

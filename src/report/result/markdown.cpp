@@ -44,7 +44,7 @@ std::string markdown_finding(const Result& result, const Finding& finding, std::
       fmt::format("#### {} {}{}{}\n\n", emoji_of(tone_of(finding.status)),
                   markdown_text({workload_prefix(result, finding.workload) + finding_subject(finding)}),
                   place.empty() ? "" : " at " + place,
-                  finding.status == Status::fail ? "" : fmt::format(" ({})", status_name(finding.status)));
+                  finding.status == Status::fail ? "" : fmt::format(" ({})", name_of(finding.status)));
   if (const std::string cause = finding_cause(finding); !cause.empty()) {
     text += markdown_text({cause}) + "\n\n";
   }

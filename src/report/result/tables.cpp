@@ -76,7 +76,7 @@ Table totals_table(const Result& result) {
                               {total.interval ? interval_words(*total.interval, total.base, total.unit) : ""},
                               {runs_cell(total)},
                               {clip(total.limit, 40)},
-                              {std::string(verdict_name(total.verdict)), tone_of(total.verdict)}});
+                              {std::string(name_of(total.verdict)), tone_of(total.verdict)}});
       }
     }
   }

@@ -17,12 +17,11 @@ void print_finding(Terminal& terminal, const Result& result, const Finding& find
   const bool path_ends_here = !path.empty() && finding.path.back() == finding.function;
   const bool is_verdict = finding.status == Status::fail;
   terminal.gap();
-  terminal.line(
-      2, {{is_verdict ? "" : fmt::format("{}: ", status_name(finding.status)), tone_of(finding.status)},
-          {workload_prefix(result, finding.workload)},
-          {path_ends_here ? path : finding_subject(finding), Tone::strong},
-          {"    "},
-          place_phrase(finding.location)});
+  terminal.line(2, {{is_verdict ? "" : fmt::format("{}: ", name_of(finding.status)), tone_of(finding.status)},
+                    {workload_prefix(result, finding.workload)},
+                    {path_ends_here ? path : finding_subject(finding), Tone::strong},
+                    {"    "},
+                    place_phrase(finding.location)});
   terminal.paragraph(4, {finding_cause(finding)});
   if (!is_total(finding) || finding.cause.empty()) {
     terminal.paragraph(4, {finding_figures(finding), Tone::dim});

@@ -17,26 +17,6 @@ namespace {
 /// How many findings are searched for a repetition, so that a report stays linear in their number.
 constexpr std::size_t most_searched = 200;
 
-struct Label {
-  std::string_view name;
-  Tone tone;
-};
-
-Label label_of(Verdict verdict) {
-  static constexpr std::array<Label, 3> labels{
-      {{"pass", Tone::good}, {"inconclusive", Tone::doubt}, {"fail", Tone::bad}}};
-  return labels.at(static_cast<std::size_t>(verdict));
-}
-
-Label label_of(Status status) {
-  static constexpr std::array<Label, 5> labels{{{"fail", Tone::bad},
-                                                {"inconclusive", Tone::doubt},
-                                                {"warn", Tone::doubt},
-                                                {"accepted", Tone::dim},
-                                                {"improved", Tone::good}}};
-  return labels.at(static_cast<std::size_t>(status));
-}
-
 std::string limit_aside(std::string_view limit) {
   return limit.empty() ? "" : fmt::format(" (limit {})", clip(limit, 40));
 }
@@ -117,13 +97,18 @@ std::string tally_aside(const Result& result) {
 
 }  // namespace
 
-std::string_view verdict_name(Verdict verdict) { return label_of(verdict).name; }
-std::string_view status_name(Status status) { return label_of(status).name; }
-Tone tone_of(Verdict verdict) { return label_of(verdict).tone; }
-Tone tone_of(Status status) { return label_of(status).tone; }
+Tone tone_of(Verdict verdict) {
+  constexpr std::array tones{Tone::good, Tone::doubt, Tone::bad};
+  return tones.at(static_cast<std::size_t>(verdict));
+}
+
+Tone tone_of(Status status) {
+  constexpr std::array tones{Tone::bad, Tone::doubt, Tone::doubt, Tone::dim, Tone::good};
+  return tones.at(static_cast<std::size_t>(status));
+}
 
 Phrase verdict_badge(Verdict verdict) {
-  std::string word(verdict_name(verdict));
+  std::string word(name_of(verdict));
   std::ranges::transform(word, word.begin(), [](char c) { return static_cast<char>(c - 'a' + 'A'); });
   return {word, tone_of(verdict)};
 }

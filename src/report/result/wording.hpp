@@ -12,8 +12,6 @@
 namespace profgate::report {
 
 /// As spelled in JSON.
-[[nodiscard]] std::string_view verdict_name(Verdict verdict);
-[[nodiscard]] std::string_view status_name(Status status);
 [[nodiscard]] Tone tone_of(Verdict verdict);
 [[nodiscard]] Tone tone_of(Status status);
 

@@ -84,7 +84,7 @@ std::string as_json(const TrendResult& result, const TrendRenderOptions& /*optio
   JsonWriter json;
   json.object([&] {
     json.member("schema", 1);
-    json.member("verdict", verdict_name(result.verdict));
+    json.member("verdict", name_of(result.verdict));
     json.member("summary", summary(result, notices_of(result)));
     json.member("rules", result.rules);
     json.key("warnings").values(result.warnings);

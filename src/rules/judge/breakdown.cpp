@@ -7,7 +7,7 @@
 
 #include "profgate/model/call_tree.hpp"
 #include "profgate/symbols/name.hpp"
-#include "rules/judge/describe.hpp"
+#include "rules/judge/findings.hpp"
 
 namespace profgate::judging {
 namespace {

@@ -9,7 +9,8 @@
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/text.hpp"
-#include "rules/judge/describe.hpp"
+#include "rules/judge/findings.hpp"
+#include "rules/judge/sentences.hpp"
 
 namespace profgate::judging {
 namespace {

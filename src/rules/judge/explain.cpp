@@ -10,8 +10,9 @@
 #include "profgate/util/error.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/text.hpp"
-#include "rules/judge/describe.hpp"
+#include "rules/judge/findings.hpp"
 #include "rules/judge/rule_findings.hpp"
+#include "rules/judge/sentences.hpp"
 #include "rules/judge/trust.hpp"
 
 namespace profgate {

@@ -12,7 +12,7 @@
 #include "profgate/util/text.hpp"
 #include "rules/judge/breakdown.hpp"
 #include "rules/judge/cause_findings.hpp"
-#include "rules/judge/describe.hpp"
+#include "rules/judge/harmless.hpp"
 #include "rules/judge/totals.hpp"
 #include "rules/judge/trust.hpp"
 

@@ -7,7 +7,8 @@
 #include <tuple>
 
 #include "profgate/util/text.hpp"
-#include "rules/judge/describe.hpp"
+#include "rules/judge/findings.hpp"
+#include "rules/judge/sentences.hpp"
 
 namespace profgate::judging {
 namespace {

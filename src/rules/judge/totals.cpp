@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "profgate/util/figures.hpp"
-#include "rules/judge/describe.hpp"
+#include "rules/judge/findings.hpp"
 
 namespace profgate::judging {
 namespace {

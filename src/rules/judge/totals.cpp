@@ -14,6 +14,9 @@ namespace {
 /// A noisy total passes once it rules out this much growth, or its limit if that is higher.
 constexpr double growth_to_rule_out = 0.10;
 
+/// Fewer interleaved runs say nothing about their own noise.
+constexpr std::size_t least_pairs = 3;
+
 struct TotalRule {
   std::string_view name;
   const Limits& limits;
@@ -63,8 +66,9 @@ JudgedTotal judge_total(const Scope& scope, const Figure& whole, const TotalRule
   const double bound = passing_bound(scope, rest, rule);
   const bool other_machine = rule.is_time && scope.machines == Machines::different && scope.policy.confidence;
   const double hidden = credible_growth(scope, change, rule) + margin;
-  const bool ruled_out =
-      change.base > 0 && !other_machine && (margin == 0 || hidden <= bound || !rule.can_decide);
+  const bool too_few_runs = rule.is_time && scope.options.time_must_pass && change.base_runs < least_pairs;
+  const bool ruled_out = change.base > 0 && !other_machine &&
+                         (margin == 0 || (hidden <= bound && !too_few_runs) || !rule.can_decide);
   judged.total.verdict = ruled_out ? Verdict::pass : Verdict::inconclusive;
   if (other_machine) {
     judged.total.note = "the sides ran on different CPUs, so their times are not alike";
@@ -72,6 +76,8 @@ JudgedTotal judge_total(const Scope& scope, const Figure& whole, const TotalRule
     judged.total.note = "the baseline ran too briefly to be measured";
   } else if (!rule.can_decide) {
     judged.total.note.clear();
+  } else if (too_few_runs && margin > 0) {
+    judged.total.note = rule.evidence + " cannot show how noisy the time is";
   } else if (margin > 0 && hidden < 0) {
     judged.total.note = rule.evidence + " rule out any rise overall";
   } else if (margin > 0) {
@@ -129,7 +135,6 @@ std::string blind_spots(const Comparison& comparison) {
 }
 
 Figure process_figure(const Scope& scope, double ProcessUsage::* field, double run_spread) {
-  constexpr std::size_t least_pairs = 3;
   const auto values_of = [&](const Evidence& evidence) {
     Column values(evidence.usage.size());
     std::ranges::transform(evidence.usage, values.begin(), field);

@@ -45,6 +45,58 @@ double credible_growth(const Scope& scope, const Change& change, const TotalRule
   return std::min(0.0, change.candidate * slowest_like_machine - change.base);
 }
 
+/// Whether a total that breaks no limit can support a pass.
+struct Assurance {
+  bool suffices = false;
+  std::string note;  ///< What it could have missed.
+  bool more_runs_help = false;
+};
+
+Assurance assurance_of(const Scope& scope, const Figure& figure, const TotalRule& rule) {
+  const Change& change = figure.change;
+  const double margin = LimitTest(scope).margin(change);
+  if (!rule.can_decide) {
+    return {.suffices = true};
+  }
+  if (rule.is_time && scope.machines == Machines::different && scope.policy.confidence) {
+    return {.note = "the sides ran on different CPUs, so their times are not alike"};
+  }
+  if (change.base <= 0) {
+    return {.note = "the baseline ran too briefly to be measured"};
+  }
+  if (margin == 0) {
+    return {.suffices = true};
+  }
+  if (rule.is_time && scope.options.time_must_pass && change.base_runs < least_pairs) {
+    return {.note = rule.evidence + " cannot show how noisy the time is", .more_runs_help = true};
+  }
+  const double hidden = credible_growth(scope, change, rule) + margin;
+  if (hidden < 0) {
+    return {.suffices = true, .note = rule.evidence + " rule out any rise overall"};
+  }
+  const bool suffices = hidden <= passing_bound(scope, figure, rule);
+  const bool seems_faster = change.growth() < -margin && !suffices;
+  return {.suffices = suffices,
+          .note = fmt::format("{} could hide a rise of up to {}{}", rule.evidence,
+                              format_share(hidden / change.base),
+                              seems_faster ? ", if the baseline was slowed by its machine" : ""),
+          .more_runs_help = true};
+}
+
+Finding too_thin_finding(const Scope& scope, const Figure& figure, const TotalRule& rule, const Total& total,
+                         bool more_runs_help) {
+  Finding finding =
+      finding_for(scope, figure, {Status::inconclusive, {.text = total.limit}}, std::string(rule.name));
+  finding.cause = "too little evidence for a pass: " + total.note;
+  Change unchanged = figure.change;
+  unchanged.candidate = unchanged.base;
+  unchanged.drift = {};
+  finding.advice = more_runs_help ? LimitTest(scope).advice(unchanged, passing_bound(scope, figure, rule), 1)
+                                  : "measure a longer workload on one machine with `profgate run`, or use "
+                                    "exact counts (gcov, callgrind)";
+  return finding;
+}
+
 JudgedTotal judge_total(const Scope& scope, const Figure& whole, const TotalRule& rule, double accepted,
                         WaiverBook& waivers) {
   const LimitTest test(scope);
@@ -52,51 +104,29 @@ JudgedTotal judge_total(const Scope& scope, const Figure& whole, const TotalRule
   rest.change.candidate -= accepted;
   rest.extra_cost = rest.change.growth();
   const Change& change = rest.change;
-  JudgedTotal judged{.total = {.event = whole.event,
-                               .unit = whole.unit,
-                               .kind = rule.kind,
-                               .base = change.base,
-                               .candidate = whole.change.candidate,
-                               .interval = test.interval(whole),
-                               .limit = fits(rule.limits.fail, whole.unit) ? rule.limits.fail->text : "",
-                               .base_runs = static_cast<std::uint32_t>(change.base_runs),
-                               .candidate_runs = static_cast<std::uint32_t>(change.candidate_runs)},
-                     .can_decide = rule.can_decide};
-  const double margin = test.margin(change);
-  const double bound = passing_bound(scope, rest, rule);
-  const bool other_machine = rule.is_time && scope.machines == Machines::different && scope.policy.confidence;
-  const double hidden = credible_growth(scope, change, rule) + margin;
-  const bool too_few_runs = rule.is_time && scope.options.time_must_pass && change.base_runs < least_pairs;
-  const bool ruled_out = change.base > 0 && !other_machine &&
-                         (margin == 0 || (hidden <= bound && !too_few_runs) || !rule.can_decide);
-  judged.total.verdict = ruled_out ? Verdict::pass : Verdict::inconclusive;
-  if (other_machine) {
-    judged.total.note = "the sides ran on different CPUs, so their times are not alike";
-  } else if (change.base <= 0) {
-    judged.total.note = "the baseline ran too briefly to be measured";
-  } else if (!rule.can_decide) {
-    judged.total.note.clear();
-  } else if (too_few_runs && margin > 0) {
-    judged.total.note = rule.evidence + " cannot show how noisy the time is";
-  } else if (margin > 0 && hidden < 0) {
-    judged.total.note = rule.evidence + " rule out any rise overall";
-  } else if (margin > 0) {
-    judged.total.note = fmt::format(
-        "{} could hide a rise of up to {}{}", rule.evidence, format_share(hidden / change.base),
-        change.growth() < -margin && hidden > bound ? ", if the baseline was slowed by its machine" : "");
-  }
-
-  if (accepted > 0 && margin > 0 && change.base > 0 && rule.can_decide && !other_machine) {
+  const Assurance assurance = assurance_of(scope, rest, rule);
+  JudgedTotal judged{.can_decide = rule.can_decide};
+  judged.total = {.event = whole.event,
+                  .unit = whole.unit,
+                  .kind = rule.kind,
+                  .base = change.base,
+                  .candidate = whole.change.candidate,
+                  .interval = test.interval(whole),
+                  .limit = fits(rule.limits.fail, whole.unit) ? rule.limits.fail->text : "",
+                  .verdict = assurance.suffices ? Verdict::pass : Verdict::inconclusive,
+                  .base_runs = static_cast<std::uint32_t>(change.base_runs),
+                  .candidate_runs = static_cast<std::uint32_t>(change.candidate_runs),
+                  .note = assurance.note};
+  if (accepted > 0 && assurance.suffices && !assurance.note.empty()) {
     judged.total.note += ", beyond what is accepted";
   }
-
   if (const auto breach = test.assess(rest, rule.limits, 0, 1);
-      breach && (change.base > 0 || breach->is_ceiling || margin > 0)) {
+      breach && (change.base > 0 || breach->is_ceiling || test.margin(change) > 0)) {
     Finding& finding = judged.finding.emplace(finding_for(scope, whole, *breach, std::string(rule.name)));
     finding.impact = change.base > 0 ? std::optional(change.growth() / change.base) : std::nullopt;
-    finding.cause = accepted > 0 ? fmt::format("{} without the growth that is accepted",
-                                               format_change(change.base, change.candidate))
-                                 : "";
+    if (accepted > 0) {
+      finding.cause = format_change(change.base, change.candidate) + " without the growth that is accepted";
+    }
     if (waivers.accept(finding, whole, no_pair)) {
       judged.total.verdict = Verdict::pass;
     } else if (breach->status == Status::fail) {
@@ -108,18 +138,7 @@ JudgedTotal judge_total(const Scope& scope, const Figure& whole, const TotalRule
     }
   }
   if (judged.total.verdict == Verdict::inconclusive) {
-    Finding& thin = judged.too_thin.emplace(finding_for(
-        scope, whole, {Status::inconclusive, {.text = judged.total.limit}}, std::string(rule.name)));
-    thin.cause = "too little evidence for a pass: " + judged.total.note;
-    thin.advice = change.base > 0 && !other_machine ? test.advice({.base = change.base,
-                                                                   .candidate = change.base,
-                                                                   .base_runs = change.base_runs,
-                                                                   .candidate_runs = change.candidate_runs,
-                                                                   .grain = change.grain,
-                                                                   .degrees = change.degrees},
-                                                                  bound, 1)
-                                                    : "measure a longer workload on one machine with "
-                                                      "`profgate run`, or use exact counts (gcov, callgrind)";
+    judged.too_thin = too_thin_finding(scope, whole, rule, judged.total, assurance.more_runs_help);
   }
   return judged;
 }

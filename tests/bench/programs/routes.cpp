@@ -27,10 +27,14 @@ using Roads = std::vector<std::vector<Step>>;
   for (open.emplace(0, start); !open.empty();) {
     const auto [distance, town] = open.top();
     open.pop();
-    if (distance >= best[town]) continue;
+    if (distance >= best[town]) {
+      continue;
+    }
     best[town] = distance;
     for (const auto& [length, next] : roads[town]) {
-      if (distance + length < best[next]) open.emplace(distance + length, next);
+      if (distance + length < best[next]) {
+        open.emplace(distance + length, next);
+      }
     }
   }
   return best;
@@ -39,7 +43,9 @@ using Roads = std::vector<std::vector<Step>>;
 [[gnu::noinline]] unsigned long guilty(const std::vector<unsigned>& distances) {
   INJECT();
   unsigned long sum = 0;
-  for (const unsigned distance : distances) sum += distance == ~0U ? 0 : distance;
+  for (const unsigned distance : distances) {
+    sum += distance == ~0U ? 0 : distance;
+  }
   return sum;
 }
 
@@ -48,7 +54,9 @@ int main(int argc, char** argv) {
   unsigned long sum = 0;
   for (long round = argc > 1 ? std::atol(argv[1]) : 1; round > 0; --round) {
     const Roads roads = lay_roads(random);
-    for (unsigned start = 0; start < 4; ++start) sum += guilty(distances_from(roads, start));
+    for (unsigned start = 0; start < 4; ++start) {
+      sum += guilty(distances_from(roads, start));
+    }
   }
   std::printf("%lu\n", sum);
 }

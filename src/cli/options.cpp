@@ -87,7 +87,8 @@ Options& Options::command_line(std::vector<std::string>& target) {
 
 bool Options::parse(const Arguments& arguments) {
   Arguments own = arguments;
-  if (const auto dashes = std::ranges::find(own, "--"); state_->command_line && dashes != own.end()) {
+  if (const auto dashes = std::ranges::find(own, "--");
+      state_->command_line != nullptr && dashes != own.end()) {
     state_->command_line->assign(dashes + 1, own.end());
     own.erase(dashes, own.end());
   }

@@ -19,13 +19,18 @@ namespace {
 /// "unsigned Index::hash(Key key) {" gives "Index::hash".
 std::string_view defined_name(std::string_view definition) {
   const std::string_view head = trim(definition.substr(0, definition.find('(')));
-  const auto start = std::find_if(head.rbegin(), head.rend(), [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '_' && c != ':' && c != '~';
-  });
+  const auto is_in_name = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == ':' || c == '~';
+  };
+  std::size_t start = head.size();
+  while (start > 0 && is_in_name(head[start - 1])) {
+    --start;
+  }
   const bool is_call_operator =
       head.ends_with("operator") && definition.substr(head.end() - definition.begin()).starts_with("()");
-  return contains(definition, "(") ? std::string_view(start.base(), head.end() + (is_call_operator ? 2 : 0))
-                                   : "";
+  return contains(definition, "(")
+             ? std::string_view(head.begin() + start, head.end() + (is_call_operator ? 2 : 0))
+             : "";
 }
 
 /// Finds the edits in the functions of a candidate that ran.

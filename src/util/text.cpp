@@ -74,10 +74,7 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
   return text;
 }
 
-std::string_view base_name(std::string_view path) {
-  const auto slash = std::find_if(path.rbegin(), path.rend(), [](char c) { return c == '/' || c == '\\'; });
-  return {slash.base(), path.end()};
-}
+std::string_view base_name(std::string_view path) { return path.substr(path.find_last_of("/\\") + 1); }
 
 std::size_t shared_path_suffix(std::string_view a, std::string_view b) {
   std::size_t shared = 0;

@@ -39,7 +39,7 @@ double NoiseModel::expected_grain(double mean) const {
 NoiseModel::Scatter NoiseModel::scatter(const RunValues& values) const {
   Scatter seen;
   for (const auto* side : {&values.base, &values.candidate}) {
-    if (const double mean = mean_of(*side); mean > 0) {
+    if (const double mean = mean_of(*side); mean > 0 && expected_grain(mean) * mean > 0) {
       seen.squares += squares_about_mean(*side) / (expected_grain(mean) * mean);
       seen.degrees += static_cast<double>(side->size() - 1);
     }

@@ -93,7 +93,9 @@ def test_an_ordinary_build_is_counted_by_callgrind_and_timed_without_it():
     result = totals()
     assert calls() == 1000
     assert (total(result, "Ir")["base_runs"], total(result, "cpu_time")["base_runs"]) == (2, 3)
-    assert total(result, "peak_memory")["base"] < 30 << 20  # valgrind alone needs more
+    record(build("counted", *GCOV))
+    native = total(totals(), "peak_memory")["base"]
+    assert total(result, "peak_memory")["base"] < native + (10 << 20)  # valgrind alone needs over 30 MiB
 
 
 @pytest.mark.skipif(not perf_works(), reason="perf is missing or not allowed")

@@ -94,9 +94,7 @@ Drift DriftGauge::for_total() const {
 }
 
 Drift process_drift(Machines machines) {
-  return machines == Machines::interleaved
-             ? Drift{}
-             : estimate_drift(1, nothing_known, chance_of_other_machine(machines));
+  return estimate_drift(1, nothing_known, chance_of_other_machine(machines));
 }
 
 }  // namespace profgate

@@ -34,7 +34,7 @@ class DriftGauge {
   Sums sums_;
 };
 
-/// The drift to allow for in a whole-process time, which has no other functions to be measured against.
+/// The drift to allow for in a process time recorded apart, which has no functions to be measured against.
 [[nodiscard]] Drift process_drift(Machines machines);
 
 }  // namespace profgate

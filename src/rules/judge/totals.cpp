@@ -153,6 +153,22 @@ std::string blind_spots(const Comparison& comparison) {
                         : "counts cannot see slower instructions, cache misses or time in the kernel";
 }
 
+/// Pairs cancel the machine's drift only once there are enough of them to show what noise is left.
+void allow_for_machine(const Scope& scope, Change& time) {
+  // Seconds by which a process's start differs between two recordings, and between two interleaved builds.
+  constexpr double jitter_apart = 0.003;
+  constexpr double jitter_in_pairs = 0.0003;
+  if (time.base <= 0) {
+    return;
+  }
+  if (scope.options.interleaved && time.base_runs >= least_pairs) {
+    time.drift.variance = std::pow(jitter_in_pairs / time.base, 2);
+    return;
+  }
+  time.drift = process_drift(scope.options.interleaved ? Machines::same_model : scope.machines);
+  time.bias_variance = std::pow(jitter_apart / time.base, 2);
+}
+
 Figure process_figure(const Scope& scope, double ProcessUsage::* field, double run_spread) {
   const auto values_of = [&](const Evidence& evidence) {
     Column values(evidence.usage.size());
@@ -197,17 +213,13 @@ std::vector<JudgedTotal> judge_process_totals(const Scope& scope, WaiverBook& wa
   constexpr double memory_spread = 0.02;
   constexpr double mapping_jitter =
       256 << 10;  // Bytes by which the pages mapped from files differ between builds.
-  constexpr double start_up_jitter = 0.003;  // Seconds by which a process's start differs between recordings.
   if (scope.workload.base.usage.empty() || scope.workload.candidate.usage.empty()) {
     return {};
   }
   Figure time = process_figure(scope, &ProcessUsage::cpu_seconds, time_spread);
   time.event = "cpu_time";
   time.unit = "seconds";
-  time.change.drift = process_drift(scope.machines);
-  if (!scope.options.interleaved && time.change.base > 0) {
-    time.change.bias_variance = std::pow(start_up_jitter / time.change.base, 2);
-  }
+  allow_for_machine(scope, time.change);
   Figure memory = process_figure(scope, &ProcessUsage::peak_bytes, memory_spread);
   memory.event = "peak_memory";
   memory.unit = "bytes";

@@ -62,7 +62,9 @@ Blame::Step Blame::step_by_counts(PairId id) const {
                   (comparison_.is_library(id) || !comparison_.is_library(caller)))) {
     return {caller, !inferred_.is_origin(*changes_.find(caller))};
   }
-  return {comparison_.is_library(id) ? inferred_.user_caller(id) : no_pair};
+  const PairId user = comparison_.is_library(id) ? inferred_.user_caller(id) : no_pair;
+  const FlowChange* change = changes_.find(user);
+  return {user, change != nullptr && !inferred_.is_origin(*change) && comparison_.extra_calls(id) != 0};
 }
 
 PairId Blame::lead_of_move(PairId largest, std::span<const PairId> members) const {

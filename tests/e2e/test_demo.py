@@ -18,6 +18,7 @@ def test_the_gate_passes_the_refactoring_and_fails_the_regression():
     assert [line[:4] for line in done.stdout.splitlines() if line[:4] in ("PASS", "FAIL")] == ["PASS", "FAIL"]
     assert "compute_digest" in done.stdout
     assert "hash_word" in done.stdout
+    assert done.stdout.count("suspect:") == 1  # One cause gives one finding.
 
 
 def test_the_demo_fails_if_the_gate_gives_a_wrong_verdict():

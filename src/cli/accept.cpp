@@ -11,6 +11,7 @@
 #include "profgate/rules/load.hpp"
 #include "profgate/rules/values.hpp"
 #include "profgate/rules/waivers.hpp"
+#include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/input.hpp"
 #include "profgate/util/log_text.hpp"
@@ -142,8 +143,8 @@ int accept_command(const Arguments& arguments) {
       .value("expires", "DATE", "the last day that the waivers hold, as YYYY-MM-DD", request.expires)
       .value("margin", "PCT", "room above the candidate's figure (default 1%)", request.margin)
       .flag("dry-run", "print the waivers, and write nothing", request.dry_run);
-  const GateOptions gate_options(options);
-  const InputOptions inputs(options);
+  GateOptions gate_options(options);
+  InputOptions inputs(options);
   if (!options.parse(arguments)) {
     return exit_pass;
   }

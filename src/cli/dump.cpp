@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "cli/read_options.hpp"
 #include "profgate/util/error.hpp"
 
 namespace profgate::cli {
@@ -34,16 +35,13 @@ int dump_command(const Arguments& arguments) {
   Options options("dump FILE... [OPTIONS]",
                   "Lists the records of a .gcno, .gcda, gmon.out or mon.out, up to any damage.");
   DumpOptions dump;
-  std::string byte_order;
   options.flag("long,l", "also list each record's contents", dump.contents)
       .flag("positions,p", "give each record's offset in the file", dump.positions)
-      .flag("working-sets,w", "say how few counters make up each share of the total", dump.working_sets)
-      .list("exe", "FILE", "the executable of a gmon.out; may be repeated", dump.read.executables)
-      .value("byte-order", "ORDER", "big or little, for a mon.out", byte_order);
+      .flag("working-sets,w", "say how few counters make up each share of the total", dump.working_sets);
+  add_read_options(options, dump.read);
   if (!options.parse(arguments)) {
     return exit_pass;
   }
-  dump.read.byte_order = parse_byte_order(byte_order);
   bool all_whole = true;
   for (const std::string& path : options.operands(1, std::numeric_limits<std::size_t>::max())) {
     all_whole = dump_file(path, dump) && all_whole;

@@ -11,8 +11,8 @@ int explain_command(const Arguments& arguments) {
   Options options("explain FUNCTION BASE NEW [OPTIONS]",
                   "Shows how a function was matched, its callers and lines, and which rule applied and why.\n"
                   "FUNCTION is a name, old or new, or a pattern as in a rule.");
-  const GateOptions gate_options(options);
-  const InputOptions inputs(options);
+  GateOptions gate_options(options);
+  InputOptions inputs(options);
   if (!options.parse(arguments)) {
     return exit_pass;
   }

@@ -1,11 +1,9 @@
 #include "cli/gate.hpp"
 
-#include <filesystem>
-
 #include "profgate/diff/patch.hpp"
 #include "profgate/rules/load.hpp"
 #include "profgate/rules/trusted.hpp"
-#include "profgate/rules/values.hpp"
+#include "profgate/util/dates.hpp"
 #include "profgate/util/input.hpp"
 #include "profgate/util/shell_word.hpp"
 
@@ -44,12 +42,10 @@ Gate GateOptions::load() const {
   }
   if (!diff_.empty()) {
     const Input diff = Input::open(diff_);
-    static_cast<void>(parse_patch(diff.content(), diff.name()));  // A mistake is told with the file's name.
-    gate.options.patch = diff.content();
+    gate.options.patch = parse_patch(diff.content(), diff.name());
   }
   gate.options.today = current_date();
-  gate.options.source_root = std::filesystem::weakly_canonical(
-      std::filesystem::absolute(source_root_.empty() ? project_root() : source_root_));
+  gate.options.source_root = source_root(source_root_);
   return gate;
 }
 

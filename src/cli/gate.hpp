@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/options.hpp"
+#include "profgate/readers/load.hpp"
 #include "profgate/rules/judge.hpp"
 
 namespace profgate::cli {
@@ -46,10 +47,9 @@ class InputOptions {
   [[nodiscard]] Workload load_one(const std::string& name, const std::string& base,
                                   const std::string& candidate) const;
 
-  std::vector<std::string> executables_;
+  ReadOptions read_;
   std::vector<std::string> base_executables_;
   std::vector<std::string> candidate_executables_;
-  std::string byte_order_;
   std::string name_;
   bool each_ = false;
   std::string store_;

@@ -7,11 +7,12 @@
 #include "cli/console.hpp"
 #include "cli/destinations.hpp"
 #include "cli/options.hpp"
+#include "cli/read_options.hpp"
 #include "profgate/history/commits.hpp"
-#include "profgate/history/dates.hpp"
 #include "profgate/history/store.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/report/trend_formats.hpp"
+#include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/log_text.hpp"
 #include "profgate/util/text.hpp"
@@ -79,8 +80,8 @@ int history_add(const Arguments& arguments) {
       .value("machine", "NAME", "the kind of machine (default: the processor's name)", label.machine)
       .value("commit", "COMMIT", "the commit that was measured", label.commit)
       .value("date", "DATE", "its place in the history, as 2026-03-14 or with a time", date)
-      .list("tag", "TAG", "mark a release, which is never pruned; may be repeated", label.tags)
-      .list("exe", "FILE", "the executable of a gmon.out; may be repeated", read.executables);
+      .list("tag", "TAG", "mark a release, which is never pruned; may be repeated", label.tags);
+  add_read_options(common.options, read);
   if (!common.parse(arguments, 1)) {
     return exit_pass;
   }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "cli/gate.hpp"
+#include "cli/read_options.hpp"
 #include "profgate/history/baseline.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/snapshot/snapshot.hpp"
@@ -52,10 +53,10 @@ void require_all_of(const std::map<std::string, std::string>& wanted,
 }  // namespace
 
 InputOptions::InputOptions(Options& options) {
-  options.list("exe", "FILE", "the executable of a gmon.out, if it is not beside it", executables_)
-      .list("base-exe", "FILE", "the same, for the baseline alone", base_executables_)
-      .list("new-exe", "FILE", "the same, for the candidate alone", candidate_executables_)
-      .value("byte-order", "ORDER", "big or little, for a mon.out", byte_order_)
+  add_read_options(options, read_);
+  options.list("base-exe", "FILE", "as --exe, for the baseline alone", base_executables_)
+      .list("new-exe", "FILE", "as --exe, for the candidate alone", candidate_executables_)
+
       .value("name", "WORKLOAD", "the workload's name in reports, waivers and the store", name_)
       .flag("each", "treat each subfolder or snapshot as a workload of its own", each_)
       .value("store", "DIR", "take the baseline from this history store; BASE is then a commit", store_);
@@ -68,8 +69,9 @@ Workload InputOptions::load_one(const std::string& name, const std::string& base
   }
   Workload workload;
   const auto read = [&](const std::string& path, const std::vector<std::string>& own) {
-    return load_evidence(
-        path, {.executables = own.empty() ? executables_ : own, .byte_order = parse_byte_order(byte_order_)});
+    ReadOptions options = read_;
+    options.executables = own.empty() ? read_.executables : own;
+    return load_evidence(path, options);
   };
   parallel_for(2, [&](std::size_t side) {
     if (side == 1) {

@@ -10,6 +10,7 @@
 #include "cli/console.hpp"
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/line_cursor.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/log_text.hpp"
 #include "profgate/util/text.hpp"
 
@@ -60,7 +61,7 @@ void print_log_tail(std::string_view log) {
   for (std::string_view line; cursor.next(line);) {
     lines.push_back(line);
   }
-  for (const auto line : std::span(lines).last(std::min(lines.size(), shown))) {
+  for (const auto line : last_items(lines, shown)) {
     print_stderr(log_line(fmt::format("  | {}", line)) + "\n");
   }
 }

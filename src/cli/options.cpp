@@ -64,12 +64,17 @@ Options& Options::value(const char* name, const char* placeholder, const char* h
 
 Options& Options::number(const char* name, const char* placeholder, const char* help, std::size_t& target) {
   const auto store = [name, &target](const std::string& text) {
-    const auto parsed = parse_u64(text);
-    if (!parsed) {
+    const auto whole = parse_u64(text);
+    if (!whole) {
       throw Error(fmt::format("--{} needs a whole number, not {}", split(name, ',').front(), excerpt(text)));
     }
-    target = *parsed;
+    target = *whole;
   };
+  return parsed(name, placeholder, help, store);
+}
+
+Options& Options::parsed(const char* name, const char* placeholder, const char* help,
+                         const std::function<void(const std::string&)>& store) {
   state_->known.add_options()(name, po::value<std::string>()->value_name(placeholder)->notifier(store), help);
   return *this;
 }
@@ -95,15 +100,15 @@ bool Options::parse(const Arguments& arguments) {
   state_->known.add_options()("help,h", "show this help");
   try {
     const auto style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
-    const auto parsed = po::command_line_parser(own).options(state_->known).style(style).run();
+    const auto words = po::command_line_parser(own).options(state_->known).style(style).run();
     po::variables_map values;
-    po::store(parsed, values);
+    po::store(words, values);
     if (values.contains("help")) {
       print(state_->help());
       return false;
     }
     po::notify(values);
-    state_->operands = po::collect_unrecognized(parsed.options, po::include_positional);
+    state_->operands = po::collect_unrecognized(words.options, po::include_positional);
   } catch (const po::unknown_option& error) {
     throw state_->unknown_option(error.get_option_name());
   } catch (const po::error& error) {

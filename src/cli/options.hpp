@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -24,6 +25,9 @@ class Options {
   Options& flag(const char* name, const char* help, bool& target);
   Options& value(const char* name, const char* placeholder, const char* help, std::string& target);
   Options& number(const char* name, const char* placeholder, const char* help, std::size_t& target);
+  /// `store` gets the value, and may throw.
+  Options& parsed(const char* name, const char* placeholder, const char* help,
+                  const std::function<void(const std::string&)>& store);
   /// May be given many times.
   Options& list(const char* name, const char* placeholder, const char* help,
                 std::vector<std::string>& target);

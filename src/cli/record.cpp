@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/measuring.hpp"
+#include "cli/read_options.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/record/provenance.hpp"
 #include "profgate/record/session.hpp"
@@ -61,12 +62,14 @@ int record_command(const Arguments& arguments) {
   options.value("output,o", "FILE", "the snapshot to write", output)
       .number("runs", "N", "how often to run the command (default 5)", runs);
   MeasureOptions measure(options);
-  options.value("from", "PROFILE", "convert this file or folder, and run nothing", from)
-      .list("exe", "FILE", "the executable of a gmon.out; may be repeated", read.executables)
+  options
+      .value("from", "PROFILE", "convert this file or folder, and run nothing", from)
+
       .list("notes", "DIR", "with --from, where to look for .gcno files; may be repeated", read.notes_folders)
       .value("name", "WORKLOAD", "the workload's name", name)
       .value("commit", "ID", "the commit that was measured (default for a command: HEAD)", commit)
       .command_line(command);
+  add_read_options(options, read);
   if (!options.parse(arguments)) {
     return exit_pass;
   }

@@ -5,7 +5,7 @@
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "profgate/rules/load.hpp"
-#include "profgate/rules/values.hpp"
+#include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/log_text.hpp"

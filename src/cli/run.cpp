@@ -121,7 +121,9 @@ Result measure_and_judge(Workbench& bench, const RunRequest& request, const Meas
     tree.emplace(bench, request.against, request.exact_base);
     tree->build(request.build);
     subjects.front().process = tree->counterpart(subjects.back().process);
-    options.patch = options.patch.empty() ? tree->patch() : options.patch;
+    if (options.patch.empty()) {
+      options.patch = parse_patch(tree->patch(), "the diff");
+    }
   }
   for (Subject& subject : subjects) {
     for (std::string& executable : subject.executables) {

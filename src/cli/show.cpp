@@ -1,10 +1,9 @@
 // profgate show: displays one profile.
-#include <filesystem>
-
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/destinations.hpp"
 #include "cli/options.hpp"
+#include "cli/read_options.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/report/profile_view.hpp"
 #include "profgate/rules/load.hpp"
@@ -17,22 +16,19 @@ int show_command(const Arguments& arguments) {
   Destinations destinations(options, profile_format_names());
   ViewOptions view_options;
   ReadOptions read_options;
-  std::string byte_order;
   std::string source_url;
   options.flag("raw", "show the data as recorded: a row for each symbol, and runs summed", view_options.raw)
       .value("event", "E", "rank by this metric, not the main one", view_options.event)
       .number("top", "N", "list N functions and lines (default: a screenful; all in json and html)",
               view_options.top)
-      .list("exe", "FILE", "the executable of a gmon.out; may be repeated", read_options.executables)
-      .value("byte-order", "ORDER", "big or little, for a mon.out", byte_order)
       .value("source-url", "PREFIX", "link source lines to PREFIX/path#L12", source_url);
+  add_read_options(options, read_options);
   if (!options.parse(arguments)) {
     return exit_pass;
   }
   const std::string& path = options.operands(1, 1).front();
   destinations.check();
-  read_options.byte_order = parse_byte_order(byte_order);
-  view_options.source_root = std::filesystem::weakly_canonical(std::filesystem::absolute(project_root()));
+  view_options.source_root = source_root();
 
   Evidence evidence = load_evidence(path, read_options);
   const EvidenceView view = view_evidence(evidence, view_options);

@@ -7,7 +7,7 @@
 #include "cli/options.hpp"
 #include "profgate/report/trend_formats.hpp"
 #include "profgate/rules/load.hpp"
-#include "profgate/rules/values.hpp"
+#include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
 
 namespace profgate::cli {

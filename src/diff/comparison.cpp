@@ -4,8 +4,10 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <numeric>
 
 #include "profgate/model/working_set.hpp"
+#include "profgate/util/lists.hpp"
 
 namespace profgate {
 namespace {
@@ -88,7 +90,7 @@ void Comparison::fit_noise() {
     std::ranges::transform(costs_, sizes.begin(),
                            [](const BeforeAfter& cost) { return cost.base + cost.candidate; });
     auto hot = working_set(sizes, 0.95);
-    hot.resize(std::min(hot.size(), most_figures));
+    keep_first(hot, most_figures);
     std::vector<RunValues> figures(hot.size());
     std::ranges::transform(hot, figures.begin(),
                            [&](const PairId& id) { return run_values({&id, 1}, &Side::cost_in_run); });
@@ -198,7 +200,7 @@ Change Comparison::change(const BeforeAfter& means) const {
 
 Change Comparison::total_change() const {
   std::vector<PairId> all(size());
-  std::ranges::generate(all, [next = PairId{0}]() mutable { return next++; });
+  std::iota(all.begin(), all.end(), 0);
   Change result = metric().has_self ? change(all) : change(total_);
   result.bias_variance = 0;  // The limit on total time leaves room for layout.
   return result;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profgate/util/lists.hpp"
+
 namespace profgate {
 namespace {
 
@@ -28,7 +30,7 @@ void merge_equal_counts(std::vector<CountedLines>& counts) {
 
 void keep_heaviest(std::vector<CountedLines>& counts) {
   std::ranges::stable_sort(counts, std::greater<>(), &CountedLines::work);
-  counts.resize(std::min(counts.size(), most_counts));
+  keep_first(counts, most_counts);
 }
 
 bool is_edited(const Comparison& comparison, PairId id) {

@@ -5,6 +5,8 @@
 #include <iterator>
 #include <tuple>
 
+#include "profgate/util/lists.hpp"
+
 namespace profgate {
 namespace {
 
@@ -24,7 +26,7 @@ InferredCallers::InferredCallers(const Comparison& comparison, const FlowChanges
   std::ranges::stable_sort(ranked, std::greater<>(), [&](const FlowChange* change) {
     return std::tuple(is_origin(*change), std::abs(comparison.cost(change->pair).growth()));
   });
-  ranked.resize(std::min<std::size_t>(ranked.size(), 5000));
+  keep_first(ranked, 5000);
   for (const FlowChange* change : ranked) {
     const auto add = [&](double key) {
       if (auto& list = by_count_[key];

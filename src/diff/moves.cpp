@@ -6,6 +6,8 @@
 #include <cmath>
 #include <map>
 
+#include "profgate/util/lists.hpp"
+
 namespace profgate {
 namespace {
 
@@ -66,9 +68,7 @@ class MoveFinder {
   [[nodiscard]] bool came_or_went(PairId id) const {
     return comparison_.started(id) || comparison_.stopped(id);
   }
-  [[nodiscard]] std::span<const PairId> partners() const {
-    return movers_.first(std::min(movers_.size(), most_partners));
-  }
+  [[nodiscard]] std::span<const PairId> partners() const { return first_items(movers_, most_partners); }
   /// Paired on weak signs, so perhaps one function went and another came.
   [[nodiscard]] bool maybe_replaced(PairId id) const {
     return comparison_.pair(id).reason == MatchReason::neighbours;

@@ -19,9 +19,7 @@ namespace {
 /// "unsigned Index::hash(Key key) {" gives "Index::hash".
 std::string_view defined_name(std::string_view definition) {
   const std::string_view head = trim(definition.substr(0, definition.find('(')));
-  const auto is_in_name = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == ':' || c == '~';
-  };
+  const auto is_in_name = [](char c) { return is_identifier_part(c) || c == ':' || c == '~'; };
   std::size_t start = head.size();
   while (start > 0 && is_in_name(head[start - 1])) {
     --start;

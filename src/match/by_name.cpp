@@ -7,6 +7,7 @@
 #include "match/pairing.hpp"
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/hash.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
 
@@ -196,7 +197,7 @@ void match_by_name(Pairing& pairing, const std::vector<Rename>& renames) {
           const Profile& profile = pairing.side(index).profile;
           const auto folders = split(profile.file(id), '/');
           std::uint64_t key = hash_of(profile.symbol(id));
-          for (const auto folder : std::span(folders).last(std::min(components, folders.size()))) {
+          for (const auto folder : last_items(folders, components)) {
             key = hash_combine(key, hash_of(folder));
           }
           return may_name_lambda(profile.symbol(id)) ? std::nullopt : Key(key);

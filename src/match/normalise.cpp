@@ -8,6 +8,7 @@
 
 #include "profgate/model/combine.hpp"
 #include "profgate/symbols/name.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate {
@@ -113,7 +114,7 @@ class Folder {
     }
     for (const FunctionId clone : clones) {
       auto& group = originals[profile_.functions[clone].symbol];
-      const auto compared = std::span(group).first(std::min(group.size(), most_compared));
+      const auto compared = first_items(group, most_compared);
       const auto best =
           std::ranges::max_element(compared, {}, [&](FunctionId id) { return closeness(clone, id); });
       if (best != compared.end() && closeness(clone, *best) > 0) {

@@ -6,6 +6,7 @@
 
 #include "profgate/model/call_graph.hpp"
 #include "profgate/model/working_set.hpp"
+#include "profgate/util/lists.hpp"
 
 namespace profgate {
 namespace {
@@ -18,7 +19,7 @@ CallTree tree_from_stacks(const Profile& profile, std::size_t metric, std::size_
     }
   }
   auto kept = working_set(costs, 1);
-  kept.resize(std::min(kept.size(), most_nodes));
+  keep_first(kept, most_nodes);
   CallTree tree;
   std::vector<std::uint32_t> new_index(costs.size(), StackNode::root);
   for (const std::uint32_t index : kept) {

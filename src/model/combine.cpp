@@ -10,6 +10,7 @@
 
 #include "model/transfer.hpp"
 #include "profgate/util/error.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate {
@@ -67,14 +68,12 @@ std::vector<FunctionId> adopt_functions(Profile& into, const Profile& more) {
   auto order = by_rising_calls(more);
   std::ranges::reverse(order);
   for (const FunctionId id : order) {
-    Function function = more.functions[id];
-    for (StringId* text : {&function.symbol, &function.file, &function.object}) {
-      *text = into.strings.intern(more.strings.text(*text));
-    }
-    const auto known = unpaired.find(key_of(function));
+    const auto own = [&](std::string_view text) { return into.strings.intern(text); };
+    const auto known =
+        unpaired.find(key_of({own(more.symbol(id)), own(more.file(id)), own(more.object(id))}));
     const bool is_new = known == unpaired.end() || known->second == no_function;
     target[id] =
-        is_new ? into.add_function(function) : std::exchange(known->second, next_twin[known->second]);
+        is_new ? into.add_function(more, id) : std::exchange(known->second, next_twin[known->second]);
   }
   return target;
 }
@@ -119,9 +118,7 @@ void add_runs(Evidence& into, Evidence more) {
   }
   into.usage.insert(into.usage.end(), more.usage.begin(), more.usage.end());
   for (std::string& warning : more.warnings) {
-    if (std::ranges::find(into.warnings, warning) == into.warnings.end()) {
-      into.warnings.push_back(std::move(warning));
-    }
+    add_once(into.warnings, std::move(warning));
   }
 }
 
@@ -130,11 +127,7 @@ void merge_functions(Profile& profile, std::span<const FunctionId> target) {
   std::vector<FunctionId> new_id(target.size(), no_function);
   for (FunctionId id = 0; id < target.size(); ++id) {
     if (target[id] == id) {
-      Function function = profile.functions[id];
-      for (StringId* text : {&function.symbol, &function.file, &function.object}) {
-        *text = merged.strings.intern(profile.strings.text(*text));
-      }
-      new_id[id] = merged.add_function(function);
+      new_id[id] = merged.add_function(profile, id);
     }
   }
   for (FunctionId id = 0; id < target.size(); ++id) {

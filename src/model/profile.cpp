@@ -4,6 +4,8 @@
 #include <functional>
 #include <numeric>
 
+#include "profgate/util/lists.hpp"
+
 namespace profgate {
 
 FunctionId Profile::add_function(const Function& function) {
@@ -15,6 +17,14 @@ FunctionId Profile::add_function(const Function& function) {
     }
   }
   return static_cast<FunctionId>(functions.size() - 1);
+}
+
+FunctionId Profile::add_function(const Profile& other, FunctionId id) {
+  Function function = other.functions[id];
+  for (StringId* text : {&function.symbol, &function.file, &function.object}) {
+    *text = strings.intern(other.strings.text(*text));
+  }
+  return add_function(function);
 }
 
 std::size_t Profile::add_metric(Metric metric) {
@@ -30,11 +40,7 @@ Run& Profile::add_run() {
                                .calls = std::vector(functions.size(), unknown_calls)});
 }
 
-void Profile::warn(std::string warning) {
-  if (std::ranges::find(warnings, warning) == warnings.end()) {
-    warnings.push_back(std::move(warning));
-  }
-}
+void Profile::warn(std::string warning) { add_once(warnings, std::move(warning)); }
 
 std::optional<std::size_t> Profile::find_metric(std::string_view name) const {
   const auto found = std::ranges::find(metrics, name, &Metric::name);

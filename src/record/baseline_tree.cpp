@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "profgate/symbols/executable.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "record/git.hpp"
 
@@ -77,8 +78,7 @@ std::set<std::string> possible_paths(const std::vector<std::string>& words) {
 
 std::string first_few(const std::vector<std::string>& names) {
   std::vector<std::string> shown;
-  std::ranges::transform(std::span(names).first(std::min<std::size_t>(names.size(), 3)),
-                         std::back_inserter(shown), as_code);
+  std::ranges::transform(first_items(names, 3), std::back_inserter(shown), as_code);
   return join(shown, ", ") + (names.size() > shown.size() ? " and more" : "");
 }
 

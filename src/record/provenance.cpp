@@ -1,10 +1,10 @@
 #include "profgate/record/provenance.hpp"
 
-#include <ctime>
 #include <fstream>
 #include <map>
 
 #include "profgate/symbols/executable.hpp"
+#include "profgate/util/dates.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate {
@@ -42,7 +42,7 @@ Provenance provenance_of(const Subject& subject) {
           .cpu = cpu_model(),
           .command = subject.process.words,
           .source_root = capture_output({"git", "rev-parse", "--show-toplevel"}, folder).value_or(""),
-          .recorded_at = std::time(nullptr),
+          .recorded_at = current_moment(),
           .recorded = true};
 }
 

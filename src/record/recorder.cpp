@@ -7,6 +7,7 @@
 
 #include "profgate/model/combine.hpp"
 #include "profgate/readers/load.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/output_file.hpp"
 #include "profgate/util/shell_word.hpp"
 #include "profgate/util/text.hpp"
@@ -77,11 +78,7 @@ void Recorder::forget(Tool tool) {
   std::erase_if(evidence_.profiles, [&](const Profile& profile) { return profile.tool == name_of(tool); });
 }
 
-void Recorder::warn(std::string warning) {
-  if (std::ranges::count(evidence_.warnings, warning) == 0) {
-    evidence_.warnings.push_back(std::move(warning));
-  }
-}
+void Recorder::warn(std::string warning) { add_once(evidence_.warnings, std::move(warning)); }
 
 /// Instrumentation is redirected whichever tool is in use, to keep the build tree clean.
 ProcessRequest Recorder::prepare_run(std::vector<std::string> profiler) const {

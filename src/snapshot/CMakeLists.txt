@@ -1,1 +1,1 @@
-profgate_module(snapshot USES model LIBRARIES dep::protozero dep::zlib)
+profgate_module(snapshot USES model LIBRARIES dep::protozero)

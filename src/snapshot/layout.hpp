@@ -6,14 +6,11 @@
 #include <type_traits>
 
 #include "profgate/model/evidence.hpp"
+#include "profgate/util/concepts.hpp"
 
 namespace profgate::snapshot {
 
-/// `Type`, const while it is written.
-template <class Given, class Type>
-concept Either = std::same_as<std::remove_const_t<Given>, Type>;
-
-void lay_out(auto& message, Either<Metric> auto& metric) {
+void lay_out(auto& message, Is<Metric> auto& metric) {
   message.field(1, metric.name);
   message.field(2, metric.unit);
   message.field(3, metric.kind);
@@ -21,17 +18,17 @@ void lay_out(auto& message, Either<Metric> auto& metric) {
   message.field(5, metric.has_self);
 }
 
-void lay_out(auto& message, Either<Run> auto& run) {
+void lay_out(auto& message, Is<Run> auto& run) {
   message.repeated(1, run.self);
   message.field(2, run.calls);
 }
 
-void lay_out(auto& message, Either<Defect> auto& defect) {
+void lay_out(auto& message, Is<Defect> auto& defect) {
   message.field(1, defect.cause);
   message.field(2, defect.cure);
 }
 
-void lay_out(auto& message, Either<Profile> auto& profile) {
+void lay_out(auto& message, Is<Profile> auto& profile) {
   message.field(1, profile.tool);
   message.field(2, profile.format);
   message.field(3, profile.strings);
@@ -59,7 +56,7 @@ void lay_out(auto& message, Either<Profile> auto& profile) {
   message.repeated(23, profile.warnings);
 }
 
-void lay_out(auto& message, Either<Provenance> auto& provenance) {
+void lay_out(auto& message, Is<Provenance> auto& provenance) {
   message.field(1, provenance.workload);
   message.field(2, provenance.commit);
   message.field(3, provenance.compiler);
@@ -70,7 +67,7 @@ void lay_out(auto& message, Either<Provenance> auto& provenance) {
   message.field(8, provenance.recorded);
 }
 
-void lay_out(auto& message, Either<Evidence> auto& evidence) {
+void lay_out(auto& message, Is<Evidence> auto& evidence) {
   message.field(1, evidence.provenance);
   message.repeated(2, evidence.profiles);
   message.table(3, evidence.usage, &ProcessUsage::cpu_seconds, &ProcessUsage::peak_bytes);

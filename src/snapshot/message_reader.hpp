@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "profgate/util/protobuf.hpp"
 #include "snapshot/layout.hpp"
 #include "snapshot/validate.hpp"
 
@@ -68,8 +69,7 @@ class MessageReader {
 
   static std::string_view bytes_of(protozero::pbf_reader& in) {
     expect(in, Wire::length_delimited);
-    const auto view = in.get_view();
-    return {view.data(), view.size()};
+    return view_of(in);
   }
 
   static void read(protozero::pbf_reader& in, std::string_view& bytes) { bytes = bytes_of(in); }

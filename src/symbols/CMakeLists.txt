@@ -1,1 +1,1 @@
-profgate_module(symbols USES util LIBRARIES Boost::headers dep::elf dep::iberty dep::zlib)
+profgate_module(symbols USES util LIBRARIES Boost::headers dep::elf dep::iberty)

@@ -3,7 +3,6 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -11,6 +10,7 @@
 #include "profgate/symbols/executable.hpp"
 #include "profgate/util/descriptor.hpp"
 #include "profgate/util/error.hpp"
+#include "profgate/util/gzip.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::symbols {
@@ -21,7 +21,7 @@ void start_libelf() { [[maybe_unused]] static const unsigned version = elf_versi
 GElf_Word file_checksum(const ElfFile& file) {
   std::size_t size = 0;
   const char* bytes = elf_rawfile(file.handle(), &size);
-  return static_cast<GElf_Word>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes), size));
+  return crc32_of({bytes, size});
 }
 
 }  // namespace

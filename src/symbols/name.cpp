@@ -12,7 +12,6 @@ namespace profgate {
 namespace {
 
 using symbols::group_length;
-using symbols::is_identifier_part;
 using symbols::run_demangler;
 using symbols::Signature;
 using symbols::token_length;

@@ -6,11 +6,6 @@
 
 namespace profgate::symbols {
 
-[[nodiscard]] constexpr bool is_identifier_part(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '$' ||
-         static_cast<unsigned char>(c) >= 0x80;
-}
-
 /// Without "@plt", mold's "$plt", "@GLIBC_2.2.5" or "@@GLIBC_2.14".
 [[nodiscard]] std::string_view without_version(std::string_view symbol);
 

@@ -3,18 +3,13 @@
 #include <array>
 
 #include "profgate/symbols/name.hpp"
+#include "profgate/util/text.hpp"
 #include "symbols/name_syntax.hpp"
 
 namespace profgate {
 namespace {
 
 constexpr std::string_view ellipsis = "...";
-
-bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80; }
-
-std::size_t character_count(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
-}
 
 std::string first_characters(std::string_view text, std::size_t count) {
   return {text.begin(),

@@ -56,7 +56,7 @@ bool strip_dotted_suffix(CloneName& name) {
     }
   }
   // A nested function is "helper.0"; in Go's "main.init.0" the number is part of the name.
-  if (numbered && std::ranges::all_of(stem, symbols::is_identifier_part)) {
+  if (numbered && std::ranges::all_of(stem, is_identifier_part)) {
     name.original = stem;
     return true;
   }

@@ -82,6 +82,11 @@ std::string gunzip(std::string_view packed, std::string_view file) {
   return bytes;
 }
 
+std::uint32_t crc32_of(std::string_view bytes) {
+  return static_cast<std::uint32_t>(
+      ::crc32_z(0, reinterpret_cast<const Bytef*>(bytes.begin()), bytes.size()));
+}
+
 std::string gzip(std::string_view bytes) {
   z_stream stream = stream_over(bytes);
   deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, gzip_window_bits, MAX_MEM_LEVEL,

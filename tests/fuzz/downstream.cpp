@@ -52,7 +52,8 @@ const Policy& default_policy() {
 Result judge_pair(const Evidence& base, const Evidence& candidate, const Policy& policy,
                   const std::string& patch) {
   Workload workload{.base = copy_evidence(base), .candidate = copy_evidence(candidate)};
-  return judge({&workload, 1}, policy, {.patch = patch, .today = fixed_today, .full_detail = true});
+  return judge({&workload, 1}, policy,
+               {.patch = parse_patch(patch, "change.diff"), .today = fixed_today, .full_detail = true});
 }
 
 void check_result(Result result, std::uint64_t dice) {

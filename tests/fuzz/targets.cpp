@@ -3,7 +3,6 @@
 
 #include <fmt/core.h>
 #include <protozero/exception.hpp>
-#include <zlib.h>
 
 #include <algorithm>
 
@@ -13,7 +12,6 @@
 #include "history/store/delta.hpp"
 #include "history/store/run_file.hpp"
 #include "history/store/summary.hpp"
-#include "profgate/diff/patch.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/report/result_formats.hpp"
 #include "profgate/report/trend_formats.hpp"
@@ -21,6 +19,7 @@
 #include "profgate/rules/waivers.hpp"
 #include "profgate/symbols/executable.hpp"
 #include "profgate/symbols/name.hpp"
+#include "profgate/util/gzip.hpp"
 #include "profgate/util/hash.hpp"
 
 namespace profgate::fuzz {
@@ -76,7 +75,6 @@ void fuzz_result(std::string_view json) {
 }
 
 void fuzz_patch(std::string_view text) {
-  static_cast<void>(parse_patch(text, "change.diff"));
   check_result(judge_regression(default_policy(), std::string(text)), stable_hash(text));
 }
 
@@ -110,7 +108,7 @@ Inputs history_summary_seeds() {
 /// A run's file without its checksum, which would stop every mutation at the door.
 void fuzz_history_file(std::string_view bytes) {
   std::string file(bytes);
-  const auto checksum = ::crc32_z(0, reinterpret_cast<const Bytef*>(file.data()), file.size());
+  const auto checksum = crc32_of(file);
   for (const unsigned shift : {0U, 8U, 16U, 24U}) {
     file += static_cast<char>(checksum >> shift);
   }

@@ -139,6 +139,8 @@ struct Profile {
 
   /// Appends a function, with zero costs and unknown calls in every run.
   FunctionId add_function(const Function& function);
+  /// The same for a function of another profile, whose names are copied.
+  FunctionId add_function(const Profile& other, FunctionId id);
   /// Appends a metric, with zero costs in every run, and returns its index.
   std::size_t add_metric(Metric metric);
   /// Appends a run, with zero costs and unknown calls.

@@ -22,9 +22,6 @@ struct ReadOptions {
   bool one_run = false;
 };
 
-/// The value of --byte-order: "big", "little", or empty for a guess.
-[[nodiscard]] std::optional<std::endian> parse_byte_order(std::string_view word);
-
 /// "FILE#2" chooses among several reports in a file. The result has at least one profile or one usage entry.
 [[nodiscard]] Evidence load_evidence(const std::string& path, const ReadOptions& options = {});
 

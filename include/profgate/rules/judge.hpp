@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "profgate/diff/patch.hpp"
 #include "profgate/model/evidence.hpp"
 #include "profgate/rules/policy.hpp"
 #include "profgate/rules/result.hpp"
@@ -18,8 +19,8 @@ struct Workload {
 };
 
 struct JudgeOptions {
-  std::string patch;  ///< The unified diff from baseline to candidate; may be empty.
-  std::string today;  ///< YYYY-MM-DD, for waivers that expire.
+  std::vector<PatchedFile> patch;  ///< From baseline to candidate; may be empty.
+  std::string today;               ///< YYYY-MM-DD, for waivers that expire.
   /// The folder that reported paths are relative to, unless the evidence names its own.
   std::string source_root;
   /// Run i of one side was recorded beside run i of the other, so the machine's drift hits both alike.

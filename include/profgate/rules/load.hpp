@@ -16,6 +16,8 @@ inline constexpr std::string_view rules_file_name = ".profgate.yml";
 
 /// The path from the working folder to the root of its git repository; "." outside one.
 [[nodiscard]] std::string project_root();
+/// The folder that reported paths are relative to, made absolute: `chosen`, or else the project root.
+[[nodiscard]] std::string source_root(const std::string& chosen = {});
 
 /// `choice` is a path or a preset's name. When empty, it is the first .profgate.yml from the working folder
 /// up to the git root, or else the default preset.

@@ -20,6 +20,12 @@ struct Limit {
   Unit unit = Unit::fraction;
   double value = 0;
   std::string text;  ///< As written: "+5%", "16ms".
+
+  /// Whether it can be held against a figure in that unit, as in Metric::unit.
+  [[nodiscard]] bool fits(std::string_view figure_unit) const {
+    return unit == Unit::fraction || ((unit == Unit::seconds) == (figure_unit == "seconds") &&
+                                      (unit == Unit::bytes) == (figure_unit == "bytes"));
+  }
 };
 
 /// `warn` and `fail` bound growth; `max` bounds the candidate's own figure.

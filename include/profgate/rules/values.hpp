@@ -12,9 +12,4 @@ namespace profgate {
 /// "+5%", "16ms", "1.5 GiB", "+1000" or "109,457". Never negative.
 [[nodiscard]] std::optional<Limit> parse_amount(std::string_view text);
 
-/// A day of the calendar, as YYYY-MM-DD.
-[[nodiscard]] bool is_date(std::string_view text);
-/// The date in UTC, as YYYY-MM-DD.
-[[nodiscard]] std::string current_date();
-
 }  // namespace profgate

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -10,5 +11,8 @@ namespace profgate {
 [[nodiscard]] std::string gunzip(std::string_view packed, std::string_view file);
 /// The same input always gives the same bytes.
 [[nodiscard]] std::string gzip(std::string_view bytes);
+
+/// The checksum that gzip uses.
+[[nodiscard]] std::uint32_t crc32_of(std::string_view bytes);
 
 }  // namespace profgate

@@ -1,5 +1,5 @@
 // Dates as spreadsheets write them: 2026-03-14, 14.03.2026, 3/14/26 2:05 PM, 14-Mar-26, March 14, 2026.
-#include "profgate/history/dates.hpp"
+#include "profgate/util/dates.hpp"
 
 #include <fmt/core.h>
 #include <re2/re2.h>

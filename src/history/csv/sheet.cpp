@@ -110,14 +110,6 @@ std::optional<std::size_t> find_headings(const std::vector<SheetRow>& rows) {
 
 }  // namespace
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  }
-  return lower;
-}
-
 std::string label_kind(std::string_view heading) {
   static constexpr std::array<std::string_view, 8> labels{"index",  "time", "date",    "timestamp",
                                                           "commit", "tag",  "machine", "compiler"};

@@ -32,7 +32,6 @@ struct Sheet {
 /// Throws unless there are headings and at least one row.
 [[nodiscard]] Sheet read_sheet(const Input& input);
 
-[[nodiscard]] std::string lower_case(std::string_view text);
 /// In lower case, if the heading is that of a column which labels the rows; else empty.
 [[nodiscard]] std::string label_kind(std::string_view heading);
 

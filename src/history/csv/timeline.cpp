@@ -10,7 +10,7 @@
 #include <set>
 
 #include "history/csv/sheet.hpp"
-#include "profgate/history/dates.hpp"
+#include "profgate/util/dates.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::history {

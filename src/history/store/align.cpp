@@ -31,11 +31,7 @@ void align_functions(Profile& profile, const SummaryTable& base) {
                   .compiler = profile.compiler};
   std::size_t next = 0;
   for (const FunctionId id : order) {
-    Function function = profile.functions[id == no_function ? unplaced[next++] : id];
-    for (StringId* text : {&function.symbol, &function.file, &function.object}) {
-      *text = aligned.strings.intern(profile.strings.text(*text));
-    }
-    aligned.add_function(function);
+    aligned.add_function(profile, id == no_function ? unplaced[next++] : id);
   }
   add_runs(aligned, std::move(profile));
   profile = std::move(aligned);

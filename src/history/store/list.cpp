@@ -10,6 +10,7 @@
 #include "history/store/run_file.hpp"
 #include "profgate/history/store.hpp"
 #include "profgate/snapshot/snapshot.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/parallel.hpp"
 
 namespace profgate {
@@ -50,9 +51,9 @@ void set_copies_apart(StoreListing& listing) {
   for (StoredRun& run : listing.runs) {
     const auto [place, is_first] = places.emplace(run.identity, distinct.size());
     if (!is_first) {
-      auto& tags = distinct[place->second].label.tags;
-      std::ranges::copy_if(run.label.tags, std::back_inserter(tags),
-                           [&](const std::string& tag) { return std::ranges::count(tags, tag) == 0; });
+      for (const std::string& tag : run.label.tags) {
+        add_once(distinct[place->second].label.tags, tag);
+      }
     }
     (is_first ? distinct : listing.copies).push_back(std::move(run));
   }

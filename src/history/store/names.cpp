@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "profgate/history/dates.hpp"
+#include "profgate/util/dates.hpp"
 #include "profgate/util/hash.hpp"
 #include "profgate/util/text.hpp"
 
@@ -13,11 +13,9 @@ namespace profgate::history {
 std::string folder_name(std::string_view name) {
   constexpr std::size_t longest = 40;
   std::string safe;
-  for (const char c : name.substr(0, longest)) {
+  for (const char c : lower_case(name.substr(0, longest))) {
     if (is_digit(c) || (c >= 'a' && c <= 'z') || c == '_') {
       safe += c;
-    } else if (c >= 'A' && c <= 'Z') {
-      safe += static_cast<char>(c - 'A' + 'a');
     } else if (!safe.empty() && !safe.ends_with('-')) {
       safe += '-';
     }

@@ -4,15 +4,14 @@
 #include <fmt/core.h>
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
-#include <zlib.h>
 
 #include <filesystem>
 
 #include "history/store/delta.hpp"
-#include "history/store/fields.hpp"
-#include "profgate/history/dates.hpp"
 #include "profgate/util/byte_cursor.hpp"
+#include "profgate/util/dates.hpp"
 #include "profgate/util/gzip.hpp"
+#include "profgate/util/protobuf.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::history {
@@ -40,11 +39,6 @@ enum RunField : std::uint32_t {
   run_snapshot = 12,
 };
 
-std::uint32_t checksum(std::string_view bytes) {
-  return static_cast<std::uint32_t>(
-      ::crc32_z(0, reinterpret_cast<const Bytef*>(bytes.begin()), bytes.size()));
-}
-
 }  // namespace
 
 Error damaged_file(std::string_view path, std::string_view why) {
@@ -70,7 +64,7 @@ std::string encode_run_file(const StoredRun& run, const RunContent& content, con
   out.add_string(run_base, std::string(base_name(run.base_path)));
   out.add_bytes(run_summary, gzip(encode_delta(base.summary, content.summary)));
   out.add_bytes(run_snapshot, gzip(encode_delta(base.snapshot, content.snapshot)));
-  const std::uint32_t sum = checksum(bytes);
+  const std::uint32_t sum = crc32_of(bytes);
   for (std::size_t i = 0; i < checksum_bytes; ++i) {
     bytes += static_cast<char>(sum >> (8 * i));
   }
@@ -90,7 +84,7 @@ RunFile::RunFile(const std::string& path)
                 "upgrade this one");
   }
   const std::size_t end = bytes.size() - checksum_bytes;
-  if (ByteCursor(bytes.substr(end), path).u32() != checksum(bytes.substr(0, end))) {
+  if (ByteCursor(bytes.substr(end), path).u32() != crc32_of(bytes.substr(0, end))) {
     throw damaged_file(path, "its checksum is wrong");
   }
   try {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "history/store/fields.hpp"
 #include "history/store/run_file.hpp"
 #include "profgate/stats/change_points.hpp"
+#include "profgate/util/protobuf.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::history {

@@ -5,6 +5,7 @@
 #include "history/trend/analysis.hpp"
 #include "profgate/stats/change_points.hpp"
 #include "profgate/stats/distributions.hpp"
+#include "profgate/util/lists.hpp"
 
 namespace profgate::history {
 namespace {
@@ -17,8 +18,6 @@ constexpr std::size_t least_level_runs = 3;
 
 std::size_t level_width(const Analysis& analysis) { return analysis.is_exact() ? 1 : level_runs; }
 
-Runs first_of(Runs runs, std::size_t count) { return runs.first(std::min(count, runs.size())); }
-Runs last_of(Runs runs, std::size_t count) { return runs.last(std::min(count, runs.size())); }
 Runs from_run(Runs runs, std::size_t run) { return {std::ranges::lower_bound(runs, run), runs.end()}; }
 Runs before_run(Runs runs, std::size_t run) { return {runs.begin(), std::ranges::lower_bound(runs, run)}; }
 
@@ -33,8 +32,9 @@ std::vector<double> common_scale(const Analysis& analysis, std::vector<double> v
     const std::size_t run = environments.runs[place];
     const std::size_t group = environments.of[run];
     if (std::ranges::binary_search(environments.arrivals, place)) {
-      const double old_level = level_in(values, last_of(before_run(environments.runs, run), width));
-      const double new_level = level_in(values, first_of(from_run(environments.groups[group], run), width));
+      const double old_level = level_in(values, last_items(before_run(environments.runs, run), width));
+      const double new_level =
+          level_in(values, first_items(from_run(environments.groups[group], run), width));
       factors[group] = old_level > 0 && new_level > 0 ? old_level / new_level : 1;
     }
     scale[run] = factors[group];
@@ -124,7 +124,7 @@ bool is_new_creep(const Analysis& analysis, std::span<const double> values, cons
                                   analysis.environments.first_recent);
   double peak = start;
   for (std::size_t end = span.after.size(); end <= earlier.size(); ++end) {
-    peak = std::max(peak, level_in(values, last_of(earlier.first(end), span.after.size())));
+    peak = std::max(peak, level_in(values, last_items(earlier.first(end), span.after.size())));
   }
   constexpr double least_climb = 0.005;
   return analysis.rules.total_breach(analysis.rules.policy().trend.creep, start, peak).status > status ||
@@ -172,9 +172,10 @@ std::vector<LevelChange> environment_changes(const Analysis& analysis) {
     changes.push_back(
         {.previous = previous,
          .index = run,
-         .before =
-             level_in(total, last_of(before_run(environments.groups[environments.of[previous]], run), width)),
-         .after = level_in(total, first_of(from_run(environments.groups[environments.of[run]], run), width)),
+         .before = level_in(
+             total, last_items(before_run(environments.groups[environments.of[previous]], run), width)),
+         .after =
+             level_in(total, first_items(from_run(environments.groups[environments.of[run]], run), width)),
          .status = TrendStatus::environment,
          .note = describe_change(analysis.labels[previous], analysis.labels[run])});
   }
@@ -184,8 +185,8 @@ std::vector<LevelChange> environment_changes(const Analysis& analysis) {
 Step since_pinned(const Analysis& analysis) {
   const Runs runs = from_run(analysis.environments.runs, analysis.pinned);
   const std::size_t width = std::clamp<std::size_t>(runs.size() / 2, 1, level_width(analysis));
-  const Runs first = first_of(runs, width);
-  const Runs last = last_of(runs, width);
+  const Runs first = first_items(runs, width);
+  const Runs last = last_items(runs, width);
   return {.before = {first.begin(), first.end()}, .after = {last.begin(), last.end()}};
 }
 

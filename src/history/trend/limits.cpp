@@ -19,10 +19,7 @@ double allowance(const std::optional<Limit>& limit, double before, const Gauge& 
   if (limit->unit == Limit::Unit::fraction) {
     return limit->value * std::abs(before) * (1 + 1e-9);
   }
-  const bool fits = gauge.kind == GaugeKind::column ||
-                    ((limit->unit == Limit::Unit::seconds) == (gauge.unit == "seconds") &&
-                     (limit->unit == Limit::Unit::bytes) == (gauge.unit == "bytes"));
-  return fits ? limit->value : HUGE_VAL;
+  return gauge.kind == GaugeKind::column || limit->fits(gauge.unit) ? limit->value : HUGE_VAL;
 }
 
 /// Short enough to read, and well within a waiver's slack.

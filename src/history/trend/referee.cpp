@@ -4,6 +4,7 @@
 
 #include "profgate/model/combine.hpp"
 #include "profgate/util/error.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/parallel.hpp"
 
 namespace profgate::history {
@@ -20,7 +21,7 @@ const Ruling& Referee::compare(Window before, Window after) {
   constexpr std::size_t most_pooled = 5;
   before.erase(before.begin(),
                before.end() - static_cast<std::ptrdiff_t>(std::min(most_pooled, before.size())));
-  after.resize(std::min(most_pooled, after.size()));
+  keep_first(after, most_pooled);
   const auto [entry, is_new] = rulings_.try_emplace({before, after});
   if (is_new) {
     try {

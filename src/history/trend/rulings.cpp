@@ -6,6 +6,7 @@
 
 #include "history/trend/analysis.hpp"
 #include "profgate/symbols/name.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::history {
@@ -212,7 +213,7 @@ class Settler {
       change.contributors =
           find_contributors(gauge_, step, [&](const Track& track) { return step.growth_of(track.values); });
     }
-    change.contributors.resize(std::min(change.contributors.size(), most_contributors));
+    keep_first(change.contributors, most_contributors);
   }
 
   [[nodiscard]] bool explains(const Finding& finding, const LevelChange& change) const {

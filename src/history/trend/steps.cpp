@@ -5,6 +5,7 @@
 #include "history/trend/analysis.hpp"
 #include "profgate/stats/change_points.hpp"
 #include "profgate/symbols/name.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/parallel.hpp"
 
 namespace profgate::history {
@@ -188,7 +189,7 @@ std::vector<Contributor> find_contributors(const Gauge& gauge, const Step& step,
     }
   }
   std::ranges::stable_sort(parts, std::greater{}, [](const auto& part) { return part.first; });
-  parts.resize(std::min(parts.size(), most_contributors));
+  keep_first(parts, most_contributors);
   std::vector<Contributor> contributors;
   for (const auto& [part, track] : parts) {
     const double before = level_in(track->values, step.before);

@@ -10,7 +10,7 @@
 #include "history/store/names.hpp"
 #include "history/trend/series.hpp"
 #include "profgate/history/commits.hpp"
-#include "profgate/history/dates.hpp"
+#include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/text.hpp"
 

@@ -50,10 +50,8 @@ std::vector<Process> group_by_process(std::span<const Input> files) {
   std::map<std::array<std::string_view, 3>, std::size_t> latest;
   for (const Input& file : files) {
     Headers headers = leading_headers(file.content());
-    const std::string_view path = file.name();
-    const auto folder = path.substr(0, path.size() - base_name(path).size());
     const std::pair part(headers["part"], headers["thread"]);
-    const auto [entry, is_new] = latest.try_emplace({folder, headers["pid"], headers["cmd"]});
+    const auto [entry, is_new] = latest.try_emplace({folder_of(file.name()), headers["pid"], headers["cmd"]});
     if (is_new || processes[entry->second].parts_and_threads.contains(part)) {
       entry->second = processes.size();
       processes.push_back({.command = headers["cmd"]});

@@ -12,8 +12,7 @@ namespace {
 
 /// Valgrind's own events are exact, but for "sysTime" and "sysCpuTime". Other tools write timers and samples.
 Metric metric_of_event(std::string_view event) {
-  std::string name(event);
-  std::ranges::transform(name, name.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
+  const std::string name = lower_case(event);
   const auto mentions = [&](std::initializer_list<std::string_view> words) {
     return std::ranges::any_of(words, [&](std::string_view word) { return contains(name, word); });
   };

@@ -142,8 +142,7 @@ Profile read_listings(const ReadRequest& request, Listing (*parse)(const Input&)
   });
   std::map<std::string_view, std::vector<Listing>> folders;
   for (std::size_t i = 0; i < listings.size(); ++i) {
-    const std::string_view path = request.files[i].name();
-    folders[path.substr(0, path.size() - base_name(path).size())].push_back(std::move(listings[i]));
+    folders[folder_of(request.files[i].name())].push_back(std::move(listings[i]));
   }
   const auto sources = sources_of(folders.begin()->second);
   if (request.options.one_run || std::ranges::any_of(folders, [&](const auto& folder) {

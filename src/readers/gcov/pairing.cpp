@@ -16,7 +16,7 @@ namespace {
 
 std::string_view without_extension(std::string_view path) {
   const auto dot = base_name(path).rfind(".gc");
-  return dot == std::string_view::npos ? path : path.substr(0, path.size() - base_name(path).size() + dot);
+  return dot == std::string_view::npos ? path : path.substr(0, folder_of(path).size() + dot);
 }
 
 /// The parts of the object's path, last first. -fprofile-dir writes "/b/obj/s" as "#b#obj#s".

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "profgate/util/error.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "readers/gmon/fit.hpp"
 
@@ -89,7 +90,7 @@ bool may_search_above(const fs::path& folder) {
   constexpr std::size_t most_listed = 3;
   std::vector<std::string> reasons;
   bool stripped = false;
-  for (const Executable* candidate : candidates.first(std::min(candidates.size(), most_listed))) {
+  for (const Executable* candidate : first_items(candidates, most_listed)) {
     const auto [fit, reason] = check_fit(records, *candidate);
     stripped = stripped || fit == Fit::stripped;
     reasons.push_back(fmt::format("{} {}", as_code(candidate->path), reason));

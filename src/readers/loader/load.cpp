@@ -188,13 +188,6 @@ Evidence load(const std::string& path, const ReadOptions& options) {
 }  // namespace
 }  // namespace readers::loader
 
-std::optional<std::endian> parse_byte_order(std::string_view word) {
-  if (!word.empty() && word != "big" && word != "little") {
-    throw Error("--byte-order needs 'big' or 'little', not " + excerpt(word));
-  }
-  return word.empty() ? std::nullopt : std::optional(word == "big" ? std::endian::big : std::endian::little);
-}
-
 Evidence load_evidence(const std::string& path, const ReadOptions& options) {
   Evidence evidence = readers::loader::load(path, options);
   if (evidence.profiles.empty() && evidence.usage.empty()) {

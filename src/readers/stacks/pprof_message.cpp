@@ -5,6 +5,7 @@
 #include <array>
 
 #include "profgate/util/error.hpp"
+#include "profgate/util/protobuf.hpp"
 
 namespace profgate::readers::stacks {
 namespace {
@@ -25,11 +26,6 @@ enum PprofField : protozero::pbf_tag_type {
   period_field = 12,
   default_sample_type_field = 14,
 };
-
-std::string_view take_bytes(pbf_reader& reader) {
-  const auto view = reader.get_view();
-  return {view.data(), view.size()};
-}
 
 /// A message's number fields 1 to 5, by field number. `on_bytes` gets the number and content of the others.
 template <class OnBytes>
@@ -89,46 +85,42 @@ void read_location(pbf_reader message, PprofMessage& profile) {
 }
 
 void read_profile_field(pbf_reader& reader, PprofMessage& profile) {
-  constexpr auto bytes = [](PprofField tag) {
-    return protozero::tag_and_type(tag, pbf_wire_type::length_delimited);
-  };
-  constexpr auto number = [](PprofField tag) { return protozero::tag_and_type(tag, pbf_wire_type::varint); };
   switch (reader.tag_and_type()) {
-    case bytes(sample_type_field):
+    case bytes_field(sample_type_field):
       profile.sample_types.push_back(read_value_type(reader.get_message()));
       break;
-    case bytes(sample_field):
+    case bytes_field(sample_field):
       profile.samples.push_back(read_sample(reader.get_message()));
       break;
-    case bytes(mapping_field): {
+    case bytes_field(mapping_field): {
       const auto numbers = read_numbers(reader.get_message());
       profile.mapping_files[numbers[1]] = numbers[5];
       break;
     }
-    case bytes(location_field):
+    case bytes_field(location_field):
       read_location(reader.get_message(), profile);
       break;
-    case bytes(function_field): {
+    case bytes_field(function_field): {
       const auto numbers = read_numbers(reader.get_message());
       profile.functions[numbers[1]] = {numbers[2], numbers[3], numbers[4], numbers[5]};
       break;
     }
-    case bytes(string_field):
-      profile.strings.push_back(take_bytes(reader));
+    case bytes_field(string_field):
+      profile.strings.push_back(view_of(reader));
       break;
-    case bytes(period_type_field):
+    case bytes_field(period_type_field):
       profile.period_type = read_value_type(reader.get_message());
       break;
-    case number(period_field):
+    case varint_field(period_field):
       profile.period = reader.get_uint64();
       break;
-    case number(default_sample_type_field):
+    case varint_field(default_sample_type_field):
       profile.default_sample_type = reader.get_uint64();
       break;
-    case number(drop_frames_field):
+    case varint_field(drop_frames_field):
       profile.drop_frames = reader.get_uint64();
       break;
-    case number(keep_frames_field):
+    case varint_field(keep_frames_field):
       profile.keep_frames = reader.get_uint64();
       break;
     default:
@@ -152,7 +144,7 @@ bool is_pprof_message(std::string_view content) {
       if (tag == sample_type_field) {
         has_type = read_value_type(reader.get_message()).type != 0;
       } else if (tag == string_field && !has_strings) {
-        has_strings = take_bytes(reader).empty();
+        has_strings = view_of(reader).empty();
         if (!has_strings) {
           return false;
         }

@@ -48,9 +48,4 @@ struct SentencePart {
 /// "3 more findings left out".
 [[nodiscard]] std::string left_out(std::size_t count, std::string_view noun);
 
-template <class Item>
-[[nodiscard]] std::span<const Item> first_items(const std::vector<Item>& items, std::size_t most) {
-  return std::span(items).first(std::min(most, items.size()));
-}
-
 }  // namespace profgate::report

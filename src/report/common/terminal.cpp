@@ -12,10 +12,7 @@
 namespace profgate::report {
 namespace {
 
-std::size_t columns_taken(std::string_view sentence) {
-  const auto starts_character = [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80; };
-  return static_cast<std::size_t>(std::ranges::count_if(plain_text(sentence), starts_character));
-}
+std::size_t columns_taken(std::string_view sentence) { return character_count(plain_text(sentence)); }
 
 std::string painted(const std::string& text, Tone tone) {
   static constexpr std::array<std::string_view, 6> codes{"", "1", "2", "1;32", "1;33", "1;31"};

@@ -5,6 +5,7 @@
 
 #include "profgate/model/call_tree.hpp"
 #include "profgate/symbols/name.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "report/common/widgets.hpp"
 #include "report/profile/renderers.hpp"

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "profgate/report/profile_view.hpp"
+#include "profgate/util/lists.hpp"
 #include "report/common/phrase.hpp"
 
 namespace profgate::report {

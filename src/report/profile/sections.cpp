@@ -4,12 +4,13 @@
 
 #include <algorithm>
 #include <array>
-#include <ctime>
 #include <functional>
 #include <iterator>
 #include <utility>
 
+#include "profgate/util/dates.hpp"
 #include "profgate/util/figures.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "report/common/source_link.hpp"
 
@@ -56,14 +57,6 @@ void add_neighbours(Table& table, const ProfileView& view, FunctionId id, Functi
   if (edges.size() > most) {
     table.rows.push_back({{}, {}, {fmt::format("and {} more", edges.size() - most), Tone::dim}, {}, {}});
   }
-}
-
-std::string utc_time(std::int64_t seconds) {
-  const std::time_t time = seconds;
-  std::tm parts{};
-  std::array<char, 40> text{};
-  const bool known = seconds != 0 && ::gmtime_r(&time, &parts) != nullptr;
-  return {text.data(), known ? std::strftime(text.data(), text.size(), "%Y-%m-%d %H:%M UTC", &parts) : 0};
 }
 
 }  // namespace
@@ -207,7 +200,8 @@ Section provenance_section(const Provenance& provenance) {
   add("commit", provenance.commit);
   add("compiler", provenance.compiler);
   add("processor", provenance.cpu);
-  add("recorded", utc_time(provenance.recorded_at));
+  const bool is_dated = provenance.recorded_at > 0 && provenance.recorded_at <= latest_moment;
+  add("recorded", is_dated ? format_moment(provenance.recorded_at) : "");
   return section;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "profgate/util/lists.hpp"
 #include "report/common/source_link.hpp"
 #include "report/common/unique_ids.hpp"
 #include "report/result/wording.hpp"
@@ -29,7 +30,7 @@ Annotation::Level annotation_level(const Result& result, const Finding& finding)
 }
 
 std::vector<std::string> message_lines(std::vector<std::string> sentences) {
-  sentences.resize(std::min<std::size_t>(sentences.size(), 10));
+  keep_first(sentences, 10);
   for (std::string& sentence : sentences) {
     sentence = plain_text(clip(sentence, 600));
   }

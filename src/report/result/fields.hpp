@@ -13,15 +13,12 @@
 #include <type_traits>
 
 #include "profgate/rules/result.hpp"
+#include "profgate/util/concepts.hpp"
 #include "report/result/wording.hpp"
 
 namespace profgate::report {
 
 inline constexpr int result_schema = 1;
-
-/// `Type`, const or not.
-template <class Given, class Type>
-concept Is = std::same_as<std::remove_const_t<Given>, Type>;
 
 template <class Field>
 concept Optional = Is<Field, std::optional<typename Field::value_type>>;

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "profgate/util/figures.hpp"
+#include "profgate/util/lists.hpp"
 #include "report/common/source_link.hpp"
 #include "report/result/renderers.hpp"
 #include "report/result/wording.hpp"

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "profgate/util/figures.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "report/common/source_link.hpp"
 #include "report/result/wording.hpp"

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "profgate/util/lists.hpp"
 #include "report/common/source_link.hpp"
 #include "report/common/terminal.hpp"
 #include "report/result/renderers.hpp"

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "profgate/util/figures.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "report/common/source_link.hpp"
 

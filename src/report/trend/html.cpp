@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "profgate/history/dates.hpp"
+#include "profgate/util/dates.hpp"
 #include "profgate/util/text.hpp"
 #include "report/result/wording.hpp"
 #include "report/trend/renderers.hpp"

@@ -1,7 +1,7 @@
 // docs/trends.md explains the fields.
 #include <cmath>
 
-#include "profgate/history/dates.hpp"
+#include "profgate/util/dates.hpp"
 #include "report/result/wording.hpp"
 #include "report/trend/renderers.hpp"
 #include "report/trend/wording.hpp"

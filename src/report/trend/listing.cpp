@@ -1,5 +1,5 @@
 // The runs of a store, for `history list`.
-#include "profgate/history/dates.hpp"
+#include "profgate/util/dates.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/text.hpp"
 #include "report/common/terminal.hpp"

@@ -6,6 +6,7 @@
 
 #include "profgate/stats/change_points.hpp"
 #include "profgate/util/figures.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::report::trend {
@@ -61,7 +62,7 @@ Table series_table(const TrendResult& result, std::string title, std::span<const
                            {"Change", true},
                            {"Of the program", true},
                            {"Since"}}};
-  for (const auto [workload, series] : all.first(std::min(most, all.size()))) {
+  for (const auto [workload, series] : first_items(all, most)) {
     table.rows.push_back({{subject(result, *workload, *series)},
                           {sparkline(series->values)},
                           {format_amount(series->newest_level, series->unit)},

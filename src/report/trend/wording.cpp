@@ -7,8 +7,9 @@
 #include <cmath>
 #include <tuple>
 
-#include "profgate/history/dates.hpp"
+#include "profgate/util/dates.hpp"
 #include "profgate/util/figures.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "report/common/source_link.hpp"
 #include "report/result/wording.hpp"
@@ -47,8 +48,8 @@ std::vector<Notice> notices_of(const TrendResult& result) {
 std::vector<std::string> accept_lines(std::span<const Notice> notices) {
   std::vector<std::string> lines;
   for (const Notice& notice : notices) {
-    if (!notice.change->waiver.empty() && std::ranges::count(lines, "  - " + notice.change->waiver) == 0) {
-      lines.push_back("  - " + notice.change->waiver);
+    if (!notice.change->waiver.empty()) {
+      add_once(lines, "  - " + notice.change->waiver);
     }
   }
   if (!lines.empty()) {

@@ -57,7 +57,7 @@ class CauseJudge {
       return std::nullopt;
     }
     finding.status = breach->status;
-    finding.limit = (breach->is_ceiling ? "max " : "") + breach->limit.text;
+    finding.limit = breach->text();
     if (breach->status == Status::inconclusive) {
       finding.advice = test_.advice(rest.change, rest.change.candidate - LimitTest::threshold(rest, *breach),
                                     cause.error_share);

@@ -9,6 +9,7 @@
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/figures.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "rules/judge/findings.hpp"
 #include "rules/judge/rule_findings.hpp"
@@ -110,7 +111,7 @@ class Explainer {
       return std::pair(std::abs(traffic.growth()), traffic.candidate);
     });
     Sentences sentences;
-    for (const CallerChange& entry : std::span(entries).first(std::min(entries.size(), most_items))) {
+    for (const CallerChange& entry : first_items(entries, most_items)) {
       sentences.push_back(
           fmt::format("{}: {}", name_in_sentence(comparison_, entry.caller),
                       entry.calls ? from_to(*entry.calls, "count") + " calls" : from_to(entry.cost, unit_)));
@@ -121,7 +122,7 @@ class Explainer {
   [[nodiscard]] Sentences lines() const {
     const auto grown = grown_lines(comparison_, id_);
     Sentences sentences;
-    for (const GrownLine& line : std::span(grown).first(std::min(grown.size(), most_items))) {
+    for (const GrownLine& line : first_items(grown, most_items)) {
       const Location where = locate(scope_, comparison_.candidate().profile(), line.file, line.line);
       sentences.push_back(fmt::format("{}: {}", as_code(fmt::format("{}:{}", where.file, where.line)),
                                       from_to(line.cost, unit_)));
@@ -134,8 +135,7 @@ class Explainer {
       return {};
     }
     Sentences sentences;
-    for (const PairId member :
-         std::span(cause_->members).first(std::min(cause_->members.size(), most_items))) {
+    for (const PairId member : first_items(cause_->members, most_items)) {
       if (member != id_) {
         sentences.push_back(fmt::format("{}: {}", name_in_sentence(comparison_, member),
                                         from_to(comparison_.cost(member), unit_)));
@@ -219,7 +219,7 @@ std::vector<Explanation> explain(std::span<Workload> workloads, const Policy& po
   const std::vector patterns{NamePattern({name})};
   std::vector<Explanation> explanations;
   for (const Workload& workload : workloads) {
-    const Scope scope{policy, options, workload, {}, compare_machines(workload, options)};
+    const Scope scope{policy, options, workload, compare_machines(workload, options)};
     std::vector<std::string> warnings;
     std::vector fates(policy.rules.size(), RuleFate::matched_nothing);
     for (const auto& study : open_studies(scope, warnings)) {
@@ -227,7 +227,7 @@ std::vector<Explanation> explain(std::span<Workload> workloads, const Policy& po
       auto found = study->find(patterns).front();
       std::ranges::stable_sort(found, std::greater<>(),
                                [&](PairId id) { return std::abs(study->main().growth(id)); });
-      for (const PairId id : std::span(found).first(std::min(found.size(), most_items))) {
+      for (const PairId id : first_items(found, most_items)) {
         explanations.push_back(Explainer(scope, *study, id).run(uses, result));
       }
     }

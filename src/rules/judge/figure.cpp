@@ -146,15 +146,7 @@ std::optional<Figure> function_figure(const Study& study, const Analysis& analys
   return figure;
 }
 
-bool fits(const std::optional<Limit>& limit, std::string_view unit) {
-  if (!limit || limit->unit == Limit::Unit::fraction) {
-    return limit.has_value();
-  }
-  if (unit == "seconds" || unit == "bytes") {
-    return limit->unit == (unit == "seconds" ? Limit::Unit::seconds : Limit::Unit::bytes);
-  }
-  return limit->unit == Limit::Unit::count;
-}
+bool fits(const std::optional<Limit>& limit, std::string_view unit) { return limit && limit->fits(unit); }
 
 LimitTest::LimitTest(const Scope& scope)
     : allow_for_noise_(scope.policy.confidence.has_value()),

@@ -38,6 +38,9 @@ struct Breach {
   Status status;
   Limit limit;
   bool is_ceiling = false;
+
+  /// For Finding::limit.
+  [[nodiscard]] std::string text() const { return (is_ceiling ? "max " : "") + limit.text; }
 };
 
 class LimitTest {

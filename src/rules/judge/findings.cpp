@@ -4,6 +4,7 @@
 
 #include "profgate/diff/where.hpp"
 #include "profgate/symbols/name.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::judging {
@@ -56,7 +57,7 @@ Finding finding_for(const Scope& scope, const Figure& figure, const Breach& brea
   Finding finding{.status = breach.status,
                   .workload = scope.workload.name,
                   .rule = std::move(rule),
-                  .limit = (breach.is_ceiling ? "max " : "") + breach.limit.text,
+                  .limit = breach.text(),
                   .metric = std::string(name_of(figure.measure)),
                   .event = figure.event,
                   .unit = figure.unit,
@@ -89,14 +90,14 @@ void trace_function(Finding& finding, const Scope& scope, const Studies& studies
   }
   finding.path =
       side.has_call_graph() ? path_names(side, function) : borrowed_path(studies, finding.function);
-  auto grown = finding.event == comparison.metric().name ? grown_lines(comparison, id, scope.patch)
+  auto grown = finding.event == comparison.metric().name ? grown_lines(comparison, id, scope.options.patch)
                                                          : std::vector<GrownLine>();
   // A line inlined from the standard library is nothing that the user can edit.
   const double least = grown.empty() ? 0 : grown.front().cost.growth() / 50;
   std::erase_if(grown, [&](const GrownLine& line) {
     return contains(line.file, "/include/c++/") || line.cost.growth() < least;
   });
-  for (const GrownLine& line : std::span(grown).first(std::min(grown.size(), most_lines))) {
+  for (const GrownLine& line : first_items(grown, most_lines)) {
     finding.lines.push_back(
         {locate(scope, side.profile(), line.file, line.line), line.cost.base, line.cost.candidate});
   }

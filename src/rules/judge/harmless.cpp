@@ -6,6 +6,7 @@
 
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/figures.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "rules/judge/sentences.hpp"
 
@@ -59,9 +60,9 @@ std::vector<std::string> harmless_changes(const Study& study, std::span<const Fi
     }
   }
   std::ranges::sort(notes, std::greater<>());
-  std::vector<std::string> sentences(std::min(notes.size(), most_listed));
-  std::ranges::transform(std::span(notes).first(sentences.size()), sentences.begin(),
-                         [](auto& note) { return std::move(note.second); });
+  keep_first(notes, most_listed);
+  std::vector<std::string> sentences(notes.size());
+  std::ranges::transform(notes, sentences.begin(), [](auto& note) { return std::move(note.second); });
   return sentences;
 }
 

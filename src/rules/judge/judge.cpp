@@ -199,12 +199,11 @@ Result judge(std::span<Workload> workloads, const Policy& policy, const JudgeOpt
   if (workloads.empty()) {
     throw Error("there is no workload to compare");
   }
-  const auto patch = parse_patch(options.patch, "the diff");
   std::vector fates(policy.rules.size(), RuleFate::matched_nothing);
   std::vector<Result> parts;
   for (Workload& workload : workloads) {
     normalise(workload);
-    const Scope scope{policy, options, workload, patch, compare_machines(workload, options)};
+    const Scope scope{policy, options, workload, compare_machines(workload, options)};
     Result& part = parts.emplace_back(WorkloadJudge(scope, fates).finish());
     for (std::string& warning : part.warnings) {
       warning = workloads.size() > 1 ? fmt::format("{}: {}", as_code(workload.name), warning) : warning;

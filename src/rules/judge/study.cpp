@@ -115,7 +115,7 @@ const Analysis* Study::analysis(const std::string& event) const {
 }
 
 const Suspects& Study::suspects() const {
-  return suspects_ ? *suspects_ : suspects_.emplace(comparison(), scope_.patch);
+  return suspects_ ? *suspects_ : suspects_.emplace(comparison(), scope_.options.patch);
 }
 
 std::vector<std::string_view> Study::symbols_of(PairId id) const {

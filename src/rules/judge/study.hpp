@@ -17,7 +17,6 @@ struct Scope {
   const Policy& policy;
   const JudgeOptions& options;
   const Workload& workload;
-  std::span<const PatchedFile> patch;
   Machines machines;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "profgate/rules/values.hpp"
+#include "profgate/util/dates.hpp"
 #include "profgate/util/text.hpp"
 #include "rules/language/glob.hpp"
 #include "rules/language/limits.hpp"

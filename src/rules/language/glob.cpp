@@ -29,7 +29,7 @@ bool ends_return_type(std::string_view after) {
 }
 
 bool starts_word(std::string_view name, std::size_t at, std::string_view word) {
-  return (at == 0 || !is_word_character(name[at - 1])) && name.substr(at).starts_with(word);
+  return (at == 0 || !is_identifier_part(name[at - 1])) && name.substr(at).starts_with(word);
 }
 
 bool starts_conversion(std::string_view name, std::size_t at) {

@@ -4,9 +4,12 @@
 #include <string>
 #include <string_view>
 
+#include "profgate/util/text.hpp"
+
 namespace profgate::language {
 
 // In a compiled glob the wildcards are bytes that UTF-8 never uses, so '*' and '?' stand for themselves.
+// Both count as is_identifier_part.
 inline constexpr char any_text = '\xff';
 inline constexpr char any_character = '\xfe';
 
@@ -20,12 +23,6 @@ inline constexpr char any_character = '\xfe';
 
 [[nodiscard]] constexpr bool is_regex(std::string_view pattern) {
   return pattern.size() > 2 && pattern.starts_with('/') && pattern.ends_with('/');
-}
-
-/// Part of an identifier, or a compiled wildcard.
-[[nodiscard]] constexpr bool is_word_character(char c) {
-  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' ||
-         static_cast<unsigned char>(c) >= 0x80;
 }
 
 /// The length of "operator<<" or its like if one starts at `at`, else 0. Its symbols are no brackets.

@@ -132,6 +132,11 @@ std::string project_root() {
   return up.lexically_normal();
 }
 
+std::string source_root(const std::string& chosen) {
+  return std::filesystem::weakly_canonical(
+      std::filesystem::absolute(chosen.empty() ? project_root() : chosen));
+}
+
 Policy load_policy(const std::string& choice) {
   const std::string name = choice.empty() ? language::find_rules() : choice;
   if (is_preset(name)) {

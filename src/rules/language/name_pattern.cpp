@@ -23,7 +23,7 @@ class NameGlob {
         mangled_(whole_.starts_with("_Z") || whole_.starts_with("_R")),
         plain_(whole_) {
     if (mangled_ ? !wild_
-                 : !std::ranges::all_of(whole_, [](char c) { return is_word_character(c) || c == ':'; })) {
+                 : !std::ranges::all_of(whole_, [](char c) { return is_identifier_part(c) || c == ':'; })) {
       plain_ = plain_name(whole_);
       detail_ = NameDetail(demangle(whole_), qualified_name(whole_));
     }

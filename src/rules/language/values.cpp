@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 
 #include "profgate/rules/load.hpp"
 #include "profgate/util/error.hpp"
@@ -71,25 +70,6 @@ std::optional<Limit> parse_amount(std::string_view text) {
     return std::nullopt;
   }
   return Limit{.unit = suffix.unit, .value = *value * suffix.times / suffix.over, .text = std::string(text)};
-}
-
-bool is_date(std::string_view text) {
-  if (text.size() != 10 || text[4] != '-' || text[7] != '-') {
-    return false;
-  }
-  const auto year = parse_u64(text.substr(0, 4));
-  const auto month = parse_u64(text.substr(5, 2));
-  const auto day = parse_u64(text.substr(8, 2));
-  return year && month && day &&
-         (std::chrono::year(static_cast<int>(*year)) / static_cast<int>(*month) / static_cast<int>(*day))
-             .ok();
-}
-
-std::string current_date() {
-  const std::chrono::year_month_day date(
-      std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now()));
-  return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
-                     static_cast<unsigned>(date.day()));
 }
 
 std::optional<double> parse_confidence(std::string_view text) {

@@ -5,7 +5,7 @@
 
 #include <string_view>
 
-namespace profgate::history {
+namespace profgate {
 
 constexpr std::uint32_t bytes_field(std::uint32_t number) {
   return protozero::tag_and_type(number, protozero::pbf_wire_type::length_delimited);
@@ -22,4 +22,4 @@ inline std::string_view view_of(protozero::pbf_reader& in) {
   return {view.data(), view.size()};
 }
 
-}  // namespace profgate::history
+}  // namespace profgate

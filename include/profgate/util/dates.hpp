@@ -18,11 +18,14 @@ inline constexpr std::int64_t latest_moment = 253'402'300'799;
 [[nodiscard]] std::optional<std::int64_t> parse_time_of_day(std::string_view text);
 /// "2026-03-14", optionally followed by "T" or a space and a time of day.
 [[nodiscard]] std::optional<std::int64_t> parse_moment(std::string_view text);
+/// Exactly "2026-03-14".
+[[nodiscard]] bool is_date(std::string_view text);
 
 /// "2026-03-14T02:00:00Z"
 [[nodiscard]] std::string format_moment(std::int64_t moment);
 /// "2026-03-14"
 [[nodiscard]] std::string format_day(std::int64_t moment);
 [[nodiscard]] std::int64_t current_moment();
+[[nodiscard]] inline std::string current_date() { return format_day(current_moment()); }
 
 }  // namespace profgate

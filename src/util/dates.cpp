@@ -1,4 +1,4 @@
-#include "profgate/history/dates.hpp"
+#include "profgate/util/dates.hpp"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -60,6 +60,8 @@ std::optional<std::int64_t> parse_moment(std::string_view text) {
   }
   return *start + *time;
 }
+
+bool is_date(std::string_view text) { return text.size() == 10 && parse_moment(text); }
 
 std::string format_day(std::int64_t moment) {
   const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(moment / seconds_per_day))};

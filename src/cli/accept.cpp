@@ -13,6 +13,7 @@
 #include "profgate/rules/waivers.hpp"
 #include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
+#include "profgate/util/figures.hpp"
 #include "profgate/util/input.hpp"
 #include "profgate/util/log_text.hpp"
 #include "profgate/util/output_file.hpp"
@@ -27,7 +28,7 @@ struct AcceptRequest {
   std::string reason;
   std::vector<std::string> functions;  ///< Empty: all, and the totals.
   std::string expires;
-  std::string margin = "1%";
+  std::string margin = format_share(default_waiver_margin);
   bool dry_run = false;
 
   void check() const {
@@ -65,11 +66,6 @@ void require_each_named(const std::vector<std::string>& names, const std::vector
       throw Error("no failing finding is about " + excerpt(name), "'profgate compare' names those that fail");
     }
   }
-}
-
-/// An inconclusive total is a lack of data, which no waiver mends.
-bool is_waivable(const Finding& finding) {
-  return !finding.metric.empty() && (finding.status == Status::fail || !finding.function.empty());
 }
 
 /// A total is waived only when no function is left to waive, since a function's waiver lowers it too.

@@ -140,10 +140,10 @@ Result measure_and_judge(Workbench& bench, const RunRequest& request, const Meas
   }
   Result result = test.finish();
   if (!request.base.save.empty()) {
-    write_file(request.base.save, encode_snapshot(session.sides().front().evidence()));
+    write_file(request.base.save, encode_snapshot(test.recorded().base));
   }
   if (!request.candidate.save.empty()) {
-    write_file(request.candidate.save, encode_snapshot(session.sides().back().evidence()));
+    write_file(request.candidate.save, encode_snapshot(test.recorded().candidate));
   }
   return result;
 }

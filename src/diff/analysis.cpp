@@ -7,6 +7,7 @@
 #include "diff/blame.hpp"
 #include "diff/line_weights.hpp"
 #include "diff/moves.hpp"
+#include "diff/rewrites.hpp"
 
 namespace profgate {
 namespace {
@@ -141,6 +142,8 @@ Analysis::Analysis(const Comparison& comparison)
   }
   from_weights_ = profgate::growth_from_weights(comparison, moves_);
 
+  find_unproven_growth(movers);
+
   Blame blame(comparison, changes, inferred);
   for (auto& [first, units] : units_by_culprit(*this, movers, blame)) {
     const double largest =
@@ -159,6 +162,16 @@ Analysis::Analysis(const Comparison& comparison)
                            [](const Cause& cause) { return cause.change.growth(); });
 }
 
+void Analysis::find_unproven_growth(std::span<const PairId> movers) {
+  unproven_.resize(comparison_->size());
+  for (const PairId id : movers) {
+    unproven_[id] = move_of(id).empty() ? growth_from_rewrite(*comparison_, id, growth(id)) : 0;
+  }
+  if (!may_be_optimised_away(*comparison_, unproven_)) {
+    std::ranges::fill(unproven_, 0);
+  }
+}
+
 std::span<const PairId> Analysis::move_of(PairId id) const {
   return move_index_[id] == no_pair ? std::span<const PairId>() : moves_[move_index_[id]];
 }
@@ -167,6 +180,7 @@ Change Analysis::change(std::span<const PairId> members) const {
   Change result = comparison_->change(members);
   for (const PairId id : members) {
     result.candidate -= from_weights_[id];
+    result.unproven += unproven_[id];
   }
   result.drift = drift_.apart_from(members);
   return result;
@@ -175,6 +189,7 @@ Change Analysis::change(std::span<const PairId> members) const {
 Change Analysis::total() const {
   Change result = comparison_->total_change();
   result.candidate -= sum(from_weights_);
+  result.unproven = sum(unproven_);
   result.drift = drift_.for_total();
   return result;
 }

@@ -86,6 +86,17 @@ PairId Blame::lead_of_move(PairId largest, std::span<const PairId> members) cons
   return largest;
 }
 
+/// A walk from `start` that came round in a cycle, or found no caller, may have still to reach the user's
+/// code or the function that changed.
+PairId Blame::way_out(PairId start, PairId end) const {
+  if (comparison_.is_library(end)) {
+    return inferred_.user_caller(end);
+  }
+  const FlowChange* change = changes_.find(end);
+  return change != nullptr && !inferred_.is_origin(*change) ? inferred_.origin_of_changed_calls(start)
+                                                            : no_pair;
+}
+
 PairId Blame::culprit(PairId id) {
   if (!calls_explain(id) && !comparison_.is_library(id)) {
     return id;
@@ -105,9 +116,7 @@ PairId Blame::culprit(PairId id) {
       return at;
     }
   }
-  // A walk that came round among library functions has still to reach the user's code.
-  const bool stranded = changes_.available() && comparison_.is_library(origin_[at]);
-  const PairId rescue = stranded ? inferred_.user_caller(origin_[at]) : no_pair;
+  const PairId rescue = changes_.available() ? way_out(id, origin_[at]) : no_pair;
   const PairId end = rescue != no_pair ? rescue : origin_[at];
   std::ranges::for_each(walked, [&](PairId visited) { origin_[visited] = end; });
   return end;

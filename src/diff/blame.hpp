@@ -28,6 +28,7 @@ class Blame {
   [[nodiscard]] bool calls_explain(PairId id) const;
   [[nodiscard]] Step step_by_graph(PairId id) const;
   [[nodiscard]] Step step_by_counts(PairId id) const;
+  [[nodiscard]] PairId way_out(PairId start, PairId end) const;
 
   const Comparison& comparison_;
   const FlowChanges& changes_;

@@ -5,13 +5,17 @@
 #include <iterator>
 #include <tuple>
 
+#include "profgate/symbols/name.hpp"
 #include "profgate/util/lists.hpp"
+#include "profgate/util/text.hpp"
 
 namespace profgate {
 namespace {
 
 /// Bounds the work for one callee, which keeps the whole linear.
 constexpr std::size_t most_considered = 32;
+/// How often one block is believed to call the same function.
+constexpr double most_call_sites = 8;
 
 bool within_factor(double a, double b, double factor) { return a <= b * factor && b <= a * factor; }
 
@@ -58,7 +62,6 @@ InferredCallers::Fit InferredCallers::fit(const FlowChange& caller, PairId calle
   const auto& away = calls.growth() > 0 ? caller.lost : caller.gained;
   Fit best = std::ranges::find(caller.deltas, calls.growth()) != caller.deltas.end() ? Fit::exact : Fit::none;
   for (const auto [count, lines] : toward) {
-    constexpr double most_call_sites = 8;
     const bool same_ratio = std::ranges::any_of(away, [&](const CountedLines& old) {
       return within_factor(count * (more - extra), old.count * more, 1.01);
     });
@@ -81,6 +84,17 @@ InferredCallers::Guess InferredCallers::of_changed_calls(PairId callee) const {
       options.insert(options.end(), found->second.begin(), found->second.end());
     }
   }
+  return best_caller(callee, std::move(options));
+}
+
+PairId InferredCallers::origin_of_changed_calls(PairId callee) const {
+  const Guess guess = best_caller(callee, largest_origins_);
+  return guess.fit >= Fit::proportional ? guess.caller : no_pair;
+}
+
+InferredCallers::Guess InferredCallers::best_caller(PairId callee,
+                                                    std::vector<const FlowChange*> options) const {
+  const BeforeAfter calls = comparison_.calls(callee).value_or(BeforeAfter{});
   // One whose calls changed by just as much is a sibling or a wrapper; the cause lies further up.
   std::erase_if(options, [&](const FlowChange* option) {
     return comparison_.extra_calls(option->pair) == calls.growth() || !may_call(option->pair, callee);
@@ -133,7 +147,8 @@ InferredCallers::UserCode& InferredCallers::user_code() const {
 
 PairId InferredCallers::repeating_caller(PairId callee) const {
   const BeforeAfter calls = comparison_.calls(callee).value_or(BeforeAfter{});
-  if (calls.base <= 1 || calls.growth() <= 0 || std::fmod(calls.candidate, calls.base) != 0) {
+  if (calls.base <= 1 || calls.growth() <= 0 || std::fmod(calls.candidate, calls.base) != 0 ||
+      calls.growth() > most_call_sites * calls.base) {
     return no_pair;
   }
   std::vector<PairId> options = user_code().by_count[calls.base];
@@ -164,10 +179,42 @@ PairId InferredCallers::user_caller(PairId callee) const {
     // One called just as often may be the callback, such as a hash, and not the caller.
     const bool is_called_alike = comparison_.calls(id).value_or(BeforeAfter{}).candidate == calls;
     return std::tuple(has_count, changes_.find(id) != nullptr, !is_called_alike,
-                      comparison_.cost(id).growth(), comparison_.cost(id).candidate);
+                      comparison_.cost(id).growth());
   };
-  const auto best = std::ranges::max_element(options, {}, rank);
-  return best == options.end() ? no_pair : *best;
+  if (options.empty()) {
+    return no_pair;
+  }
+  const auto best = rank(std::ranges::max(options, {}, rank));
+  const auto others = std::ranges::stable_partition(options, [&](PairId id) { return rank(id) == best; });
+  return break_tie(callee, {options.begin(), others.begin()}, others);
+}
+
+/// An optimised caller has lines inlined from the library's header. Failing that, a hash or a comparison that
+/// the callee is instantiated with is a surer name than a guess among the callers.
+PairId InferredCallers::break_tie(PairId callee, std::span<const PairId> tied,
+                                  std::span<const PairId> others) const {
+  if (std::ranges::count(tied, tied.front()) == std::ssize(tied)) {
+    return tied.front();
+  }
+  const Side& side = comparison_.candidate();
+  const FunctionId library = comparison_.pair(callee).candidate;
+  const auto uses_header = [&](PairId id) {
+    return library != no_function &&
+           std::ranges::count(side.lines(comparison_.pair(id).candidate),
+                              side.profile().functions[library].file, &LineCost::file) > 0;
+  };
+  const PairId best = std::ranges::max(
+      tied, {}, [&](PairId id) { return std::pair(uses_header(id), comparison_.cost(id).candidate); });
+  if (uses_header(best)) {
+    return best;
+  }
+  const std::string instance = qualified_name(comparison_.symbol(callee));
+  const auto callback = std::ranges::find_if(others, [&](PairId id) {
+    constexpr std::string_view call = "::operator()";
+    const std::string name = qualified_name(comparison_.symbol(id));
+    return name.ends_with(call) && contains(instance, name.substr(0, name.size() - call.size()));
+  });
+  return callback == others.end() ? best : *callback;
 }
 
 }  // namespace profgate

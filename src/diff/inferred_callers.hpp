@@ -23,8 +23,10 @@ class InferredCallers {
 
   /// The function that most likely makes the extra calls to `callee`, or has stopped making them.
   [[nodiscard]] Guess of_changed_calls(PairId callee) const;
+  /// The same among the functions that changed for a reason of their own; no_pair unless one fits well.
+  [[nodiscard]] PairId origin_of_changed_calls(PairId callee) const;
   /// A call repeated on one line may leave its caller's counts as they were. This is the user function with a
-  /// block that ran as often as `callee` used to be called, if the calls are now a multiple of that; or
+  /// block that ran as often as `callee` used to be called, if the calls are now a small multiple of that; or
   /// no_pair.
   [[nodiscard]] PairId repeating_caller(PairId callee) const;
   /// The user function that most likely calls `callee`, whose calls need not have changed; or no_pair.
@@ -34,7 +36,10 @@ class InferredCallers {
 
  private:
   [[nodiscard]] Fit fit(const FlowChange& caller, PairId callee) const;
+  [[nodiscard]] Guess best_caller(PairId callee, std::vector<const FlowChange*> options) const;
   [[nodiscard]] bool may_call(PairId caller, PairId callee) const;
+  [[nodiscard]] PairId break_tie(PairId callee, std::span<const PairId> tied,
+                                 std::span<const PairId> others) const;
 
   /// The user's functions that ran, by the counts in them and by their object.
   struct UserCode {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
+#include <set>
 
 namespace profgate {
 namespace {
@@ -36,6 +38,24 @@ double beyond_reach(double growth, double steps, const Executed& before, const E
   return growth - std::clamp(growth, -steps * before.lines, steps * after.lines);
 }
 
+/// Set side by side by size, a branch that now goes the other way looks unchanged, but for its rare arm,
+/// whose count is gone with none like it in its place. This is how often such branches may have turned.
+double turned_branches(const Column& before, const Column& after) {
+  const std::set<double> old_counts(before.begin(), before.end());
+  const std::set<double> new_counts(after.begin(), after.end());
+  std::set<double> arrived;
+  std::ranges::set_difference(new_counts, old_counts, std::inserter(arrived, arrived.end()));
+  double turned = 0;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    const double count = before[i];
+    if (count > 0 && !new_counts.contains(count) &&
+        arrived.lower_bound(count / 2) == arrived.upper_bound(count * 2)) {
+      turned += std::max(before[i == 0 ? i : i - 1], before[std::min(i + 1, before.size() - 1)]);
+    }
+  }
+  return turned;
+}
+
 double weights_in_function(const Comparison& comparison, PairId id) {
   const auto [base_id, candidate_id, reason] = comparison.pair(id);
   const Side& base = comparison.base();
@@ -56,7 +76,9 @@ double weights_in_function(const Comparison& comparison, PairId id) {
   Executed after;
   before.add(base, base_id);
   after.add(candidate, candidate_id);
+  double steps = std::abs(comparison.extra_calls(id));
   if (before.branches.size() != after.branches.size()) {
+    steps += turned_branches(before.branches, after.branches);
     for (Column* branches : {&before.branches, &after.branches}) {
       std::ranges::sort(*branches, std::greater<>());
     }
@@ -64,7 +86,6 @@ double weights_in_function(const Comparison& comparison, PairId id) {
     before.branches.resize(size);
     after.branches.resize(size);
   }
-  double steps = std::abs(comparison.extra_calls(id));
   for (std::size_t i = 0; i < before.branches.size(); ++i) {
     steps += std::abs(after.branches[i] - before.branches[i]);
   }

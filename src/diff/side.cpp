@@ -49,6 +49,21 @@ const InclusiveCosts& Side::inclusive() const {
   return inclusive_ ? *inclusive_ : inclusive_.emplace(inclusive_costs(graph(), metric_));
 }
 
+std::vector<CallSite> Side::call_sites(FunctionId id) const {
+  std::vector<CallSite> own;
+  for (CallSite site : profile_->call_sites) {
+    if (site.caller == id && metric_ == 0) {
+      site.calls /= static_cast<std::int64_t>(runs());
+      site.cost = per_run(site.cost);
+      own.push_back(site);
+    }
+  }
+  std::ranges::sort(own, {}, [&](const CallSite& site) {
+    return std::tuple(profile_->strings.text(site.file), site.line);
+  });
+  return own;
+}
+
 std::vector<LineCost> Side::lines(FunctionId id) const {
   const auto& all = profile_->lines;
   const auto function_of = [&](std::uint32_t index) { return all[index].function; };

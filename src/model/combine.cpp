@@ -107,6 +107,8 @@ void add_part(Profile& into, Profile part) {
 void add_runs(Evidence& into, Evidence more) {
   if (into.profiles.empty() && into.usage.empty()) {
     into.provenance = std::move(more.provenance);
+  } else {
+    into.provenance.pairing = 0;
   }
   for (Profile& profile : more.profiles) {
     const auto same = std::ranges::find(into.profiles, profile.tool, &Profile::tool);

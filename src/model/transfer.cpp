@@ -106,6 +106,21 @@ void transfer_lines(Profile& into, const Profile& from, Targets target) {
   }
 }
 
+void transfer_call_sites(Profile& into, const Profile& from, Targets target) {
+  RowIndex index(into.call_sites, from.call_sites.size(), [](const CallSite& site) {
+    return std::tuple(site.caller, site.callee, site.file, site.line);
+  });
+  for (const CallSite& site : from.call_sites) {
+    if (target[site.caller] != no_function && target[site.callee] != no_function) {
+      const StringId file = into.strings.intern(from.strings.text(site.file));
+      CallSite& own =
+          into.call_sites[index.place({target[site.caller], target[site.callee], file, site.line, 0, 0})];
+      own.calls = add_calls(own.calls, site.calls);
+      own.cost += site.cost;
+    }
+  }
+}
+
 /// Appends what is at [first, first + count) and then `more`, and makes that the range.
 template <class Item>
 void extend_range(std::vector<Item>& items, std::uint32_t& first, std::uint32_t& count,
@@ -128,6 +143,9 @@ void transfer_flow_graphs(Profile& into, const Profile& from, Targets target) {
       continue;
     }
     FlowGraph& graph = into.flow_graphs[target[f]];
+    const bool has_iterations =
+        source.iterations != unknown_calls && (graph.shape == 0 || graph.iterations != unknown_calls);
+    graph.iterations = has_iterations ? add_calls(graph.iterations, source.iterations) : unknown_calls;
     const auto blocks = from.blocks_of(f);
     const auto branches = from.branches_of(f);
     if (graph.shape == source.shape && graph.branch_count == branches.size() &&
@@ -169,6 +187,7 @@ void transfer_tables(Profile& into, const Profile& from, Targets target, std::si
   transfer_edges(into, from, target);
   transfer_stacks(into, from, target);
   transfer_lines(into, from, target);
+  transfer_call_sites(into, from, target);
   transfer_flow_graphs(into, from, target);
   transfer_aliases(into, from, target);
 }

@@ -234,7 +234,7 @@ void Recorder::sample_run() {
   }
   if (!trim(script.output).empty()) {
     write_file(output_ / "perf.txt", script.output);
-    add_profiler_run(load_evidence(output_ / "perf.txt"));
+    add_profiler_run(load_evidence(output_ / "perf.txt", {.programs_are_current = true}));
   } else if (runs_of(Tool::perf) > 0) {
     std::ranges::find(evidence_.profiles, name_of(Tool::perf), &Profile::tool)->add_run();
   } else {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <random>
 
 #include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/figures.hpp"
@@ -44,6 +45,20 @@ bool time_passed(const Result& result) {
   });
 }
 
+/// Only a noisy figure gets clearer with more runs.
+bool needs_more_runs(const Result& result) {
+  const auto is_noisy_doubt = [](const Finding& finding) {
+    return finding.status == Status::inconclusive && finding.interval;
+  };
+  return result.verdict == Verdict::inconclusive &&
+         (!time_passed(result) || std::ranges::any_of(result.findings, is_noisy_doubt));
+}
+
+std::uint64_t new_pairing() {
+  std::random_device source;
+  return std::uniform_int_distribution<std::uint64_t>(1)(source);
+}
+
 }  // namespace
 
 double error_share_after(std::size_t pairs) {
@@ -53,9 +68,11 @@ double error_share_after(std::size_t pairs) {
 
 SequentialTest::SequentialTest(Session& session, const Policy& policy, JudgeOptions options,
                                double budget_seconds)
-    : session_(&session), policy_(&policy), options_(std::move(options)), budget_(budget_seconds) {
-  options_.interleaved = true;
-}
+    : session_(&session),
+      policy_(&policy),
+      options_(std::move(options)),
+      budget_(budget_seconds),
+      pairing_(new_pairing()) {}
 
 double SequentialTest::elapsed() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
@@ -68,12 +85,16 @@ void SequentialTest::start() {
   session_->choose_profiler(budget_ / 3);
 }
 
-Result SequentialTest::look(double error_share, bool time_must_pass) const {
+Workload SequentialTest::recorded() const {
   const auto& sides = session_->sides();
   Workload workload{sides.back().evidence().provenance.workload, copy_evidence(sides.front().evidence()),
                     copy_evidence(sides.back().evidence())};
-  // Here the commands are meant to differ.
-  workload.base.provenance.command = workload.candidate.provenance.command;
+  workload.base.provenance.pairing = workload.candidate.provenance.pairing = pairing_;
+  return workload;
+}
+
+Result SequentialTest::look(double error_share, bool time_must_pass) const {
+  Workload workload = recorded();
   JudgeOptions options = options_;
   options.error_share = error_share;
   options.time_must_pass = time_must_pass;
@@ -96,7 +117,7 @@ bool SequentialTest::settles(const Result& result) {
     naming_until_ = naming_until_ > 0 ? naming_until_ : (elapsed() + budget_) / 2;
     return elapsed() >= naming_until_;
   }
-  return result.verdict != Verdict::inconclusive;
+  return !needs_more_runs(result);
 }
 
 void SequentialTest::measure_pair() {
@@ -115,7 +136,7 @@ Result SequentialTest::last_look() const {
   if (result.verdict == Verdict::pass && !time_passed(result)) {
     result = look(final_error_share, true);
   }
-  if (result.verdict == Verdict::inconclusive && pairs < most_pairs) {
+  if (needs_more_runs(result) && pairs < most_pairs) {
     result.warnings.push_back(fmt::format("The budget of {} ran out after {} a side; raise `--budget`.",
                                           format_amount(budget_, "seconds"),
                                           count_of(static_cast<double>(pairs), "run")));

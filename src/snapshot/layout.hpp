@@ -44,7 +44,7 @@ void lay_out(auto& message, Is<Profile> auto& profile) {
   message.repeated(12, profile.stack_costs);
   message.table(13, profile.lines, &LineCost::function, &LineCost::file, &LineCost::line, &LineCost::cost);
   message.table(14, profile.flow_graphs, &FlowGraph::shape, &FlowGraph::first_block, &FlowGraph::block_count,
-                &FlowGraph::first_branch, &FlowGraph::branch_count);
+                &FlowGraph::first_branch, &FlowGraph::branch_count, &FlowGraph::iterations);
   message.table(15, profile.blocks, &Block::count, &Block::weight);
   message.field(16, profile.branches);
   message.field(17, profile.compiler);
@@ -54,6 +54,8 @@ void lay_out(auto& message, Is<Profile> auto& profile) {
   message.field(21, profile.names_exact);
   message.repeated(22, profile.defects);
   message.repeated(23, profile.warnings);
+  message.table(24, profile.call_sites, &CallSite::caller, &CallSite::callee, &CallSite::file,
+                &CallSite::line, &CallSite::calls, &CallSite::cost);
 }
 
 void lay_out(auto& message, Is<Provenance> auto& provenance) {
@@ -65,6 +67,7 @@ void lay_out(auto& message, Is<Provenance> auto& provenance) {
   message.field(6, provenance.source_root);
   message.field(7, provenance.recorded_at);
   message.field(8, provenance.recorded);
+  message.field(9, provenance.pairing);
 }
 
 void lay_out(auto& message, Is<Evidence> auto& evidence) {

@@ -71,6 +71,12 @@ void check_references(const Profile& profile) {
     check_text(line.file);
     check_figure(line.cost);
   }
+  for (const CallSite& site : profile.call_sites) {
+    check_function(site.caller);
+    check_function(site.callee);
+    check_text(site.file);
+    check_figure(site.cost);
+  }
 }
 
 /// The ranges must also fit the table together, or walking them all would take quadratic time.

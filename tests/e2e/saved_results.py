@@ -50,6 +50,7 @@ def total(**fields):
         "base_runs": 1,
         "new_runs": 1,
         "note": None,
+        "tool": None,
         **fields,
     }
 

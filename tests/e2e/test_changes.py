@@ -238,6 +238,14 @@ def test_a_regression_gives_one_finding_with_its_culprit(sides, change, mode):
 
 
 @pytest.mark.parametrize("mode", FLAGS)
+def test_a_copy_that_also_changes_the_iterators_blames_no_bystander(sides, mode):
+    base, new = sides("catalog", [("basket_total(const Basket& basket", "basket_total(Basket basket")], mode)
+    blamed = [short(f["function"]) for f in failing(as_json("compare", base, new, status=1)) if f["function"]]
+    # Unoptimised, the edited function really calls other iterators than before.
+    assert blamed == (["check_out", "basket_total"] if mode == "gcov-O0" else ["check_out"])
+
+
+@pytest.mark.parametrize("mode", FLAGS)
 def test_the_guilty_line_is_named_though_lines_have_shifted(sides, mode):
     base, new = sides("router", [REFORMAT[-1], *SLOWER_FLAGS], mode)
     finding = failing(as_json("compare", base, new, status=1))[0]

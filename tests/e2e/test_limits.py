@@ -145,3 +145,13 @@ def test_explain_gives_the_match_the_callers_and_the_rule():
     ):
         assert part in text
     assert "did you mean 'render'" in refusal("explain", "rendre", "base", "new")
+
+
+@pytest.mark.parametrize(
+    "rule, advice",
+    [("max: 16ms", "needs a sampled profile"), ("event: cycles, fail: +5%", "`event` and `metric`")],
+)
+def test_a_rule_that_judges_nothing_says_why(rule, advice):
+    Path(".profgate.yml").write_text(f"rules: [{{match: render, {rule}}}]")
+    (finding,) = compare(0)["findings"]
+    assert finding["status"] == "warn" and advice in finding["advice"]

@@ -111,6 +111,9 @@ def test_perf_samples_when_named_or_when_valgrind_fails(named):
         next(f for f in functions if f["name"] == "main")["total"]["time"] >= functions[0]["self"]["time"] / 2
     )
     assert ("sampled by perf" in done.stderr) != named
+    shown = as_json("show", "a.snapshot")
+    assert functions[0]["file"].endswith("build/app.c")
+    assert "step(" in SOURCE.splitlines()[shown["lines"][0]["line"] - 1]
 
 
 def test_without_a_profiler_it_keeps_the_totals_and_says_how_to_get_functions():

@@ -247,3 +247,15 @@ def test_a_bad_result_is_refused(content, message):
 
 def test_unknown_members_are_passed_over():
     assert as_json("report", save(result(added_later={"a": 1}))) == result()
+
+
+def test_a_result_saved_by_the_first_release_still_opens():
+    old, new = (DATA / "report" / name for name in ("released-0.1.0.json", "regression.json"))
+    assert as_json("report", old, status=1) == as_json("report", new, status=1)
+
+
+def test_two_profilers_that_measure_time_are_told_apart():
+    times = [total(event="time", unit="seconds", kind="sampled", tool=tool) for tool in ("gprof", "perf")]
+    for name in ("text", "markdown", "junit"):
+        (report,) = render(result(workloads=[workload(totals=times)]), name)
+        assert "time (gprof)" in report and "time (perf)" in report

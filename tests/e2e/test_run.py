@@ -64,10 +64,19 @@ def test_equal_counts_do_not_pass_when_the_budget_leaves_time_unjudged():
 def test_time_fails_where_no_profiler_sees_it():
     Path(".profgate.yml").unlink()
     app = build("build")
-    result = as_json(
-        "run", "--base", f"{app} 10", "--new", f"{app} 30000000", env=without_profilers(), status=1
-    )
+    commands = ["--base", f"{app} 10", "--new", f"{app} 30000000", "--save-base", "a", "--save-new", "b"]
+    result = as_json("run", *commands, env=without_profilers(), status=1)
     assert result["findings"][0]["rule"] == "total_time"
+    # The snapshots know that they were made in pairs, which gives another figure than their means.
+    assert as_json("compare", "a", "b", status=1)["findings"][0]["new"] == result["findings"][0]["new"]
+    assert "mostly start-up" in total(as_json("compare", "a", "a", status=(0, 1)), "cpu_time")["note"]
+
+
+def test_the_waiver_that_a_failure_prints_can_be_pasted():
+    arguments = sides(*GCOV, extra=30)
+    report = profgate(*arguments, status=1).stdout
+    Path(".profgate.yml").write_text(LAX_TIME + report[report.index("accept:") :])
+    assert as_json(*arguments)["findings"][0]["status"] == "accepted"
 
 
 def test_each_pair_runs_both_sides_and_the_order_varies():

@@ -45,11 +45,14 @@ class Analysis {
   [[nodiscard]] const DriftGauge& drift() const { return drift_; }
 
  private:
+  void find_unproven_growth(std::span<const PairId> movers);
+
   const Comparison* comparison_;
   DriftGauge drift_;
   std::vector<std::vector<PairId>> moves_;
   std::vector<std::uint32_t> move_index_;
   Column from_weights_;
+  Column unproven_;
   std::vector<Cause> causes_;
 };
 

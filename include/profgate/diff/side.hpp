@@ -43,6 +43,8 @@ class Side {
   [[nodiscard]] const InclusiveCosts& inclusive() const;
   /// In order of file name and line, with costs for a single run. Empty unless this is the main metric.
   [[nodiscard]] std::vector<LineCost> lines(FunctionId id) const;
+  /// The same for the calls that the function makes.
+  [[nodiscard]] std::vector<CallSite> call_sites(FunctionId id) const;
 
  private:
   const Profile* profile_;

@@ -21,7 +21,9 @@ struct GrownLine {
 
 /// The lines of a function that cost more, most first. Edits shift lines, so they are paired by their counts
 /// and order before their numbers. Of lines with equal counts, those that `patch` changes are taken as new.
+/// Where call sites are known, a line also bears its calls to library code and to `members`.
 [[nodiscard]] std::vector<GrownLine> grown_lines(const Comparison& comparison, PairId id,
+                                                 std::span<const PairId> members = {},
                                                  std::span<const PatchedFile> patch = {});
 
 }  // namespace profgate

@@ -16,7 +16,8 @@ void add_runs(Profile& into, Profile more);
 /// numbers of runs differ, the runs cannot be paired, and everything becomes one run.
 void add_part(Profile& into, Profile part);
 
-/// Appends the runs and usage of `more`, tool by tool. The provenance of `into` stands, if it has any runs.
+/// Appends the runs and usage of `more`, tool by tool. The provenance of `into` stands, if it has any runs,
+/// but for its pairing.
 void add_runs(Evidence& into, Evidence more);
 
 /// Merges each function into `target[function]`, which must be its own target; no_function drops it. The

@@ -79,6 +79,16 @@ struct LineCost {
   double cost;  ///< In the main metric, so a function's lines add up to about its self cost.
 };
 
+/// The calls that one source line made to one function.
+struct CallSite {
+  FunctionId caller;
+  FunctionId callee;
+  StringId file;
+  std::uint32_t line;
+  std::int64_t calls;
+  double cost;  ///< In the main metric, callees included.
+};
+
 struct Block {
   std::int64_t count;
   std::uint32_t weight;  ///< The source lines in it, at least 1. "work" is the sum of count times weight.
@@ -92,6 +102,7 @@ struct FlowGraph {
   std::uint32_t block_count = 0;
   std::uint32_t first_branch = 0;
   std::uint32_t branch_count = 0;
+  std::int64_t iterations = unknown_calls;  ///< How often its loops went round.
 };
 
 /// Why data cannot be trusted. `compare` refuses it; `show` displays it with a warning.
@@ -101,8 +112,8 @@ struct Defect {
 };
 
 /// What one profiler measured in one or more runs of a workload. Only `runs` keeps the runs apart: edges,
-/// stacks, lines, blocks and inclusive costs are sums over them. Every table but `functions`, `metrics` and
-/// `runs` is empty where the format lacks it.
+/// stacks, lines, call sites, flow graphs and inclusive costs are sums over them. Every table but
+/// `functions`, `metrics` and `runs` is empty where the format lacks it.
 struct Profile {
   /// The profiler: "gprof", "gcov", "callgrind", "perf", "pprof", "folded" or "vprof". Profiles can be
   /// compared or merged only if it is equal.
@@ -122,6 +133,7 @@ struct Profile {
   std::vector<StackNode> stacks;
   std::vector<Column> stack_costs;  ///< [metric][node]: the cost of the stacks that end there.
   std::vector<LineCost> lines;
+  std::vector<CallSite> call_sites;
 
   std::vector<FlowGraph> flow_graphs;  ///< [function]
   std::vector<Block> blocks;           ///< Entry and exit blocks are left out.

@@ -20,6 +20,8 @@ struct ReadOptions {
   std::optional<std::endian> byte_order;
   /// The files of one tool are processes of one run, to be added up, and not repeated runs.
   bool one_run = false;
+  /// The programs that perf names have not been rebuilt since, so source lines may be taken from them.
+  bool programs_are_current = false;
 };
 
 /// "FILE#2" chooses among several reports in a file. The result has at least one profile or one usage entry.

@@ -27,6 +27,8 @@ class SequentialTest {
   void start();
   /// Call after start().
   [[nodiscard]] Result finish();
+  /// A copy of both sides as they stand, marked as made in pairs.
+  [[nodiscard]] Workload recorded() const;
 
  private:
   [[nodiscard]] double elapsed() const;
@@ -39,6 +41,7 @@ class SequentialTest {
   const Policy* policy_;
   JudgeOptions options_;
   double budget_;
+  std::uint64_t pairing_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   double pair_seconds_ = 0;  ///< What the last pair took.
   double naming_until_ = 0;  ///< When to give up finding the function behind failing time; 0 before it fails.

@@ -23,8 +23,6 @@ struct JudgeOptions {
   std::string today;               ///< YYYY-MM-DD, for waivers that expire.
   /// The folder that reported paths are relative to, unless the evidence names its own.
   std::string source_root;
-  /// Run i of one side was recorded beside run i of the other, so the machine's drift hits both alike.
-  bool interleaved = false;
   /// The part of the allowed error rate that this call may spend; below 1 for one look of a sequential test.
   double error_share = 1;
   /// Noisy totals must rule out their failing limit for a pass, whatever the exact ones say.

@@ -74,6 +74,7 @@ struct Finding {
 
 /// One whole-program figure.
 struct Total {
+  std::string tool;  ///< The profiler; empty for a figure of the process.
   std::string event;
   std::string unit;
   MetricKind kind = MetricKind::exact;

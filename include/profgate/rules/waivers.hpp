@@ -10,8 +10,13 @@
 
 namespace profgate {
 
+inline constexpr double default_waiver_margin = 0.01;
+
+/// It has figures, and is not a noisy total that is inconclusive: no waiver mends a lack of data.
+[[nodiscard]] bool is_waivable(const Finding& finding);
+
 /// Accepts the finding's figure, or the top of its interval, and `margin` (a fraction of it) more.
-/// The finding must have figures. The reason, the file and the expiry are left empty.
+/// The finding must be waivable. The reason, the file and the expiry are left empty.
 [[nodiscard]] Waiver waiver_for(const Finding& finding, double margin);
 
 /// One line of YAML. Two waivers mean the same if and only if their lines are equal.

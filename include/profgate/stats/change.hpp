@@ -22,6 +22,8 @@ struct Change {
   double degrees = std::numeric_limits<double>::infinity();  ///< Of freedom, in the grain.
   double bias_variance = 0;  ///< Of the logarithm of the ratio: noise that more runs do not remove.
   Drift drift;
+  double unproven =
+      0;  ///< The part of the growth that the way of measuring may have made up. No test here uses it.
 
   [[nodiscard]] double growth() const { return candidate - base; }
   [[nodiscard]] bool is_exact() const { return grain == 0; }

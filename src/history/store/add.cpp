@@ -39,6 +39,7 @@ bool drop_lines(Evidence& evidence) {
   bool had_lines = false;
   for (Profile& profile : evidence.profiles) {
     had_lines |= !std::exchange(profile.lines, {}).empty();
+    profile.call_sites.clear();
   }
   return had_lines;
 }

@@ -99,8 +99,8 @@ void CostTables::add_self(Activation owner, StringId file, std::uint32_t line,
   lines.back().cost += static_cast<double>(costs[0]);
 }
 
-void CostTables::add_calls(Activation caller, Activation callee, std::int64_t calls,
-                           std::span<const std::uint64_t> costs) {
+void CostTables::add_calls(Activation caller, Activation callee, StringId file, std::uint32_t line,
+                           std::int64_t calls, std::span<const std::uint64_t> costs) {
   const auto [entry, is_new] =
       edge_ids_.try_emplace({caller.function, callee.function}, profile_.edges.size());
   if (is_new) {
@@ -115,8 +115,19 @@ void CostTables::add_calls(Activation caller, Activation callee, std::int64_t ca
   if (!caller.reentered && (callee.reentered || callee.function != caller.function)) {
     add_row(profile_.inclusive, caller.function, costs);
   }
-  if (!callee.reentered && callee.function != caller.function) {
-    add_row(profile_.edge_costs, entry->second, costs);
+  if (callee.reentered || callee.function == caller.function) {
+    return;
+  }
+  add_row(profile_.edge_costs, entry->second, costs);
+  if (line != 0 && !costs.empty()) {
+    const auto [place, is_first] =
+        site_ids_.try_emplace({entry->second, file, line}, profile_.call_sites.size());
+    if (is_first) {
+      profile_.call_sites.push_back({caller.function, callee.function, file, line, 0, 0});
+    }
+    CallSite& site = profile_.call_sites[place->second];
+    site.calls = profgate::add_calls(site.calls, calls);
+    site.cost += static_cast<double>(costs[0]);
   }
 }
 

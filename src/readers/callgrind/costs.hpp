@@ -31,7 +31,7 @@ class CostTables {
   void offer_home(FunctionId function, StringId file, std::uint32_t line);
   [[nodiscard]] bool is_system_file(StringId file) const;
   void add_self(Activation owner, StringId file, std::uint32_t line, std::span<const std::uint64_t> costs);
-  void add_calls(Activation caller, Activation callee, std::int64_t calls,
+  void add_calls(Activation caller, Activation callee, StringId file, std::uint32_t line, std::int64_t calls,
                  std::span<const std::uint64_t> costs);
 
   [[nodiscard]] Profile finish() &&;
@@ -42,6 +42,8 @@ class CostTables {
   Profile profile_;
   boost::unordered_flat_map<std::pair<StringId, StringId>, FunctionId> function_ids_;
   boost::unordered_flat_map<std::pair<FunctionId, FunctionId>, std::size_t> edge_ids_;
+  boost::unordered_flat_map<std::tuple<std::size_t, StringId, std::uint32_t>, std::size_t>
+      site_ids_;  ///< By edge.
   std::size_t first_unmerged_line_ = 0;
 };
 

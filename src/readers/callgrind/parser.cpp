@@ -140,8 +140,8 @@ class Parser {
       tables_.offer_home(function_.function, file_, line);
     }
     if (pending_calls_) {  // These are the costs of the calls, not the function's own.
-      tables_.add_calls(function_, tables_.find_function(callee_, callee_object_.value_or(object_)),
-                        *pending_calls_, costs);
+      tables_.add_calls(function_, tables_.find_function(callee_, callee_object_.value_or(object_)), file_,
+                        line, *pending_calls_, costs);
       pending_calls_.reset();
       callee_object_.reset();
       return;

@@ -129,6 +129,7 @@ FunctionCopy ObjectMerger::add_up(std::span<Repeat> repeats) {
     whole.line = std::min(whole.line, copy.line);
     whole.end_line = std::max(whole.end_line, copy.end_line);
     whole.calls = add_calls(whole.calls, copy.calls);
+    whole.iterations = add_calls(whole.iterations, copy.iterations);
     append(profile_.lines, copy.lines.of(repeat_tables_.lines));
     const auto blocks = copy.blocks.of(repeat_tables_.blocks);
     const auto branches = copy.branches.of(repeat_tables_.branches);
@@ -156,7 +157,8 @@ void ObjectMerger::describe(FunctionId id, const FunctionCopy& whole) {
                               .first_block = static_cast<std::uint32_t>(whole.blocks.first),
                               .block_count = static_cast<std::uint32_t>(whole.blocks.count),
                               .first_branch = static_cast<std::uint32_t>(whole.branches.first),
-                              .branch_count = static_cast<std::uint32_t>(whole.branches.count)};
+                              .branch_count = static_cast<std::uint32_t>(whole.branches.count),
+                              .iterations = whole.iterations};
   Run& run = profile_.runs.front();
   run.calls[id] = whole.calls;
   for (const Block& block : whole.blocks.of(profile_.blocks)) {

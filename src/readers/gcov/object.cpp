@@ -10,6 +10,7 @@
 #include "profgate/util/text.hpp"
 #include "readers/gcov/counters.hpp"
 #include "readers/gcov/flow.hpp"
+#include "readers/gcov/loops.hpp"
 #include "readers/gcov/source_path.hpp"
 
 namespace profgate::readers::gcov {
@@ -130,6 +131,7 @@ class ObjectReader {
     copy.end_line = function_.end_line;
     copy.calls = solver_.count_of_block(entry_block);
     add_arcs(copy);
+    copy.iterations = copy.ran ? loops_.iterations(arcs_, block_count_) : 0;
     add_lines(copy);
     add_blocks(copy);
   }
@@ -212,6 +214,7 @@ class ObjectReader {
   std::vector<std::uint32_t> real_exits_;  ///< [block]
   std::vector<std::uint32_t> weights_;     ///< [block]
   FlowSolver solver_;
+  LoopCounter loops_;
 };
 
 }  // namespace

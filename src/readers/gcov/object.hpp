@@ -36,6 +36,7 @@ struct FunctionCopy {
   std::uint32_t end_line = 0;
   bool ran = false;
   std::int64_t calls = 0;
+  std::int64_t iterations = 0;
   std::uint64_t shape = 0;
   Slice blocks;
   Slice branches;

@@ -77,6 +77,10 @@ Profile read_binary_or_reports(const Form& binary, const Form& reports, const Re
 Profile read_form(const Form& form, const ReadOptions& options, std::size_t report) {
   const Format& format = *form.known->format;
   Profile profile = format.read({.files = form.files, .options = options, .report = report});
+  if (std::ranges::count(profile.metrics, "", &Metric::name) > 0) {
+    throw Error({.file = form.files.front().name()}, "does not say what it measures",
+                "the file is damaged; record it again");
+  }
   profile.tool = format.tool;
   profile.format = format.name;
   return profile;

@@ -104,6 +104,7 @@ std::optional<PerfFrame> parse_perf_frame(std::string_view line) {
   }
   if (const auto plus = text.rfind('+');
       plus != std::string_view::npos && text.substr(plus).starts_with("+0x")) {
+    frame.offset = parse_u64(text.substr(plus + 3), 16);
     text = text.substr(0, plus);
   }
   frame.symbol = text == "[unknown]" ? "" : text;

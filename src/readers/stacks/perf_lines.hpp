@@ -19,9 +19,10 @@ struct PerfHeader {
 
 /// 55d0c0a011c9 Index::find(int) const+0x19 (/opt/my app/bin/app)
 struct PerfFrame {
-  std::string_view symbol;  ///< Empty if unknown.
-  std::string_view object;  ///< Empty if unknown.
-  bool has_object = false;  ///< The column is there, be it "([unknown])".
+  std::string_view symbol;              ///< Empty if unknown.
+  std::string_view object;              ///< Empty if unknown.
+  std::optional<std::uint64_t> offset;  ///< Within the symbol.
+  bool has_object = false;              ///< The column is there, be it "([unknown])".
   bool is_inlined = false;
 };
 [[nodiscard]] std::optional<PerfFrame> parse_perf_frame(std::string_view line);

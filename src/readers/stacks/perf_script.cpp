@@ -7,6 +7,7 @@
 #include "profgate/util/line_cursor.hpp"
 #include "profgate/util/text.hpp"
 #include "readers/stacks/perf_lines.hpp"
+#include "readers/stacks/perf_sources.hpp"
 #include "readers/stacks/stack_builder.hpp"
 
 namespace profgate::readers {
@@ -57,8 +58,12 @@ bool is_clock(std::string_view event) {
 
 class PerfScriptParser {
  public:
-  explicit PerfScriptParser(const Input& file)
-      : file_(file), cursor_(file.content(), file.name()), builder_(file.name()) {}
+  PerfScriptParser(const Input& file, const ReadOptions& options)
+      : file_(file), cursor_(file.content(), file.name()), builder_(file.name()) {
+    if (options.programs_are_current) {
+      sources_.emplace();
+    }
+  }
 
   StackBuilder parse() && {
     for (std::string_view line; cursor_.next(line);) {
@@ -69,6 +74,9 @@ class PerfScriptParser {
       throw Error({.file = file_.name()}, "no samples", "record a longer run");
     }
     name_metrics();
+    if (sources_) {
+      sources_->add_lines_to(builder_);
+    }
     return std::move(builder_);
   }
 
@@ -121,12 +129,22 @@ class PerfScriptParser {
     }
     std::uint32_t stack = StackNode::root;
     std::string_view object;
+    FunctionId function = no_function;
     for (const PerfFrame& frame : std::views::reverse(frames_)) {
       // An inlined frame names no object: it is in that of its caller.
       object = frame.is_inlined || !frame.has_object ? object : frame.object;
-      stack = builder_.push(stack, builder_.function(frame.symbol, object));
+      function = builder_.function(frame.symbol, object);
+      stack = builder_.push(stack, function);
+      if (sources_) {
+        sources_->add_function(function, object, frame.symbol);
+      }
     }
-    builder_.add(stack, counter_for(*sample_), static_cast<double>(sample_->period.value_or(1)), 1, leaf_);
+    const std::size_t counter = counter_for(*sample_);
+    const auto weight = static_cast<double>(sample_->period.value_or(1));
+    builder_.add(stack, counter, weight, 1, leaf_);
+    if (const auto offset = frames_.front().offset; sources_ && offset) {
+      sources_->add_sample(function, *offset, counter, weight);
+    }
     sample_.reset();
     frames_.clear();
     leaf_ = {};
@@ -163,6 +181,7 @@ class PerfScriptParser {
   const Input& file_;
   LineCursor cursor_;
   StackBuilder builder_;
+  std::optional<PerfSources> sources_;
   std::vector<std::string_view> events_;  ///< [counter]
   std::optional<PerfHeader> sample_;
   std::vector<PerfFrame> frames_;
@@ -178,8 +197,8 @@ const Format perf_script_format = {.name = "perf-script",
                                    .tool = "perf",
                                    .sniff = stacks::sniff_perf_script,
                                    .read = [](const ReadRequest& request) {
-                                     return stacks::read_stack_files(request, [](const Input& file) {
-                                       return stacks::PerfScriptParser(file).parse();
+                                     return stacks::read_stack_files(request, [&](const Input& file) {
+                                       return stacks::PerfScriptParser(file, request.options).parse();
                                      });
                                    }};
 

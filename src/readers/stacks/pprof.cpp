@@ -101,8 +101,8 @@ class PprofParser {
         named == types.end() ? types.size() - 1 : static_cast<std::size_t>(named - types.begin());
     bool has_time = units_per_second(text(types[main].unit)) > 0;
     for (std::size_t i = 0; i < types.size(); ++i) {
-      std::string name(text(types[i].type));
       const auto unit = text(types[i].unit);
+      std::string name(text(types[i].type).empty() ? unit : text(types[i].type));
       if (name == "samples" && unit == "count") {
         count_column_ = i;
       }

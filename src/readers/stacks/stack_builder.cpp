@@ -113,11 +113,18 @@ void StackBuilder::add(std::uint32_t stack, std::size_t counter, double weight, 
   sums.node_weights[stack] += weight;
   sums.weight_sum += weight;
   sums.square_sum += weight * weight / std::max(samples, 1.0);
+  add_line(profile_.stacks[stack].function, counter, weight, leaf);
+}
+
+void StackBuilder::add_line(FunctionId function, std::size_t counter, double weight, const LeafLine& leaf) {
   if (leaf.line != 0 && weight > 0 && !leaf.file.empty()) {
-    indexes_
-        ->lines[{counter, profile_.stacks[stack].function, profile_.strings.intern(leaf.file), leaf.line}] +=
-        weight;
+    indexes_->lines[{counter, function, profile_.strings.intern(leaf.file), leaf.line}] += weight;
   }
+}
+
+void StackBuilder::set_first_line(FunctionId function, const LeafLine& first) {
+  profile_.functions[function].file = profile_.strings.intern(first.file);
+  profile_.functions[function].line = first.line;
 }
 
 Profile StackBuilder::finish(std::span<const std::size_t> order) && {

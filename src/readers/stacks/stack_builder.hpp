@@ -51,6 +51,10 @@ class StackBuilder {
   /// Adds `samples` samples that together weigh `weight`, which must not be negative.
   void add(std::uint32_t stack, std::size_t counter, double weight, double samples = 1,
            const LeafLine& leaf = {});
+  /// As add() does with its leaf, for a line that is found later.
+  void add_line(FunctionId function, std::size_t counter, double weight, const LeafLine& leaf);
+  void set_first_line(FunctionId function, const LeafLine& first);
+
   void warn(std::string warning) { profile_.warn(std::move(warning)); }
 
   /// One run, whose metrics are the counters in `order`.

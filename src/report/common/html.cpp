@@ -84,6 +84,14 @@ std::string html_list(std::span<const std::string> sentences) {
   return items.empty() ? items : "<ul>\n" + items + "</ul>\n";
 }
 
+std::string html_lines(std::span<const std::string> lines) {
+  std::string text;
+  for (const std::string& line : lines) {
+    text += html_escaped(line) + "\n";
+  }
+  return text.empty() ? text : "<pre>" + text + "</pre>\n";
+}
+
 std::string html_table(const Table& table) {
   if (table.rows.empty()) {
     return {};

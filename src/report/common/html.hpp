@@ -18,6 +18,8 @@ namespace profgate::report {
 
 // These give nothing when they have nothing to show.
 [[nodiscard]] std::string html_list(std::span<const std::string> sentences);
+/// Preformatted.
+[[nodiscard]] std::string html_lines(std::span<const std::string> lines);
 [[nodiscard]] std::string html_table(const Table& table);
 /// `body` is HTML.
 [[nodiscard]] std::string html_section(const Phrase& title, std::string_view body);

@@ -7,6 +7,7 @@
 #include "profgate/util/lists.hpp"
 #include "report/common/source_link.hpp"
 #include "report/common/unique_ids.hpp"
+#include "report/result/headline.hpp"
 #include "report/result/wording.hpp"
 
 namespace profgate::report {

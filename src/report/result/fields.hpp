@@ -1,8 +1,9 @@
 // The JSON name of every field of a result, for writing and for reading. docs/json.md explains them.
 //
-// A visitor has three calls:
+// A visitor has four calls:
 //   visit(name, field)        the field is always there; an optional may be null
 //   visit(name, field, null)  null stands for that value, such as an empty string
+//   visit.added(name, field)  text that is null if empty, and that older results lack
 //   visit.absent(name)        always null
 #pragma once
 
@@ -97,6 +98,7 @@ void visit_fields(auto& visit, Is<Total> auto& total) {
   visit("base_runs", total.base_runs);
   visit("new_runs", total.candidate_runs);
   visit("note", total.note, "");
+  visit.added("tool", total.tool);
 }
 
 void visit_fields(auto& visit, Is<FunctionRow> auto& row) {

@@ -11,6 +11,7 @@
 #include "profgate/util/text.hpp"
 #include "report/common/source_link.hpp"
 #include "report/common/widgets.hpp"
+#include "report/result/headline.hpp"
 #include "report/result/renderers.hpp"
 #include "report/result/tables.hpp"
 #include "report/result/waiver_entry.hpp"
@@ -133,25 +134,13 @@ std::string side_words(const SideSummary& side) {
   return as_code(side.source) + (side.commit.empty() ? "" : " at " + as_code(side.commit.substr(0, 12)));
 }
 
-std::string html_lines(const std::vector<std::string>& lines) {
-  std::string text;
-  for (const std::string& line : lines) {
-    text += html_escaped(line) + "\n";
-  }
-  return "<pre>" + text + "</pre>\n";
-}
-
 std::string html_next_steps(const Result& result) {
-  std::string html =
-      html_section({"How to reproduce"}, result.reproduce.empty() ? "" : html_lines({result.reproduce}));
-  std::vector<std::string> lines{"accept:"};
-  for (const std::string& entry : waiver_entries(result)) {
-    lines.push_back("  - " + entry);
-  }
-  return html + html_section({"How to accept"}, lines.size() == 1
-                                                    ? ""
-                                                    : "<p>" + html_text({std::string(accept_advice)}) +
-                                                          "</p>\n" + html_lines(lines));
+  const auto waivers = accept_lines(result);
+  return html_section({"How to reproduce"},
+                      result.reproduce.empty() ? "" : html_lines({&result.reproduce, 1})) +
+         html_section(
+             {"How to accept"},
+             waivers.empty() ? "" : "<p>" + html_escaped(accept_advice) + "</p>\n" + html_lines(waivers));
 }
 
 }  // namespace

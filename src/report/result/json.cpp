@@ -19,6 +19,7 @@ struct FieldWriter {
   void operator()(std::string_view name, const Field& field, const std::type_identity_t<Field>& null) const {
     field == null ? absent(name) : (*this)(name, field);
   }
+  void added(std::string_view name, const std::string& text) const { json.known(name, text); }
   void absent(std::string_view name) const { json.member(name, nullptr); }
 
   template <class Field>

@@ -9,15 +9,16 @@
 #include "profgate/util/figures.hpp"
 #include "profgate/util/lists.hpp"
 #include "report/common/source_link.hpp"
+#include "report/result/headline.hpp"
 #include "report/result/renderers.hpp"
 #include "report/result/wording.hpp"
 
 namespace profgate::report {
 namespace {
 
-TestCase total_case(const Total& total) {
+TestCase total_case(const WorkloadResult& workload, const Total& total) {
   TestCase test{
-      .name = "total " + event_words(total.event),
+      .name = "total " + total_name(workload, total),
       .outcome =
           total.verdict == Verdict::inconclusive ? TestCase::Outcome::skipped : TestCase::Outcome::passed,
       .message = fmt::format("{}: {} -> {}", total_summary(total), format_amount(total.base, total.unit),
@@ -62,7 +63,7 @@ std::string result_junit(const Result& result, const RenderOptions& /*options*/)
     for (const Total& total : workload.totals) {
       auto& cases = cases_of(workload.name);
       case_of_total.try_emplace({workload.name, total.event}, cases.size());
-      cases.push_back(total_case(total));
+      cases.push_back(total_case(workload, total));
     }
   }
   // GitLab reads at most 30 MB, so the least important findings give way.

@@ -8,6 +8,7 @@
 
 #include "profgate/util/text.hpp"
 #include "report/common/source_link.hpp"
+#include "report/result/headline.hpp"
 #include "report/result/renderers.hpp"
 #include "report/result/tables.hpp"
 #include "report/result/waiver_entry.hpp"
@@ -108,19 +109,19 @@ std::string how_to_reproduce(const Result& result) {
 }
 
 std::string how_to_accept(const Result& result) {
-  const std::vector<std::string> entries = waiver_entries(result);
-  if (entries.empty()) {
+  const std::vector<std::string> all = accept_lines(result);
+  if (all.empty()) {
     return {};
   }
-  std::vector<std::string> lines{"accept:"};
+  std::vector<std::string> lines;
   std::size_t bytes = 0;
-  for (const std::string& entry : entries) {
-    if (bytes + entry.size() <= CommentBudget::code) {
-      lines.push_back("  - " + entry);
-      bytes += lines.back().size() + 1;
+  for (const std::string& line : all) {
+    if (bytes + line.size() <= CommentBudget::code) {
+      lines.push_back(line);
+      bytes += line.size() + 1;
     }
   }
-  const std::size_t missing = entries.size() + 1 - lines.size();
+  const std::size_t missing = all.size() - lines.size();
   return markdown_details("How to accept",
                           std::string(accept_advice) + "\n\n" + markdown_code_block("yaml", lines) +
                               (missing > 0 ? "_" + left_out(missing, "waiver") + "._\n\n" : ""));

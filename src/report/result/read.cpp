@@ -36,6 +36,12 @@ class FieldReader {
       reader.read(field);
     }
   }
+  void added(std::string_view name, std::string& text) const {
+    if (expect(value_.if_object(), "an object")->contains(name)) {
+      (*this)(name, text, "");
+    }
+  }
+
   void absent(std::string_view /*name*/) const {}
 
   template <class Field>

@@ -70,7 +70,7 @@ Table totals_table(const Result& result) {
       for (const Total& total :
            first_items(workload.totals, workload.verdict == verdict ? workload.totals.size() : 0)) {
         table.rows.push_back({workload_cell(result, workload),
-                              {event_words(total.event)},
+                              {total_name(workload, total)},
                               {format_amount(total.base, total.unit)},
                               {format_amount(total.candidate, total.unit)},
                               {format_change(total.base, total.candidate)},

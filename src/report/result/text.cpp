@@ -6,8 +6,10 @@
 #include "profgate/util/lists.hpp"
 #include "report/common/source_link.hpp"
 #include "report/common/terminal.hpp"
+#include "report/result/headline.hpp"
 #include "report/result/renderers.hpp"
 #include "report/result/tables.hpp"
+#include "report/result/waiver_entry.hpp"
 #include "report/result/wording.hpp"
 
 namespace profgate::report {
@@ -67,6 +69,25 @@ void print_sentences(Terminal& terminal, std::string_view label, const std::vect
   }
 }
 
+/// At the margin, so that they can be pasted as they stand.
+void print_waivers(Terminal& terminal, const Result& result) {
+  constexpr std::size_t most_lines = 6;
+  const auto lines = accept_lines(result);
+  if (lines.empty()) {
+    return;
+  }
+  terminal.gap();
+  terminal.paragraph(2, {std::string(accept_advice)});
+  for (const std::string& line : first_items(lines, most_lines)) {
+    terminal.line(0, {{line}});
+  }
+  if (lines.size() > most_lines) {
+    terminal.line(
+        2, {{"# " + left_out(lines.size() - most_lines, "waiver") + "; `profgate accept` writes them all",
+             Tone::dim}});
+  }
+}
+
 }  // namespace
 
 std::string result_text(const Result& result, const RenderOptions& options) {
@@ -80,6 +101,7 @@ std::string result_text(const Result& result, const RenderOptions& options) {
   print_sentences(terminal, "", total_notes(result), 20);
   print_sentences(terminal, "edit to the rules: ", result.rule_changes, 50);
   terminal.line(2, {{"rules: " + result.rules, Tone::dim}});
+  print_waivers(terminal, result);
   return std::move(terminal).finish();
 }
 

@@ -11,11 +11,11 @@ namespace profgate::report {
 
 /// A sentence to put above the entries.
 inline constexpr std::string_view accept_advice =
-    "If the cost is intended, run `profgate accept BASE NEW --reason TEXT`, or add this to the rules file "
-    "with "
-    "your reason. A waiver is tied to this baseline, so it is spent once merged.";
+    "If the cost is intended, add this to the rules file with your reason. A waiver is tied to this "
+    "baseline, "
+    "so it is spent once merged.";
 
-/// A YAML mapping on one line for each figure that fails.
-[[nodiscard]] std::vector<std::string> waiver_entries(const Result& result);
+/// The lines of YAML that accept each figure that fails: "accept:", then one for each. None if nothing fails.
+[[nodiscard]] std::vector<std::string> accept_lines(const Result& result);
 
 }  // namespace profgate::report

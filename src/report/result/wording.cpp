@@ -18,10 +18,6 @@ namespace {
 /// How many findings are searched for a repetition, so that a report stays linear in their number.
 constexpr std::size_t most_searched = 200;
 
-std::string limit_aside(std::string_view limit) {
-  return limit.empty() ? "" : fmt::format(" (limit {})", clip(limit, 40));
-}
-
 /// Shortens the long C++ names in a sentence. Paths and commands stay whole.
 std::string with_short_names(std::string_view sentence) {
   std::string text;
@@ -33,67 +29,6 @@ std::string with_short_names(std::string_view sentence) {
     }
   }
   return text;
-}
-
-/// The finding that best says why the verdict is not a pass: a total if there is one.
-const Finding* deciding_finding(const Result& result) {
-  const Status status = result.verdict == Verdict::fail ? Status::fail : Status::inconclusive;
-  const Finding* first = nullptr;
-  for (const Finding& finding : result.findings) {
-    if (finding.status == status) {
-      first = first ? first : &finding;
-      if (is_total(finding) && finding.workload == first->workload && finding.event == first->event) {
-        return &finding;
-      }
-    }
-  }
-  return first;
-}
-
-std::string finding_headline(const Finding& finding) {
-  if (finding.metric.empty()) {
-    return clip(finding_cause(finding), 200);
-  }
-  std::string change = format_change(finding.base, finding.candidate);
-  if (finding.status == Status::inconclusive && finding.interval) {
-    change += ", likely " + interval_words(*finding.interval, finding.base, finding.unit);
-  }
-  if (is_total(finding)) {
-    return fmt::format("{} {}{}", event_words(finding.event), change, limit_aside(finding.limit));
-  }
-  // A limit such as "16ms" bounds the figure itself, so the figure must stand beside it.
-  const bool shows_amount = finding.base == 0 || (!finding.limit.empty() && !finding.limit.starts_with('+'));
-  return fmt::format("{} {} {}{}", function_code(finding.function), figure_name(finding),
-                     shows_amount ? format_amount(finding.candidate, finding.unit) + ", " + change : change,
-                     limit_aside(finding.limit));
-}
-
-/// Of the workloads with the worst verdict, the one whose main total grew most.
-std::string totals_headline(const Result& result) {
-  const auto& worst = *std::ranges::max_element(result.workloads, {}, [](const WorkloadResult& workload) {
-    const Total& total = workload.totals.front();
-    return std::pair(workload.verdict, total.base > 0 ? total.candidate / total.base : 1);
-  });
-  return workload_prefix(result, worst.name) + total_summary(worst.totals.front());
-}
-
-std::string tally_aside(const Result& result) {
-  std::string text;
-  if (const std::size_t all = result.workloads.size(); all > 1) {
-    const auto alike = std::ranges::count(result.workloads, result.verdict, &WorkloadResult::verdict);
-    text = result.verdict == Verdict::pass
-               ? fmt::format(", the worst of {} workloads", all)
-               : fmt::format("; {} of {} workloads {}", alike, all,
-                             result.verdict == Verdict::fail ? "failed" : "inconclusive");
-  }
-  for (const auto& [status, noun] :
-       {std::pair(Status::accepted, "waiver"), std::pair(Status::warn, "warning")}) {
-    const auto count = std::ranges::count(result.findings, status, &Finding::status);
-    text +=
-        count > 0 && result.verdict == Verdict::pass ? "; " + count_of(static_cast<double>(count), noun) : "";
-  }
-  return result.verdict == Verdict::inconclusive && result.fails_build ? text + "; the policy fails the build"
-                                                                       : text;
 }
 
 }  // namespace
@@ -114,11 +49,8 @@ Phrase verdict_badge(Verdict verdict) {
   return {word, tone_of(verdict)};
 }
 
-std::string headline(const Result& result) {
-  const Finding* finding = result.verdict == Verdict::pass ? nullptr : deciding_finding(result);
-  return (finding ? workload_prefix(result, finding->workload) + finding_headline(*finding)
-                  : totals_headline(result)) +
-         tally_aside(result);
+std::string limit_aside(std::string_view limit) {
+  return limit.empty() ? "" : fmt::format(" (limit {})", clip(limit, 40));
 }
 
 std::string workload_prefix(const Result& result, std::string_view workload) {
@@ -149,8 +81,12 @@ bool is_explained_total(const Result& result, const Finding& finding) {
 }
 
 bool needs_own_entry(const Result& result, const Finding& finding) {
+  const auto advises_alike = [&](const Finding& other) {
+    return !other.function.empty() && other.advice == finding.advice;
+  };
   return !is_explained_total(result, finding) || finding.status == Status::accepted ||
-         !finding.advice.empty();
+         (!finding.advice.empty() &&
+          std::ranges::none_of(first_items(result.findings, most_searched), advises_alike));
 }
 
 std::string finding_subject(const Finding& finding) {
@@ -261,6 +197,12 @@ std::string_view line_unit(const Finding& finding) {
   return finding.unit;
 }
 
+std::string total_name(const WorkloadResult& workload, const Total& total) {
+  const bool is_shared =
+      !total.tool.empty() && std::ranges::count(workload.totals, total.event, &Total::event) > 1;
+  return event_words(total.event) + (is_shared ? fmt::format(" ({})", clip(total.tool, 20)) : "");
+}
+
 std::string total_summary(const Total& total) {
   const bool same = total.base == total.candidate;
   return fmt::format("{} {}{}", event_words(total.event),
@@ -278,7 +220,8 @@ std::vector<std::string> total_notes(const Result& result) {
                finding.cause.ends_with(total.note);
       };
       if (!total.note.empty() && std::ranges::none_of(first_items(result.findings, most_searched), says_it)) {
-        const auto [entry, is_new] = workloads_of.try_emplace(event_words(total.event) + ": " + total.note);
+        const auto [entry, is_new] =
+            workloads_of.try_emplace(total_name(workload, total) + ": " + total.note);
         entry->second.emplace_back(workload.name);
         if (is_new) {
           notes.push_back(entry->first);

@@ -17,8 +17,8 @@ namespace profgate::report {
 
 /// "FAIL".
 [[nodiscard]] Phrase verdict_badge(Verdict verdict);
-/// The answer that follows the badge: "work +19.6% (limit +2%)".
-[[nodiscard]] std::string headline(const Result& result);
+/// " (limit +2%)"; nothing for no limit.
+[[nodiscard]] std::string limit_aside(std::string_view limit);
 /// "`name`: " before what belongs to one of several workloads; nothing if there is only one.
 [[nodiscard]] std::string workload_prefix(const Result& result, std::string_view workload);
 
@@ -54,6 +54,8 @@ namespace profgate::report {
 /// The unit of Finding::lines.
 [[nodiscard]] std::string_view line_unit(const Finding& finding);
 
+/// "time"; "time (perf)" where two of the workload's profilers measured it.
+[[nodiscard]] std::string total_name(const WorkloadResult& workload, const Total& total);
 /// "work +0.1% (limit +2%)".
 [[nodiscard]] std::string total_summary(const Total& total);
 /// What the totals could have missed, unless a finding says it.

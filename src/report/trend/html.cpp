@@ -91,12 +91,9 @@ std::string as_html(const TrendResult& result, const TrendRenderOptions& options
   }
   body +=
       html_section({"Other changes"}, html_table(earlier_changes(result, notices, 100, options.commit_url)));
-  std::string entries;
-  for (const std::string& line : accept_lines(notices)) {
-    entries += html_escaped(line) + "\n";
+  if (const auto waivers = accept_lines(notices); !waivers.empty()) {
+    body += html_section({"Accept this"}, fmt::format("<p>{}</p>{}", accept_words, html_lines(waivers)));
   }
-  body += html_section({"Accept this"},
-                       entries.empty() ? "" : fmt::format("<p>{}</p><pre>{}</pre>\n", accept_words, entries));
   return html_page({.title = fmt::format("{}: {}", badge.text, summary(result, notices)),
                     .body = std::move(body),
                     .assets = {"trend.css", "table.js", "chart.js", "trend.js"}});

@@ -114,7 +114,7 @@ class CauseJudge {
     constexpr double leaning = 0.2;  // As a p-value.
     const Change& seen = figure.change;
     // Interleaved runs go on until time itself can tell.
-    if (seen.is_exact() || !cause.ratio_by_calls || !scope_.policy.confidence || scope_.options.interleaved) {
+    if (seen.is_exact() || !cause.ratio_by_calls || !scope_.policy.confidence || scope_.is_interleaved()) {
       return false;
     }
     const double least_base = seen.least_base(test_.error_rate());

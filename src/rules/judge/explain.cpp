@@ -12,9 +12,9 @@
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "rules/judge/findings.hpp"
+#include "rules/judge/inspection.hpp"
 #include "rules/judge/rule_findings.hpp"
 #include "rules/judge/sentences.hpp"
-#include "rules/judge/trust.hpp"
 
 namespace profgate {
 namespace judging {
@@ -92,7 +92,11 @@ class Explainer {
           fmt::format("{} of the change is only a different number of source lines, and is not counted",
                       format_count(weights)));
     }
-    if (const Change change = analysis_.change({&id_, 1}); !change.is_exact()) {
+    const Change change = analysis_.change({&id_, 1});
+    if (change.unproven > 0) {
+      sentences.emplace_back("the growth is in more branches, not more loops or calls, so it is not proven");
+    }
+    if (!change.is_exact()) {
       sentences.push_back(fmt::format("noise alone could move it by {}",
                                       format_amount(LimitTest(scope_).margin(change), unit_)));
       if (change.drift.factor >= 1.01) {
@@ -120,7 +124,8 @@ class Explainer {
   }
 
   [[nodiscard]] Sentences lines() const {
-    const auto grown = grown_lines(comparison_, id_);
+    const auto grown = grown_lines(comparison_, id_, cause_ ? cause_->members : std::span<const PairId>(),
+                                   scope_.options.patch);
     Sentences sentences;
     for (const GrownLine& line : first_items(grown, most_items)) {
       const Location where = locate(scope_, comparison_.candidate().profile(), line.file, line.line);
@@ -177,8 +182,7 @@ class Explainer {
     const std::string culprit = cause_ ? demangle(comparison_.symbol(cause_->culprit)) : own;
     Sentences sentences;
     for (const Finding& finding : result.findings) {
-      if (finding.workload == scope_.workload.name &&
-          (finding.function == own || finding.function == culprit)) {
+      if (finding.function == own || finding.function == culprit) {
         sentences.push_back(fmt::format("{} under {}: {} {}", name_of(finding.status), as_code(finding.rule),
                                         as_code(plain_name(finding.function)), finding.cause));
       }
@@ -215,23 +219,18 @@ Error no_such_function(std::span<const Workload> workloads, const std::string& n
 std::vector<Explanation> explain(std::span<Workload> workloads, const Policy& policy,
                                  const JudgeOptions& options, const std::string& name) {
   using namespace judging;
-  const Result result = judge(workloads, policy, options);
   const std::vector patterns{NamePattern({name})};
   std::vector<Explanation> explanations;
-  for (const Workload& workload : workloads) {
-    const Scope scope{policy, options, workload, compare_machines(workload, options)};
-    std::vector<std::string> warnings;
-    std::vector fates(policy.rules.size(), RuleFate::matched_nothing);
-    for (const auto& study : open_studies(scope, warnings)) {
-      const auto uses = rules_in_force(scope, *study, fates);
-      auto found = study->find(patterns).front();
-      std::ranges::stable_sort(found, std::greater<>(),
-                               [&](PairId id) { return std::abs(study->main().growth(id)); });
-      for (const PairId id : first_items(found, most_items)) {
-        explanations.push_back(Explainer(scope, *study, id).run(uses, result));
-      }
+  const auto inspect = [&](const Scope& scope, const Study& study, std::span<const RuleUse> uses,
+                           const Result& result) {
+    auto found = study.find(patterns).front();
+    std::ranges::stable_sort(found, std::greater<>(),
+                             [&](PairId id) { return std::abs(study.main().growth(id)); });
+    for (const PairId id : first_items(found, most_items)) {
+      explanations.push_back(Explainer(scope, study, id).run(uses, result));
     }
-  }
+  };
+  judge_and_inspect(workloads, policy, options, inspect);
   if (explanations.empty()) {
     throw no_such_function(workloads, name);
   }

@@ -150,7 +150,8 @@ bool fits(const std::optional<Limit>& limit, std::string_view unit) { return lim
 
 LimitTest::LimitTest(const Scope& scope)
     : allow_for_noise_(scope.policy.confidence.has_value()),
-      interleaved_(scope.options.interleaved),
+      interleaved_(scope.is_interleaved()),
+      has_counts_(scope.has_counts()),
       error_rate_(
           std::clamp((1 - scope.policy.confidence.value_or(0)) * scope.options.error_share, 1e-12, 0.5)) {}
 
@@ -181,6 +182,20 @@ double LimitTest::p_value(const Figure& figure, const Breach& breach) const {
 
 std::optional<Breach> LimitTest::assess(const Figure& figure, const Limits& limits, double min_impact,
                                         double error_share) const {
+  auto breach = assess_growth(figure, limits, min_impact, error_share);
+  if (breach && breach->status == Status::fail && !breach->is_ceiling && allow_for_noise_ &&
+      figure.change.unproven > 0) {
+    Figure rest = figure;
+    rest.change.candidate -= figure.change.unproven;
+    rest.extra_cost -= figure.change.unproven;
+    const auto proven = assess_growth(rest, limits, min_impact, error_share);
+    breach->status = proven && proven->status == Status::fail ? Status::fail : Status::inconclusive;
+  }
+  return breach;
+}
+
+std::optional<Breach> LimitTest::assess_growth(const Figure& figure, const Limits& limits, double min_impact,
+                                               double error_share) const {
   // "Looks worse" needs far less evidence than a failure, but enough that noise rarely says so.
   constexpr double suspicion_factor = 10;
   constexpr double weakest_suspicion = 0.025;
@@ -232,6 +247,12 @@ std::optional<Interval> LimitTest::interval(const Figure& figure) const {
 std::string LimitTest::advice(const Change& change, double gap, double error_share) const {
   constexpr int most_runs = 1000;
   const std::string_view as_they_stand = "`--confidence none` gates on the figures as they stand";
+  if (change.unproven > 0) {
+    return fmt::format(
+        "the growth is in more branches, not more loops or calls, and the optimiser may merge those; a build "
+        "without `--coverage`, measured by callgrind, can tell; {}",
+        as_they_stand);
+  }
   if (interleaved_) {
     return fmt::format("allow a longer `--budget`, or use a longer workload; {}", as_they_stand);
   }
@@ -248,10 +269,8 @@ std::string LimitTest::advice(const Change& change, double gap, double error_sha
                          count_of(runs, "run"), as_they_stand);
     }
   }
-  return fmt::format(
-      "more runs alone may not settle this: use exact counts (gcov, callgrind), or interleave the sides with "
-      "`profgate run`; {}",
-      as_they_stand);
+  return fmt::format("more runs alone may not settle this: {}interleave the sides with `profgate run`; {}",
+                     has_counts_ ? "" : "use exact counts (gcov, callgrind), or ", as_they_stand);
 }
 
 }  // namespace profgate::judging

@@ -64,11 +64,14 @@ class LimitTest {
   [[nodiscard]] static double threshold(const Figure& figure, const Breach& breach);
 
  private:
+  [[nodiscard]] std::optional<Breach> assess_growth(const Figure& figure, const Limits& limits,
+                                                    double min_impact, double error_share) const;
   [[nodiscard]] Change as_tested(Change change) const;
   [[nodiscard]] double p_value(const Figure& figure, const Breach& breach) const;
 
   bool allow_for_noise_;
   bool interleaved_;
+  bool has_counts_;
   double error_rate_;
 };
 

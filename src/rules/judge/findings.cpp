@@ -25,16 +25,29 @@ std::vector<std::string> path_names(const Side& side, FunctionId id) {
   return names;
 }
 
-std::vector<std::string> borrowed_path(const Studies& studies, const std::string& function) {
-  const std::vector patterns{NamePattern::exactly(function)};
+/// Takes a hot path or a place that the finding lacks from a study that has it.
+void borrow_from_other_studies(Finding& finding, const Scope& scope, const Studies& studies,
+                               const Study& own) {
+  const std::vector patterns{NamePattern::exactly(finding.function)};
   for (const auto& study : studies) {
     const Comparison& comparison = study->comparison();
-    const auto found = comparison.has_call_graph() ? study->find(patterns).front() : std::vector<PairId>();
-    if (found.size() == 1 && comparison.pair(found.front()).candidate != no_function) {
-      return path_names(comparison.candidate(), comparison.pair(found.front()).candidate);
+    const bool has_path =
+        finding.path.empty() && !own.comparison().has_call_graph() && comparison.has_call_graph();
+    if (study.get() == &own || (!has_path && finding.location.line != 0)) {
+      continue;
+    }
+    const auto found = study->find(patterns).front();
+    if (found.size() != 1 || comparison.pair(found.front()).candidate == no_function) {
+      continue;
+    }
+    if (has_path) {
+      finding.path = path_names(comparison.candidate(), comparison.pair(found.front()).candidate);
+    }
+    if (const Location place = locate(scope, comparison, found.front());
+        finding.location.line == 0 && place.line != 0) {
+      finding.location = place;
     }
   }
-  return {};
 }
 
 }  // namespace
@@ -88,10 +101,11 @@ void trace_function(Finding& finding, const Scope& scope, const Studies& studies
   if (function == no_function || finding.status == Status::improved) {
     return;
   }
-  finding.path =
-      side.has_call_graph() ? path_names(side, function) : borrowed_path(studies, finding.function);
-  auto grown = finding.event == comparison.metric().name ? grown_lines(comparison, id, scope.options.patch)
-                                                         : std::vector<GrownLine>();
+  finding.path = path_names(side, function);
+  borrow_from_other_studies(finding, scope, studies, study);
+  auto grown = finding.event == comparison.metric().name
+                   ? grown_lines(comparison, id, members, scope.options.patch)
+                   : std::vector<GrownLine>();
   // A line inlined from the standard library is nothing that the user can edit.
   const double least = grown.empty() ? 0 : grown.front().cost.growth() / 50;
   std::erase_if(grown, [&](const GrownLine& line) {
@@ -107,7 +121,8 @@ void trace_function(Finding& finding, const Scope& scope, const Studies& studies
   if (const auto edit = study.suspects().nearest(id, members)) {
     finding.suspect = {edit->name.empty() ? demangle(comparison.symbol(edit->function)) : edit->name,
                        {edit->file, edit->line}};
-    if (finding.lines.empty() && edit->function == id) {
+    // Code that is not edited, and only now runs, is slow because of the line that calls it.
+    if (edit->function == id ? finding.lines.empty() : comparison.started(id)) {
       finding.location = finding.suspect->location;
     }
   }

@@ -19,7 +19,7 @@ namespace profgate::judging {
 
 /// Adds the function's names and its first line.
 void name_function(Finding& finding, const Scope& scope, const Comparison& comparison, PairId id);
-/// Adds the lines that grew, the hot path and the suspect. A study without a call graph borrows another's.
+/// Adds the lines that grew, the hot path and the suspect. What one study lacks, it borrows from another.
 void trace_function(Finding& finding, const Scope& scope, const Studies& studies, const Study& study,
                     PairId id, std::span<const PairId> members);
 

@@ -13,6 +13,7 @@
 #include "rules/judge/breakdown.hpp"
 #include "rules/judge/cause_findings.hpp"
 #include "rules/judge/harmless.hpp"
+#include "rules/judge/inspection.hpp"
 #include "rules/judge/totals.hpp"
 #include "rules/judge/trust.hpp"
 
@@ -55,7 +56,7 @@ class WorkloadJudge {
     std::ranges::move(judge_process_totals(scope, waivers_), std::back_inserter(totals_));
   }
 
-  Result finish() && {
+  Result finish(const Inspector& inspect) && {
     std::vector<Finding>& findings = result_.findings;
     for (JudgedTotal& judged : totals_) {
       explain(judged);
@@ -83,6 +84,9 @@ class WorkloadJudge {
     result_.verdict = failed ? Verdict::fail : result_.verdict;
     result_.workloads.push_back(summary(deciding));
     result_.warnings.insert(result_.warnings.end(), waivers_.warnings().begin(), waivers_.warnings().end());
+    for (std::size_t i = 0; inspect && i < studies_.size(); ++i) {
+      inspect(scope_, *studies_[i], uses_[i], result_);
+    }
     return std::move(result_);
   }
 
@@ -90,7 +94,7 @@ class WorkloadJudge {
   void judge_study(const Study& study, std::vector<RuleFate>& fates) {
     std::vector<Finding> findings;
     waivers_.open(study);
-    const auto uses = rules_in_force(scope_, study, fates);
+    const auto& uses = uses_.emplace_back(rules_in_force(scope_, study, fates));
     add_rule_findings(scope_, studies_, study, uses, waivers_, findings);
     add_cause_findings(scope_, studies_, study, uses, waivers_, findings);
     totals_.push_back(judge_study_total(scope_, study, waivers_));
@@ -149,7 +153,9 @@ class WorkloadJudge {
       const bool needed = scope_.options.time_must_pass && judged.can_decide &&
                           (cpu_time() ? &judged == cpu_time() : judged.total.kind == MetricKind::sampled);
       const bool passes = judged.total.verdict == Verdict::pass;
-      return std::tuple(judged.total.verdict == Verdict::fail, judged.can_decide, needed && !passes, passes,
+      const bool counts_in_doubt = judged.total.kind == MetricKind::exact && judged.finding && !passes;
+      return std::tuple(judged.total.verdict == Verdict::fail, judged.can_decide, needed && !passes,
+                        counts_in_doubt, passes,
                         judged.study == nullptr && judged.total.verdict == Verdict::inconclusive);
     };
     return *std::ranges::max_element(totals_, {}, rank);
@@ -180,6 +186,7 @@ class WorkloadJudge {
   Result result_;
   WaiverBook waivers_;
   Studies studies_;
+  std::vector<std::vector<RuleUse>> uses_;  ///< [study]
   std::vector<JudgedTotal> totals_;
 };
 
@@ -195,7 +202,11 @@ void normalise(Workload& workload) {
 }
 
 Result judge(std::span<Workload> workloads, const Policy& policy, const JudgeOptions& options) {
-  using namespace judging;
+  return judging::judge_and_inspect(workloads, policy, options, {});
+}
+
+Result judging::judge_and_inspect(std::span<Workload> workloads, const Policy& policy,
+                                  const JudgeOptions& options, const Inspector& inspect) {
   if (workloads.empty()) {
     throw Error("there is no workload to compare");
   }
@@ -203,8 +214,8 @@ Result judge(std::span<Workload> workloads, const Policy& policy, const JudgeOpt
   std::vector<Result> parts;
   for (Workload& workload : workloads) {
     normalise(workload);
-    const Scope scope{policy, options, workload, compare_machines(workload, options)};
-    Result& part = parts.emplace_back(WorkloadJudge(scope, fates).finish());
+    const Scope scope{policy, options, workload, compare_machines(workload)};
+    Result& part = parts.emplace_back(WorkloadJudge(scope, fates).finish(inspect));
     for (std::string& warning : part.warnings) {
       warning = workloads.size() > 1 ? fmt::format("{}: {}", as_code(workload.name), warning) : warning;
     }

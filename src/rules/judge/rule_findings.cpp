@@ -58,6 +58,26 @@ Location rule_location(const FunctionRule& rule) {
   return {rule.position.file, static_cast<std::uint32_t>(rule.position.line)};
 }
 
+/// The cause, and the advice.
+std::pair<std::string, std::string> why_idle(const FunctionRule& rule, RuleFate fate) {
+  const std::string subject = "the rule " + as_code(rule.name);
+  if (fate == RuleFate::matched_nothing) {
+    return {subject + " matches no function",
+            "check its `match` and `file`; the function may have been renamed or inlined"};
+  }
+  if (fate == RuleFate::wrong_unit) {
+    return {subject + " judged nothing: its limit is in a unit that these profiles do not measure",
+            "a limit in seconds needs a sampled profile, and a bare number a counted one; a percentage fits "
+            "both"};
+  }
+  const bool needs_graph = rule.measure == Measure::total || !rule.caller.empty();
+  return {fmt::format("{} judged nothing: these profiles have no {} for it", subject,
+                      as_code(name_of(rule.measure))),
+          needs_graph
+              ? "check its `event` and `caller`; `total` and `caller` need a call graph, which gcov lacks"
+              : "check its `event` and `metric`; `profgate show` lists what a profile measures"};
+}
+
 }  // namespace
 
 std::vector<RuleUse> rules_in_force(const Scope& scope, const Study& study, std::vector<RuleFate>& fates) {
@@ -83,7 +103,9 @@ std::vector<RuleUse> rules_in_force(const Scope& scope, const Study& study, std:
       }
       auto figure =
           analysis ? function_figure(study, *analysis, id, rule.measure, rule.caller) : std::nullopt;
-      if (figure && can_judge(rule, *figure)) {
+      if (figure && !can_judge(rule, *figure)) {
+        fates[index] = std::max(fates[index], RuleFate::wrong_unit);
+      } else if (figure) {
         fates[index] = RuleFate::applied;
         if (decided.insert(key).second) {
           uses.push_back({&rule, analysis, id, std::move(*figure), 1});
@@ -140,18 +162,12 @@ std::vector<Finding> idle_rule_findings(const Policy& policy, std::span<const Ru
     if (fates[index] == RuleFate::applied) {
       continue;
     }
-    const bool unmatched = fates[index] == RuleFate::matched_nothing;
-    findings.push_back({
-        .status = policy.unmatched_rule == Reaction::fail ? Status::fail : Status::warn,
-        .rule = rule.name,
-        .rule_location = rule_location(rule),
-        .cause = unmatched ? fmt::format("the rule {} matches no function", as_code(rule.name))
-                           : fmt::format("the rule {} judged nothing: these profiles have no {} for it",
-                                         as_code(rule.name), as_code(name_of(rule.measure))),
-        .advice = unmatched ? "check its `match` and `file`; the function may have been renamed or inlined"
-                            : "check its `event`, `caller` and units; `total` and `caller` need a call "
-                              "graph, which gcov lacks",
-    });
+    auto [cause, advice] = why_idle(rule, fates[index]);
+    findings.push_back({.status = policy.unmatched_rule == Reaction::fail ? Status::fail : Status::warn,
+                        .rule = rule.name,
+                        .rule_location = rule_location(rule),
+                        .cause = std::move(cause),
+                        .advice = std::move(advice)});
   }
   return findings;
 }

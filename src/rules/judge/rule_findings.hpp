@@ -17,7 +17,7 @@ struct RuleUse {
 };
 
 /// What became of a rule, over all studies and workloads.
-enum class RuleFate { matched_nothing, lacked_figures, applied };
+enum class RuleFate { matched_nothing, lacked_figures, wrong_unit, applied };
 
 /// Also raises each rule's entry in `fates`.
 [[nodiscard]] std::vector<RuleUse> rules_in_force(const Scope& scope, const Study& study,

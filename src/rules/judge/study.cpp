@@ -82,16 +82,23 @@ class PatternIndex {
 
 }  // namespace
 
-Machines compare_machines(const Workload& workload, const JudgeOptions& options) {
-  const std::string& before = workload.base.provenance.cpu;
-  const std::string& after = workload.candidate.provenance.cpu;
-  if (options.interleaved) {
+bool Scope::has_counts() const {
+  const auto is_exact = [](const Profile& profile) {
+    return profile.metrics.front().kind == MetricKind::exact;
+  };
+  return !workload.base.profiles.empty() && std::ranges::any_of(workload.candidate.profiles, is_exact);
+}
+
+Machines compare_machines(const Workload& workload) {
+  const Provenance& base = workload.base.provenance;
+  const Provenance& candidate = workload.candidate.provenance;
+  if (base.pairing != 0 && base.pairing == candidate.pairing) {
     return Machines::interleaved;
   }
-  if (before.empty() || after.empty()) {
+  if (base.cpu.empty() || candidate.cpu.empty()) {
     return Machines::unknown;
   }
-  return before == after ? Machines::same_model : Machines::different;
+  return base.cpu == candidate.cpu ? Machines::same_model : Machines::different;
 }
 
 Study::Study(const Scope& scope, const Profile& base, const Profile& candidate, std::string event)

@@ -18,6 +18,10 @@ struct Scope {
   const JudgeOptions& options;
   const Workload& workload;
   Machines machines;
+
+  [[nodiscard]] bool is_interleaved() const { return machines == Machines::interleaved; }
+  /// Both sides have a profile, and the candidate's include an exact one.
+  [[nodiscard]] bool has_counts() const;
 };
 
 class Study {
@@ -60,6 +64,6 @@ class Study {
 
 using Studies = std::vector<std::unique_ptr<Study>>;
 
-[[nodiscard]] Machines compare_machines(const Workload& workload, const JudgeOptions& options);
+[[nodiscard]] Machines compare_machines(const Workload& workload);
 
 }  // namespace profgate::judging

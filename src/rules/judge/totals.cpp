@@ -39,7 +39,7 @@ double passing_bound(const Scope& scope, const Figure& figure, const TotalRule& 
 /// A baseline that was disturbed, or ran on a slower machine, looks like an improvement and would hide a
 /// regression. So unless the runs were interleaved, only a fall beyond any such drift counts towards a pass.
 double credible_growth(const Scope& scope, const Change& change, const TotalRule& rule) {
-  if (change.growth() >= 0 || !rule.is_time || scope.machines == Machines::interleaved) {
+  if (change.growth() >= 0 || !rule.is_time || scope.is_interleaved()) {
     return change.growth();
   }
   return std::min(0.0, change.candidate * slowest_like_machine - change.base);
@@ -161,11 +161,11 @@ void allow_for_machine(const Scope& scope, Change& time) {
   if (time.base <= 0) {
     return;
   }
-  if (scope.options.interleaved && time.base_runs >= least_pairs) {
+  if (scope.is_interleaved() && time.base_runs >= least_pairs) {
     time.drift.variance = std::pow(jitter_in_pairs / time.base, 2);
     return;
   }
-  time.drift = process_drift(scope.options.interleaved ? Machines::same_model : scope.machines);
+  time.drift = process_drift(scope.is_interleaved() ? Machines::same_model : scope.machines);
   time.bias_variance = std::pow(jitter_apart / time.base, 2);
 }
 
@@ -176,7 +176,7 @@ Figure process_figure(const Scope& scope, double ProcessUsage::* field, double r
     return values;
   };
   const RunValues values{values_of(scope.workload.base), values_of(scope.workload.candidate)};
-  const bool paired = scope.options.interleaved && values.base.size() == values.candidate.size() &&
+  const bool paired = scope.is_interleaved() && values.base.size() == values.candidate.size() &&
                       values.base.size() >= least_pairs &&
                       std::min(std::ranges::min(values.base), std::ranges::min(values.candidate)) > 0;
   Figure figure{.measure = Measure::total,
@@ -201,6 +201,7 @@ JudgedTotal judge_study_total(const Scope& scope, const Study& study, WaiverBook
                        .is_time = comparison.is_sampled()};
   JudgedTotal judged = judge_total(scope, figure, rule, waivers.accepted_growth(figure.change.base), waivers);
   judged.study = &study;
+  judged.total.tool = comparison.candidate().profile().tool;
   if (!comparison.is_sampled() && judged.total.verdict == Verdict::pass) {
     judged.total.note = figure.change.is_exact() ? blind_spots(comparison)
                                                  : "the counts vary between runs: " + judged.total.note;
@@ -210,6 +211,7 @@ JudgedTotal judge_study_total(const Scope& scope, const Study& study, WaiverBook
 
 std::vector<JudgedTotal> judge_process_totals(const Scope& scope, WaiverBook& waivers) {
   constexpr double time_spread = 0.02;
+  constexpr double briefest_timed_seconds = 0.02;
   constexpr double memory_spread = 0.02;
   constexpr double mapping_jitter =
       256 << 10;  // Bytes by which the pages mapped from files differ between builds.
@@ -225,17 +227,17 @@ std::vector<JudgedTotal> judge_process_totals(const Scope& scope, WaiverBook& wa
   memory.unit = "bytes";
   memory.change.bias_variance = memory.change.base > 0 ? std::pow(mapping_jitter / memory.change.base, 2) : 0;
   const bool limits_time = scope.policy.total_time.fail || scope.policy.total_time.max;
-  const bool has_counts = std::ranges::any_of(scope.workload.candidate.profiles,
-                                              [](const Profile& profile) {
-                                                return !profile.metrics.empty() &&
-                                                       profile.metrics.front().kind == MetricKind::exact;
-                                              }) &&
-                          !scope.workload.base.profiles.empty();
   std::vector<JudgedTotal> totals;
   totals.push_back(judge_total(scope, time,
                                {"total_time", scope.policy.total_time, MetricKind::sampled,
-                                runs_a_side(time.change), true, limits_time || !has_counts},
+                                runs_a_side(time.change), true, limits_time || !scope.has_counts()},
                                waivers.accepted_growth(time.change.base), waivers));
+  if (Total& total = totals.back().total;
+      total.base < briefest_timed_seconds && total.verdict != Verdict::fail) {
+    total.note +=
+        fmt::format("{}a run of {} is mostly start-up, so give the workload a few tenths of a second",
+                    total.note.empty() ? "" : "; ", format_amount(total.base, "seconds"));
+  }
   totals.push_back(judge_total(scope, memory,
                                {"peak_memory", scope.policy.peak_memory, MetricKind::sampled,
                                 runs_a_side(memory.change), false, false},

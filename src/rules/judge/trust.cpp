@@ -91,7 +91,7 @@ void check_provenance(const Scope& scope, std::vector<std::string>& warnings) {
   note_difference("CPU", base.cpu, candidate.cpu, warnings);
   note_difference("compiler", base.compiler, candidate.compiler, warnings);
   note_difference("workload", base.workload, candidate.workload, warnings);
-  if (!scope.options.interleaved) {
+  if (!scope.is_interleaved()) {
     note_difference("command", join(base.command, " "), join(candidate.command, " "), warnings);
   }
 }

@@ -35,6 +35,11 @@ double rounded_up(double value) {
 }  // namespace
 }  // namespace language
 
+bool is_waivable(const Finding& finding) {
+  return !finding.metric.empty() &&
+         (finding.status == Status::fail || !finding.function.empty() || !finding.interval);
+}
+
 Waiver waiver_for(const Finding& finding, double margin) {
   Waiver waiver{.function = finding.function, .workload = finding.workload, .event = finding.event};
   if (!finding.function.empty()) {

@@ -60,12 +60,23 @@ Evidence evidence_of_version_1() {
   return evidence;
 }
 
+/// Also with the fields that were added to the version since that file was written.
+Evidence evidence_with_every_field() {
+  Evidence evidence = evidence_of_version_1();
+  evidence.provenance.pairing = 0xfedcba9876543210;
+  Profile& p = evidence.profiles[0];
+  p.flow_graphs[0].iterations = 578000;
+  p.call_sites = {{0, 1, p.functions[0].file, 41, 578863, 74.5}};
+  return evidence;
+}
+
 /// Every value, bit for bit, by a route that shares nothing with the snapshot's own list of fields.
 class EvidenceListing {
  public:
   explicit EvidenceListing(const Evidence& e) {
     const Provenance& v = e.provenance;
-    put(v.workload, v.commit, v.compiler, v.cpu, v.command, v.source_root, v.recorded_at, v.recorded);
+    put(v.workload, v.commit, v.compiler, v.cpu, v.command, v.source_root, v.recorded_at, v.recorded,
+        v.pairing);
     put(e.profiles, e.usage, e.warnings);
   }
   [[nodiscard]] std::string text() const { return out_.str(); }
@@ -90,26 +101,29 @@ class EvidenceListing {
   void add(const Edge& e) { put(e.caller, e.callee, e.calls); }
   void add(const StackNode& n) { put(n.parent, n.function); }
   void add(const LineCost& l) { put(l.function, l.file, l.line, l.cost); }
-  void add(const FlowGraph& g) { put(g.shape, g.first_block, g.block_count, g.first_branch, g.branch_count); }
+  void add(const FlowGraph& g) {
+    put(g.shape, g.first_block, g.block_count, g.first_branch, g.branch_count, g.iterations);
+  }
+  void add(const CallSite& s) { put(s.caller, s.callee, s.file, s.line, s.calls, s.cost); }
   void add(const Block& b) { put(b.count, b.weight); }
   void add(const Defect& d) { put(d.cause, d.cure); }
   void add(const Profile& p) {
     strings_ = &p.strings;
     put(p.tool, p.format, p.metrics, p.functions, p.aliases, p.runs, p.inclusive, p.edges, p.edge_costs);
     put(p.stacks, p.stack_costs, p.lines, p.flow_graphs, p.blocks, p.branches, p.compiler);
-    put(p.merged_processes, p.calls_exact, p.cut_short, p.names_exact, p.defects, p.warnings);
+    put(p.merged_processes, p.calls_exact, p.cut_short, p.names_exact, p.defects, p.warnings, p.call_sites);
   }
 
   std::ostringstream out_;
   const StringPool* strings_ = nullptr;
 };
 
-std::string unpacked_snapshot() { return gunzip(encode_snapshot(evidence_of_version_1()), "a"); }
+std::string unpacked_snapshot() { return gunzip(encode_snapshot(evidence_with_every_field()), "a"); }
 
 TEST(Snapshot, GivesEverythingBack) {
   const Evidence decoded = decode_snapshot({"a", unpacked_snapshot()});
-  EXPECT_EQ(EvidenceListing(decoded).text(), EvidenceListing(evidence_of_version_1()).text());
-  EXPECT_EQ(encode_snapshot(decoded), encode_snapshot(evidence_of_version_1()));
+  EXPECT_EQ(EvidenceListing(decoded).text(), EvidenceListing(evidence_with_every_field()).text());
+  EXPECT_EQ(encode_snapshot(decoded), encode_snapshot(evidence_with_every_field()));
 }
 
 TEST(Snapshot, OpensVersion1) {

@@ -1,0 +1,83 @@
+#include "report/result/headline.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "profgate/util/figures.hpp"
+#include "report/result/wording.hpp"
+
+namespace profgate::report {
+namespace {
+
+/// The finding that best says why the verdict is not a pass: a total if there is one.
+const Finding* deciding_finding(const Result& result) {
+  const Status status = result.verdict == Verdict::fail ? Status::fail : Status::inconclusive;
+  const Finding* first = nullptr;
+  for (const Finding& finding : result.findings) {
+    if (finding.status == status) {
+      first = first ? first : &finding;
+      if (is_total(finding) && finding.workload == first->workload && finding.event == first->event) {
+        return &finding;
+      }
+    }
+  }
+  return first;
+}
+
+std::string finding_headline(const Finding& finding) {
+  if (finding.metric.empty()) {
+    return clip(finding_cause(finding), 200);
+  }
+  std::string change = format_change(finding.base, finding.candidate);
+  if (finding.status == Status::inconclusive && finding.interval) {
+    change += ", likely " + interval_words(*finding.interval, finding.base, finding.unit);
+  }
+  if (is_total(finding)) {
+    return fmt::format("{} {}{}", event_words(finding.event), change, limit_aside(finding.limit));
+  }
+  // A limit such as "16ms" bounds the figure itself, so the figure must stand beside it.
+  const bool shows_amount = finding.base == 0 || (!finding.limit.empty() && !finding.limit.starts_with('+'));
+  return fmt::format("{} {} {}{}", function_code(finding.function), figure_name(finding),
+                     shows_amount ? format_amount(finding.candidate, finding.unit) + ", " + change : change,
+                     limit_aside(finding.limit));
+}
+
+/// Of the workloads with the worst verdict, the one whose main total grew most.
+std::string totals_headline(const Result& result) {
+  const auto& worst = *std::ranges::max_element(result.workloads, {}, [](const WorkloadResult& workload) {
+    const Total& total = workload.totals.front();
+    return std::pair(workload.verdict, total.base > 0 ? total.candidate / total.base : 1);
+  });
+  return workload_prefix(result, worst.name) + total_summary(worst.totals.front());
+}
+
+std::string tally_aside(const Result& result) {
+  std::string text;
+  if (const std::size_t all = result.workloads.size(); all > 1) {
+    const auto alike = std::ranges::count(result.workloads, result.verdict, &WorkloadResult::verdict);
+    text = result.verdict == Verdict::pass
+               ? fmt::format(", the worst of {} workloads", all)
+               : fmt::format("; {} of {} workloads {}", alike, all,
+                             result.verdict == Verdict::fail ? "failed" : "inconclusive");
+  }
+  for (const auto& [status, noun] :
+       {std::pair(Status::accepted, "waiver"), std::pair(Status::warn, "warning")}) {
+    const auto count = std::ranges::count(result.findings, status, &Finding::status);
+    text +=
+        count > 0 && result.verdict == Verdict::pass ? "; " + count_of(static_cast<double>(count), noun) : "";
+  }
+  return result.verdict == Verdict::inconclusive && result.fails_build ? text + "; the policy fails the build"
+                                                                       : text;
+}
+
+}  // namespace
+
+std::string headline(const Result& result) {
+  const Finding* finding = result.verdict == Verdict::pass ? nullptr : deciding_finding(result);
+  return (finding ? workload_prefix(result, finding->workload) + finding_headline(*finding)
+                  : totals_headline(result)) +
+         tally_aside(result);
+}
+
+}  // namespace profgate::report

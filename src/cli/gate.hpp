@@ -44,6 +44,8 @@ class InputOptions {
   [[nodiscard]] std::vector<Workload> load(const std::string& base, const std::string& candidate) const;
 
  private:
+  // With a store, these leave the baseline out.
+  [[nodiscard]] std::vector<Workload> load_each(const std::string& base, const std::string& candidate) const;
   [[nodiscard]] Workload load_one(const std::string& name, const std::string& base,
                                   const std::string& candidate) const;
 

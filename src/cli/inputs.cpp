@@ -56,7 +56,6 @@ InputOptions::InputOptions(Options& options) {
   add_read_options(options, read_);
   options.list("base-exe", "FILE", "as --exe, for the baseline alone", base_executables_)
       .list("new-exe", "FILE", "as --exe, for the candidate alone", candidate_executables_)
-
       .value("name", "WORKLOAD", "the workload's name in reports, waivers and the store", name_)
       .flag("each", "treat each subfolder or snapshot as a workload of its own", each_)
       .value("store", "DIR", "take the baseline from this history store; BASE is then a commit", store_);
@@ -80,27 +79,38 @@ Workload InputOptions::load_one(const std::string& name, const std::string& base
       workload.base = read(base, base_executables_);
     }
   });
-  std::string& recorded_name = workload.candidate.provenance.workload;
-  workload.name = name.empty() ? recorded_name : name;
-  if (!store_.empty()) {
-    recorded_name = each_ && !recorded_name.empty() ? recorded_name : workload.name;
-    workload.base = load_stored_baseline(store_, base, workload.candidate);
-  }
+  workload.name = name.empty() ? workload.candidate.provenance.workload : name;
   return workload;
 }
 
-std::vector<Workload> InputOptions::load(const std::string& base, const std::string& candidate) const {
-  std::vector<Workload> workloads;
-  if (!each_) {
-    workloads.push_back(load_one(name_, base, candidate));
-    return workloads;
-  }
+std::vector<Workload> InputOptions::load_each(const std::string& base, const std::string& candidate) const {
   const auto after = workloads_in(candidate);
   const auto before = store_.empty() ? workloads_in(base) : after;
   require_all_of(before, after, candidate);
   require_all_of(after, before, base);
-  for (const auto& [name, path] : after) {
-    workloads.push_back(load_one(name, store_.empty() ? before.at(name) : base, path));
+  const std::vector<std::pair<std::string, std::string>> named(after.begin(), after.end());
+  std::vector<Workload> workloads(named.size());
+  parallel_for(named.size(), [&](std::size_t i) {
+    const auto& [name, path] = named[i];
+    workloads[i] = load_one(name, before.at(name), path);
+  });
+  return workloads;
+}
+
+std::vector<Workload> InputOptions::load(const std::string& base, const std::string& candidate) const {
+  std::vector<Workload> workloads;
+  if (each_) {
+    workloads = load_each(base, candidate);
+  } else {
+    workloads.push_back(load_one(name_, base, candidate));
+  }
+  if (!store_.empty()) {
+    const StoreListing listing = list_store(store_);
+    for (Workload& workload : workloads) {
+      std::string& recorded_name = workload.candidate.provenance.workload;
+      recorded_name = each_ && !recorded_name.empty() ? recorded_name : workload.name;
+      workload.base = load_stored_baseline(store_, listing, base, workload.candidate);
+    }
   }
   return workloads;
 }

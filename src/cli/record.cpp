@@ -62,9 +62,7 @@ int record_command(const Arguments& arguments) {
   options.value("output,o", "FILE", "the snapshot to write", output)
       .number("runs", "N", "how often to run the command (default 5)", runs);
   MeasureOptions measure(options);
-  options
-      .value("from", "PROFILE", "convert this file or folder, and run nothing", from)
-
+  options.value("from", "PROFILE", "convert this file or folder, and run nothing", from)
       .list("notes", "DIR", "with --from, where to look for .gcno files; may be repeated", read.notes_folders)
       .value("name", "WORKLOAD", "the workload's name", name)
       .value("commit", "ID", "the commit that was measured (default for a command: HEAD)", commit)

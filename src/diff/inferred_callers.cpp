@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iterator>
 #include <tuple>
+#include <utility>
 
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/lists.hpp"
@@ -121,28 +122,32 @@ bool InferredCallers::may_call(PairId caller, PairId callee) const {
          !comparison_.is_library(callee);
 }
 
-InferredCallers::UserCode& InferredCallers::user_code() const {
-  if (user_code_) {
-    return *user_code_;
+InferredCallers::Index& InferredCallers::index() const {
+  if (index_) {
+    return *index_;
   }
   const Side& side = comparison_.candidate();
-  UserCode& index = user_code_.emplace();
+  Index& built = index_.emplace();
   for (PairId id = 0; id < comparison_.size(); ++id) {
-    const FunctionId function = comparison_.pair(id).candidate;
-    if (!side.ran(function) || comparison_.is_library(id)) {
-      continue;
-    }
-    const auto add = [id](std::vector<PairId>& list) {
-      if (list.size() < most_considered) {
-        list.push_back(id);
+    if (const FunctionId function = comparison_.pair(id).candidate; side.ran(function)) {
+      built.by_object[side.profile().object(function)].functions.push_back(id);
+      for (const auto [count, lines] : execution_counts(side, function)) {
+        built.by_count[count].functions.push_back(id);
       }
-    };
-    add(index.by_object[side.profile().object(function)]);
-    for (const auto [count, lines] : execution_counts(side, function)) {
-      add(index.by_count[count]);
     }
   }
-  return index;
+  return built;
+}
+
+std::vector<PairId> InferredCallers::user_code_in(Group& group) const {
+  if (!std::exchange(group.sifted, true)) {
+    for (const PairId id : std::exchange(group.functions, {})) {
+      if (group.functions.size() < most_considered && !comparison_.is_library(id)) {
+        group.functions.push_back(id);
+      }
+    }
+  }
+  return group.functions;
 }
 
 PairId InferredCallers::repeating_caller(PairId callee) const {
@@ -151,7 +156,7 @@ PairId InferredCallers::repeating_caller(PairId callee) const {
       calls.growth() > most_call_sites * calls.base) {
     return no_pair;
   }
-  std::vector<PairId> options = user_code().by_count[calls.base];
+  std::vector<PairId> options = user_code_in(index().by_count[calls.base]);
   std::erase_if(options,
                 [&](PairId id) { return comparison_.extra_calls(id) != 0 || !may_call(id, callee); });
   // The count is more likely a loop that makes the calls than a sibling that is called as often.
@@ -163,7 +168,7 @@ PairId InferredCallers::repeating_caller(PairId callee) const {
 
 PairId InferredCallers::user_caller(PairId callee) const {
   const double calls = comparison_.calls(callee).value_or(BeforeAfter{}).candidate;
-  const auto& holders = user_code().by_count[calls];
+  const auto holders = user_code_in(index().by_count[calls]);
   std::vector<PairId> options = holders;
   for (const FlowChange* origin : largest_origins_) {
     if (!comparison_.is_library(origin->pair) && !comparison_.stopped(origin->pair)) {
@@ -171,7 +176,7 @@ PairId InferredCallers::user_caller(PairId callee) const {
     }
   }
   if (const auto [profile, function] = comparison_.newest(callee); !profile.object(function).empty()) {
-    std::ranges::copy(user_code().by_object[profile.object(function)], std::back_inserter(options));
+    std::ranges::copy(user_code_in(index().by_object[profile.object(function)]), std::back_inserter(options));
   }
   std::erase_if(options, [&](PairId id) { return !may_call(id, callee); });
   const auto rank = [&](PairId id) {

@@ -41,19 +41,25 @@ class InferredCallers {
   [[nodiscard]] PairId break_tie(PairId callee, std::span<const PairId> tied,
                                  std::span<const PairId> others) const;
 
-  /// The user's functions that ran, by the counts in them and by their object.
-  struct UserCode {
-    boost::unordered_flat_map<double, std::vector<PairId>> by_count;
-    boost::unordered_flat_map<std::string_view, std::vector<PairId>> by_object;
+  /// Functions that ran. Telling which are the user's demangles them, so it waits until they are asked for.
+  struct Group {
+    std::vector<PairId> functions;
+    bool sifted = false;
   };
-  [[nodiscard]] UserCode& user_code() const;
+  struct Index {
+    boost::unordered_flat_map<double, Group> by_count;
+    boost::unordered_flat_map<std::string_view, Group> by_object;
+  };
+  [[nodiscard]] Index& index() const;
+  /// The first few.
+  [[nodiscard]] std::vector<PairId> user_code_in(Group& group) const;
 
   const Comparison& comparison_;
   const FlowChanges& changes_;
   /// Keyed by a count that was gained or rose by that much; negative for the opposite.
   boost::unordered_flat_map<double, std::vector<const FlowChange*>> by_count_;
   std::vector<const FlowChange*> largest_origins_;
-  mutable std::optional<UserCode> user_code_;
+  mutable std::optional<Index> index_;
 };
 
 }  // namespace profgate

@@ -38,20 +38,35 @@ double beyond_reach(double growth, double steps, const Executed& before, const E
   return growth - std::clamp(growth, -steps * before.lines, steps * after.lines);
 }
 
-/// Set side by side by size, a branch that now goes the other way looks unchanged, but for its rare arm,
-/// whose count is gone with none like it in its place. This is how often such branches may have turned.
+using ArmPairs = std::set<std::pair<double, double>>;
+
+/// The two arms of a branch are neighbours in the list.
+ArmPairs neighbouring_arms(const Column& branches) {
+  ArmPairs pairs;
+  for (std::size_t i = 1; i < branches.size(); ++i) {
+    pairs.emplace(branches[i - 1], branches[i]);
+  }
+  return pairs;
+}
+
+/// Set side by side by size, a branch that now goes the other way looks unchanged. Its arms have swapped
+/// their counts; or both counts are gone, and the rare one has none like it in its place. This is how often
+/// such branches may have turned.
 double turned_branches(const Column& before, const Column& after) {
+  const ArmPairs old_pairs = neighbouring_arms(before);
+  const ArmPairs new_pairs = neighbouring_arms(after);
   const std::set<double> old_counts(before.begin(), before.end());
   const std::set<double> new_counts(after.begin(), after.end());
   std::set<double> arrived;
   std::ranges::set_difference(new_counts, old_counts, std::inserter(arrived, arrived.end()));
   double turned = 0;
-  for (std::size_t i = 0; i < before.size(); ++i) {
-    const double count = before[i];
-    if (count > 0 && !new_counts.contains(count) &&
-        arrived.lower_bound(count / 2) == arrived.upper_bound(count * 2)) {
-      turned += std::max(before[i == 0 ? i : i - 1], before[std::min(i + 1, before.size() - 1)]);
-    }
+  for (const auto& [first, second] : old_pairs) {
+    const auto [rare, common] = std::minmax(first, second);
+    const bool swapped = !new_pairs.contains({first, second}) && new_pairs.contains({second, first}) &&
+                         !old_pairs.contains({second, first});
+    const bool replaced = rare > 0 && !new_counts.contains(rare) && !new_counts.contains(common) &&
+                          arrived.lower_bound(rare / 2) == arrived.upper_bound(rare * 2);
+    turned += swapped || replaced ? common - rare : 0;
   }
   return turned;
 }

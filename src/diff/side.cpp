@@ -1,7 +1,6 @@
 #include "profgate/diff/side.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
 
 #include "diff/library_cost.hpp"
@@ -49,46 +48,32 @@ const InclusiveCosts& Side::inclusive() const {
   return inclusive_ ? *inclusive_ : inclusive_.emplace(inclusive_costs(graph(), metric_));
 }
 
-std::vector<CallSite> Side::call_sites(FunctionId id) const {
-  std::vector<CallSite> own;
-  for (CallSite site : profile_->call_sites) {
-    if (site.caller == id && metric_ == 0) {
-      site.calls /= static_cast<std::int64_t>(runs());
-      site.cost = per_run(site.cost);
-      own.push_back(site);
-    }
+template <class Row>
+std::vector<Row> Side::rows_of(FunctionId id, const std::vector<Row>& table, FunctionId Row::* function,
+                               std::optional<RowsByFunction>& index) const {
+  if (id == no_function || metric_ != 0) {
+    return {};
   }
-  std::ranges::sort(own, {}, [&](const CallSite& site) {
-    return std::tuple(profile_->strings.text(site.file), site.line);
-  });
+  std::vector<Row> own;
+  for (const std::uint32_t row : (index ? *index : index.emplace(*profile_, table, function)).of(id)) {
+    own.push_back(table[row]);
+    own.back().cost = per_run(own.back().cost);
+  }
+  std::ranges::stable_sort(
+      own, {}, [&](const Row& row) { return std::tuple(profile_->strings.text(row.file), row.line); });
   return own;
 }
 
 std::vector<LineCost> Side::lines(FunctionId id) const {
-  const auto& all = profile_->lines;
-  const auto function_of = [&](std::uint32_t index) { return all[index].function; };
-  if (lines_by_function_.size() != all.size()) {
-    // A counting sort: there may be millions of lines.
-    std::vector<std::uint32_t> next(profile_->functions.size() + 1);
-    for (const LineCost& line : all) {
-      ++next[line.function + 1];
-    }
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    lines_by_function_.resize(all.size());
-    for (std::uint32_t index = 0; index < all.size(); ++index) {
-      lines_by_function_[next[function_of(index)]++] = index;
-    }
+  return rows_of(id, profile_->lines, &LineCost::function, lines_);
+}
+
+std::vector<CallSite> Side::call_sites(FunctionId id) const {
+  auto sites = rows_of(id, profile_->call_sites, &CallSite::caller, call_sites_);
+  for (CallSite& site : sites) {
+    site.calls /= static_cast<std::int64_t>(runs());
   }
-  std::vector<LineCost> own;
-  for (const std::uint32_t index :
-       std::ranges::equal_range(lines_by_function_, metric_ == 0 ? id : no_function, {}, function_of)) {
-    own.push_back(all[index]);
-    own.back().cost = per_run(own.back().cost);
-  }
-  std::ranges::sort(own, {}, [&](const LineCost& line) {
-    return std::tuple(profile_->strings.text(line.file), line.line);
-  });
-  return own;
+  return sites;
 }
 
 }  // namespace profgate

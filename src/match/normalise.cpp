@@ -15,17 +15,16 @@ namespace profgate {
 namespace {
 
 /// The compiler makes up to three functions of one constructor or destructor, named C1 to C3 or D0 to D2.
-bool may_be_variant(std::string_view symbol) {
-  if (!symbol.starts_with("_Z")) {
-    return false;
-  }
-  for (std::size_t i = 3; i + 2 < symbol.size(); ++i) {
+/// This is the same for them all, and 0 if the symbol has no such name.
+std::size_t variant_key(std::string_view symbol) {
+  std::string masked;
+  for (std::size_t i = 3; symbol.starts_with("_Z") && i + 2 < symbol.size(); ++i) {
     if ((symbol[i] == 'C' || symbol[i] == 'D') && symbol[i + 1] >= '0' && symbol[i + 1] <= '5' &&
         (symbol[i + 2] == 'E' || symbol[i + 2] == 'I' || symbol[i + 2] == 'B')) {
-      return true;
+      masked.append(symbol.substr(masked.size(), i + 1 - masked.size())) += '0';
     }
   }
-  return false;
+  return masked.empty() ? 0 : std::hash<std::string>()(masked.append(symbol.substr(masked.size())));
 }
 
 /// A constructor or destructor, by its demangled name: "Box::Box(int)", "Box::~Box()".
@@ -127,10 +126,13 @@ class Folder {
 
   /// Variants read alike once demangled, and gprof's text lists them under one name.
   void fold_variants() {
-    std::vector<std::uint8_t> uses(profile_.strings.size());
-    for (const Function& function : profile_.functions) {
-      auto& count = uses[static_cast<std::size_t>(function.symbol)];
-      count = count == 0 ? 1 : 2;
+    std::vector<std::uint32_t> uses(profile_.strings.size());
+    std::vector<std::size_t> keys(target_.size());
+    boost::unordered_flat_map<std::size_t, std::uint32_t> variants;
+    for (FunctionId id = 0; id < target_.size(); ++id) {
+      ++uses[static_cast<std::size_t>(profile_.functions[id].symbol)];
+      keys[id] = variant_key(profile_.symbol(id));
+      variants[keys[id]] += keys[id] == 0 ? 0 : 1;
     }
     boost::unordered_flat_map<std::tuple<std::string, StringId, StringId>, FunctionId> first;
     for (FunctionId id = 0; id < target_.size(); ++id) {
@@ -138,7 +140,7 @@ class Folder {
       const std::string_view symbol = profile_.symbol(id);
       const bool repeated = uses[static_cast<std::size_t>(function.symbol)] > 1;
       if (target_[id] == id &&
-          (may_be_variant(symbol) || (repeated && contains(symbol, "::") && is_structor(symbol)))) {
+          (variants[keys[id]] > 1 || (repeated && contains(symbol, "::") && is_structor(symbol)))) {
         target_[id] = first.try_emplace({demangle(symbol), function.file, function.object}, id).first->second;
         entered_from_within_[id] = entered_from_within_[target_[id]] = true;
       }

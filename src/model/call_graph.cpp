@@ -1,7 +1,6 @@
 #include "profgate/model/call_graph.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace profgate {
 namespace {
@@ -110,19 +109,10 @@ InclusiveCosts estimate_inclusive(const CallGraph& graph, std::size_t metric) {
 
 }  // namespace
 
-CallGraph::Adjacency::Adjacency(const Profile& profile, FunctionId Edge::* end)
-    : starts(profile.functions.size() + 1), edges(profile.edges.size()) {
-  for (const Edge& edge : profile.edges) {
-    ++starts[edge.*end];
-  }
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  for (auto index = static_cast<std::uint32_t>(edges.size()); index-- > 0;) {
-    edges[--starts[profile.edges[index].*end]] = index;
-  }
-}
-
 CallGraph::CallGraph(const Profile& profile)
-    : profile_(&profile), from_(profile, &Edge::caller), to_(profile, &Edge::callee) {}
+    : profile_(&profile),
+      from_(profile, profile.edges, &Edge::caller),
+      to_(profile, profile.edges, &Edge::callee) {}
 
 Components find_components(const CallGraph& graph) { return ComponentFinder(graph).run(); }
 

@@ -57,7 +57,12 @@ std::vector<FunctionId> by_rising_calls(const Profile& profile) {
 
 /// Gives each function of `more` its id in `into`, adding those that are new.
 std::vector<FunctionId> adopt_functions(Profile& into, const Profile& more) {
-  const auto key_of = [](const Function& f) { return std::tuple(f.symbol, f.file, f.object); };
+  // perf cannot tell namesakes apart, and knows a function's file only if there was debug information to
+  // read.
+  const bool by_file = into.tool != "perf";
+  const auto key_of = [by_file](const Function& f) {
+    return std::tuple(f.symbol, by_file ? f.file : StringId::empty, f.object);
+  };
   boost::unordered_flat_map<decltype(key_of({})), FunctionId> unpaired(into.functions.size());
   std::vector<FunctionId> next_twin(into.functions.size());
   for (const FunctionId id : by_rising_calls(into)) {
@@ -81,7 +86,11 @@ std::vector<FunctionId> adopt_functions(Profile& into, const Profile& more) {
 void absorb(Profile& into, const Profile& more, std::size_t first_run) {
   merge_metrics(into, more);
   merge_quality(into, more);
+  const bool all_have_sites = first_run == 0 || (!into.call_sites.empty() && !more.call_sites.empty());
   transfer_tables(into, more, adopt_functions(into, more), first_run);
+  if (!all_have_sites) {
+    into.call_sites.clear();  // The sum over only some runs would pass for that over all.
+  }
 }
 
 void collapse_runs(Profile& profile) {

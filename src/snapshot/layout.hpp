@@ -2,7 +2,6 @@
 // Stored files depend on these numbers and on the order of each table's columns: add, but never change.
 #pragma once
 
-#include <concepts>
 #include <type_traits>
 
 #include "profgate/model/evidence.hpp"
@@ -44,7 +43,7 @@ void lay_out(auto& message, Is<Profile> auto& profile) {
   message.repeated(12, profile.stack_costs);
   message.table(13, profile.lines, &LineCost::function, &LineCost::file, &LineCost::line, &LineCost::cost);
   message.table(14, profile.flow_graphs, &FlowGraph::shape, &FlowGraph::first_block, &FlowGraph::block_count,
-                &FlowGraph::first_branch, &FlowGraph::branch_count, &FlowGraph::iterations);
+                &FlowGraph::first_branch, &FlowGraph::branch_count);
   message.table(15, profile.blocks, &Block::count, &Block::weight);
   message.field(16, profile.branches);
   message.field(17, profile.compiler);
@@ -56,6 +55,7 @@ void lay_out(auto& message, Is<Profile> auto& profile) {
   message.repeated(23, profile.warnings);
   message.table(24, profile.call_sites, &CallSite::caller, &CallSite::callee, &CallSite::file,
                 &CallSite::line, &CallSite::calls, &CallSite::cost);
+  message.added_column(25, profile.flow_graphs, &FlowGraph::iterations);
 }
 
 void lay_out(auto& message, Is<Provenance> auto& provenance) {

@@ -41,12 +41,14 @@ class MessageReader {
     (columns.column(++position, rows, members), ...);
   }
 
+  void added_column(std::uint32_t number, auto& rows, auto member) const {
+    if (protozero::pbf_reader(bytes_.begin(), bytes_.size()).next(number)) {
+      column(number, rows, member);
+    }
+  }
+
  private:
   using Wire = protozero::pbf_wire_type;
-
-  [[nodiscard]] bool has(std::uint32_t number) const {
-    return protozero::pbf_reader(bytes_.begin(), bytes_.size()).next(number);
-  }
 
   void each(std::uint32_t number, const auto& visit) const {
     for (protozero::pbf_reader in(bytes_.begin(), bytes_.size()); in.next(number);) {
@@ -61,8 +63,8 @@ class MessageReader {
     if (position == 1) {
       rows.resize(values.size());
     }
-    require(values.size() == rows.size() || !has(position), "a table's columns differ in length");
-    for (std::size_t i = 0; i < values.size(); ++i) {
+    require(values.size() == rows.size(), "a table's columns differ in length");
+    for (std::size_t i = 0; i < rows.size(); ++i) {
       rows[i].*member = values[i];
     }
   }

@@ -60,6 +60,9 @@ class MessageWriter {
     });
   }
 
+  /// One more column for a table that is listed earlier. Older files lack it.
+  void added_column(std::uint32_t number, const auto& rows, auto member) { column(number, rows, member); }
+
  private:
   /// protozero's own nesting would drop an empty message, and with it an item of a list.
   void nest(std::uint32_t number, const auto& fill) {

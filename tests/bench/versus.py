@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time a whole `profgate compare` beside the stock tool merely reading the same two profiles.
 
-Each FOLDER comes from make_large.py. Figures are medians of wall time, and peak memory.
+Each FOLDER comes from make_large.py or make_googletest.py. Figures are medians of wall time, and peak memory.
 """
 
 import argparse
@@ -48,7 +48,9 @@ def main() -> None:
             name, stock = KINDS[kind]
             sides = [folder.resolve() / side / name for side in ("base", "new")]
             command = [args.profgate, "compare", *sides]
-            if kind == "gcov":  # One short sampled run need not prove it.
+            if (
+                kind == "gcov" and (folder / "culprit.txt").exists()
+            ):  # One short sampled run need not prove it.
                 check_culprit(command, (folder / "culprit.txt").read_text().strip())
             report(f"{folder.name} {kind}", command, [stock(side) for side in sides])
     if args.callgrind:

@@ -222,3 +222,12 @@ def test_a_damaged_snapshot_is_refused():
     packed[len(packed) // 2] ^= 1
     Path("a.snapshot").write_bytes(packed)
     assert "damaged" in refusal("show", "a.snapshot")
+
+
+@pytest.mark.skipif(not perf_works(), reason="perf is missing or not allowed")
+def test_perf_runs_with_and_without_source_files_are_runs_of_the_same_functions():
+    app = build("build")
+    record(app, 30_000_000, options=["--tool", "perf"], output="runs/a.snapshot")
+    subprocess.run(["strip", "--strip-debug", app], check=True)
+    record(app, 30_000_000, options=["--tool", "perf"], output="runs/b.snapshot")
+    assert [f["name"] for f in as_json("show", "runs")["functions"]].count("churn") == 1

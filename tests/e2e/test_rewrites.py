@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from changes import failing, profile, short, write_program
+from histories import commit, day, trend
 from recording import total
 from support import DATA, as_json, profgate
 
@@ -87,3 +88,62 @@ def test_a_weak_hash_is_not_blamed_on_a_function_that_only_loops_as_often(mode, 
         for name, edits in (("base", ()), ("new", [("(hash ^ c) * 1099511628211u", "hash + c")]))
     )
     assert short(failing(as_json("compare", base, new, status=1))[0]["function"]) == culprit
+
+
+def test_a_waiver_for_a_rewrite_does_not_cover_a_regression_beside_it():
+    pair = sides("gcov-O2", (SWITCH, CHAIN), ("round < 25", "round < 26"))
+    Path(".profgate.yml").write_text("functions: {min_impact: 20%}\n")
+    result = as_json("compare", *pair, status=1)
+    assert short(failing(result)[0]["function"]) == "digest"
+    row = next(f for f in result["workloads"][0]["breakdowns"][0]["functions"] if "escapes" in f["function"])
+    waiver = f"{{function: count_escapes, from: {row['base']}, up_to: {row['new']}, reason: clearer}}"
+    Path(".profgate.yml").write_text(f"functions: {{min_impact: 20%}}\naccept: [{waiver}]\n")
+    profgate("compare", *pair, status=1)
+
+
+def test_tests_that_are_added_one_by_one_are_creep():
+    for night in range(5):
+        tests = "".join(f"    if (sink == {i + 1}u << 28) sink = {i};\n" for i in range(2 * night))
+        built = profile(
+            write_program("escaper", Path(str(night)).resolve(), [(SWITCH, SWITCH + tests)]), "gcov-O2"
+        )
+        profgate("history", "add", built, "--store", "store", "--commit", commit(night), "--date", day(night))
+    work = trend("--since", day(0), status=1)["series"][0]
+    assert {point["status"] for point in work["change_points"]} == {"warn"}
+    assert work["creep"]["status"] == "fail"
+    Path(".profgate.yml").write_text("policy: {inconclusive: fail}\n")
+    assert {point["status"] for point in trend(status=1)["series"][0]["change_points"]} == {"fail"}
+
+
+LOOP = """volatile unsigned sink, verbose;
+int main() {{
+  {prologue}
+  for (unsigned i = 0; i < 100000; ++i) {{
+    if (i % 1000 {test} 0) {{
+      sink = 1;
+      sink = 2;
+      sink = 3;
+      {nested}
+    }}
+    sink = sink{wrap}+ sink{wrap}+ i;
+  }}
+}}
+"""
+
+
+@pytest.mark.parametrize("mode", GCOV)
+@pytest.mark.parametrize(
+    ("edit", "verdict"),
+    [
+        ({"test": "!=", "prologue": "if (verbose) sink = 9;"}, "fail"),
+        ({"nested": "", "wrap": "\n"}, "pass"),
+    ],
+    ids=["a hot condition inverted", "a hot line wrapped"],
+)
+def test_a_cold_branch_that_comes_or_goes_changes_no_verdict(mode, edit, verdict):
+    plain = {"prologue": "", "test": "==", "nested": "if (i % 3000 == 0) sink = 4;", "wrap": " "}
+    for side, parts in (("base", plain), ("new", plain | edit)):
+        Path(side).mkdir()
+        Path(side, "main.cpp").write_text(LOOP.format(**parts))
+    pair = [profile(Path(side).resolve(), mode) for side in ("base", "new")]
+    assert as_json("compare", *pair, status=(0, 1))["verdict"] == verdict

@@ -47,6 +47,10 @@ class Side {
   [[nodiscard]] std::vector<CallSite> call_sites(FunctionId id) const;
 
  private:
+  template <class Row>
+  std::vector<Row> rows_of(FunctionId id, const std::vector<Row>& table, FunctionId Row::* function,
+                           std::optional<RowsByFunction>& index) const;
+
   const Profile* profile_;
   std::size_t metric_;
   std::vector<Column> charged_;  ///< [run][function]; empty when the recorded costs stand.
@@ -54,7 +58,8 @@ class Side {
   std::vector<std::int64_t> calls_;
   mutable std::optional<CallGraph> graph_;
   mutable std::optional<InclusiveCosts> inclusive_;
-  mutable std::vector<std::uint32_t> lines_by_function_;
+  mutable std::optional<RowsByFunction> lines_;
+  mutable std::optional<RowsByFunction> call_sites_;
 };
 
 }  // namespace profgate

@@ -3,13 +3,13 @@
 
 #include <string>
 
-#include "profgate/model/evidence.hpp"
+#include "profgate/history/store.hpp"
 
 namespace profgate {
 
 /// The stored runs of exactly `commit` (or a unique prefix of it) for the candidate's workload and, where
 /// there is a choice, its machine. Throws if there are none: another commit never stands in.
-[[nodiscard]] Evidence load_stored_baseline(const std::string& store, const std::string& commit,
-                                            const Evidence& candidate);
+[[nodiscard]] Evidence load_stored_baseline(const std::string& store, const StoreListing& listing,
+                                            const std::string& commit, const Evidence& candidate);
 
 }  // namespace profgate

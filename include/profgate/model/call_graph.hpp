@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "profgate/model/profile.hpp"
+#include "profgate/model/rows_by_function.hpp"
 
 namespace profgate {
 
@@ -22,18 +23,9 @@ class CallGraph {
   [[nodiscard]] std::span<const std::uint32_t> edges_to(FunctionId callee) const { return to_.of(callee); }
 
  private:
-  struct Adjacency {
-    Adjacency(const Profile& profile, FunctionId Edge::* end);
-    [[nodiscard]] std::span<const std::uint32_t> of(FunctionId id) const {
-      return std::span(edges).subspan(starts[id], starts[id + 1] - starts[id]);
-    }
-    std::vector<std::uint32_t> starts;
-    std::vector<std::uint32_t> edges;
-  };
-
   const Profile* profile_;
-  Adjacency from_;
-  Adjacency to_;
+  RowsByFunction from_;
+  RowsByFunction to_;
 };
 
 /// The strongly connected groups of functions. One with several members is a cycle.

@@ -30,9 +30,6 @@ struct JudgeOptions {
   bool full_detail = false;  ///< Every function's row, and the flame graph.
 };
 
-/// Normalises every profile of both sides.
-void normalise(Workload& workload);
-
 /// Normalises the profiles in place. Throws if the sides have nothing in common or cannot be trusted.
 [[nodiscard]] Result judge(std::span<Workload> workloads, const Policy& policy, const JudgeOptions& options);
 

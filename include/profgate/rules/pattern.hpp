@@ -9,17 +9,29 @@
 
 namespace profgate {
 
-/// A function's name in each form that a pattern may be written for. Making one demangles, so share it.
-struct NameForms {
+/// A function's name in each form that a pattern may be written for. Making one demangles, so share it, but
+/// not between threads.
+class NameForms {
+ public:
+  struct Spelled {
+    std::string demangled;
+    std::string qualified;
+    std::string signature;  ///< Qualified, with its parameters.
+  };
+
   explicit NameForms(std::string_view recorded_symbol);
 
+  [[nodiscard]] const std::string& symbol() const { return symbol_; }
+  [[nodiscard]] const std::string& plain() const { return plain_; }
   /// The last component of the name, to look up in an index of NamePattern::keys().
   [[nodiscard]] std::string_view key() const;
+  /// Made on first use, since few patterns need them.
+  [[nodiscard]] const Spelled& spelled() const;
 
-  std::string symbol;
-  std::string demangled;
-  std::string qualified;
-  std::string plain;
+ private:
+  std::string symbol_;
+  std::string plain_;
+  mutable std::optional<Spelled> spelled_;
 };
 
 /// Matches if any of its alternatives does; with none, it matches nothing. Cheap to copy.

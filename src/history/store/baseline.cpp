@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "profgate/history/store.hpp"
 #include "profgate/model/combine.hpp"
@@ -28,17 +29,14 @@ bool all_share(const std::vector<StoredRun>& runs, std::string RunLabel::* field
 }  // namespace
 }  // namespace history
 
-Evidence load_stored_baseline(const std::string& store, const std::string& commit,
-                              const Evidence& candidate) {
+Evidence load_stored_baseline(const std::string& store, const StoreListing& listing,
+                              const std::string& commit, const Evidence& candidate) {
   using namespace history;
-  StoreListing listing = list_store(store);
-  auto& runs = listing.runs;
   const std::string& workload = candidate.provenance.workload;
-  if (!workload.empty()) {
-    std::erase_if(runs, [&](const StoredRun& run) { return run.label.workload != workload; });
-  }
-  std::erase_if(runs, [&](const StoredRun& run) {
-    return !names_commit(commit, run.label.commit) && std::ranges::count(run.label.tags, commit) == 0;
+  std::vector<StoredRun> runs;
+  std::ranges::copy_if(listing.runs, std::back_inserter(runs), [&](const StoredRun& run) {
+    return (workload.empty() || run.label.workload == workload) &&
+           (names_commit(commit, run.label.commit) || std::ranges::count(run.label.tags, commit) > 0);
   });
   if (runs.empty()) {
     throw Error(fmt::format("{} has no run of commit {}{}", store, excerpt(commit),
@@ -73,8 +71,8 @@ Evidence load_stored_baseline(const std::string& store, const std::string& commi
     add_runs(baseline, load_stored_run(runs[i]));
   }
   baseline.source = store;
-  for (DamagedRun& damaged : listing.damaged) {
-    baseline.warnings.push_back(std::move(damaged.message));
+  for (const DamagedRun& damaged : listing.damaged) {
+    baseline.warnings.push_back(damaged.message);
   }
   return baseline;
 }

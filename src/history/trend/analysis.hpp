@@ -38,6 +38,7 @@ struct Step {
   Window before;
   Window after;
   double from_weights = 0;  ///< Growth that is due to gcov's line weights alone; `change` is without it.
+  bool unproven = false;    ///< Beyond its limit, but only by growth that a comparison finds inconclusive.
   std::optional<std::size_t> undone_at;  ///< A later run that is back within the limit.
 
   [[nodiscard]] double growth_of(std::span<const double> values) const {

@@ -54,7 +54,8 @@ std::vector<const Step*> steps_apart(const Analysis& analysis, std::span<const S
   for (const Step& step : steps) {
     const auto [low, high] = std::minmax(step.change.before, step.change.after);
     const Breach breach = analysis.rules.total_breach(analysis.rules.policy().trend.step, low, high);
-    if (low > 0 && (breach.status == TrendStatus::fail || step.change.status == TrendStatus::accepted)) {
+    if (low > 0 && !step.unproven &&
+        (breach.status == TrendStatus::fail || step.change.status == TrendStatus::accepted)) {
       apart.push_back(&step);
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "profgate/model/combine.hpp"
+#include "profgate/rules/waivers.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/parallel.hpp"
@@ -57,6 +58,10 @@ Ruling Referee::rule_on(const Window& before, const Window& after) const {
   Result result = judge({&workload, 1}, policy_, options_);
   Ruling ruling;
   for (Finding& finding : result.findings) {
+    if (finding.status == Status::inconclusive && policy_.inconclusive == Reaction::fail &&
+        is_waivable(finding)) {
+      finding.status = Status::fail;
+    }
     if (!finding.function.empty()) {
       ruling.functions.push_back(std::move(finding));
     } else if (finding.event == gauge_->event && !ruling.total) {

@@ -200,6 +200,7 @@ class Settler {
     hold_total_to_limits(analysis_, change);
     if (ruling.total) {
       change.status = status_of(*ruling.total);
+      step.unproven = ruling.total->status == Status::inconclusive;
       change.note = ruling.total->status == Status::fail ? change.note : ruling.total->advice;
     } else if (change.status <= TrendStatus::warn) {
       has_finding(ruling, Status::accepted) ? mark_accepted(change) : mark_within_limits(change);

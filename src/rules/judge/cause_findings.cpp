@@ -49,9 +49,7 @@ class CauseJudge {
       waivers.excuse(cause);
       return finding;
     }
-    Figure rest = whole;
-    rest.change.candidate -= waivers.accepted_growth(cause);
-    rest.extra_cost = rest.change.growth();
+    const Figure rest = whole.without(waivers.accepted_growth(cause));
     const auto breach = assess(cause, rest);
     if (!breach) {
       return std::nullopt;
@@ -187,7 +185,8 @@ std::optional<Finding> explain_total(const Scope& scope, const Studies& studies,
     // The total is already proven, so this is no further chance for a false alarm, only for a wrong name.
     Change plain = cause.change;
     plain.bias_variance = 0;
-    if (!accepted && test.has_grown(plain, 1 / scope.options.error_share)) {
+    const bool is_unproven = scope.policy.confidence && cause.change.unproven > cause.change.growth() / 2;
+    if (!accepted && !is_unproven && test.has_grown(plain, 1 / scope.options.error_share)) {
       Finding finding = CauseJudge(scope, studies, study).report(cause, {Status::fail, {}}, total.rule);
       finding.limit = total.limit;
       return finding;

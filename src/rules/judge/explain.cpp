@@ -94,7 +94,7 @@ class Explainer {
     }
     const Change change = analysis_.change({&id_, 1});
     if (change.unproven > 0) {
-      sentences.emplace_back("the growth is in more branches, not more loops or calls, so it is not proven");
+      sentences.emplace_back("the growth is in more branches, not more loops, so it is not proven");
     }
     if (!change.is_exact()) {
       sentences.push_back(fmt::format("noise alone could move it by {}",

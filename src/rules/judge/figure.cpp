@@ -78,6 +78,14 @@ double quotient(double a, double b) { return b > 0 ? a / b : 0; }
 
 }  // namespace
 
+Figure Figure::without(double accepted) const {
+  Figure rest = *this;
+  rest.change.candidate -= accepted;
+  rest.change.unproven = std::max(0.0, change.unproven - accepted);  // It may be the same growth.
+  rest.extra_cost -= accepted;
+  return rest;
+}
+
 Figure cost_figure(const Analysis& analysis, const Change& change, Measure measure) {
   const Comparison& comparison = analysis.comparison();
   return {.measure = measure,
@@ -185,10 +193,8 @@ std::optional<Breach> LimitTest::assess(const Figure& figure, const Limits& limi
   auto breach = assess_growth(figure, limits, min_impact, error_share);
   if (breach && breach->status == Status::fail && !breach->is_ceiling && allow_for_noise_ &&
       figure.change.unproven > 0) {
-    Figure rest = figure;
-    rest.change.candidate -= figure.change.unproven;
-    rest.extra_cost -= figure.change.unproven;
-    const auto proven = assess_growth(rest, limits, min_impact, error_share);
+    const auto proven =
+        assess_growth(figure.without(figure.change.unproven), limits, min_impact, error_share);
     breach->status = proven && proven->status == Status::fail ? Status::fail : Status::inconclusive;
   }
   return breach;
@@ -249,7 +255,7 @@ std::string LimitTest::advice(const Change& change, double gap, double error_sha
   const std::string_view as_they_stand = "`--confidence none` gates on the figures as they stand";
   if (change.unproven > 0) {
     return fmt::format(
-        "the growth is in more branches, not more loops or calls, and the optimiser may merge those; a build "
+        "the growth is in more branches, not more loops, and the optimiser may merge those; a build "
         "without `--coverage`, measured by callgrind, can tell; {}",
         as_they_stand);
   }

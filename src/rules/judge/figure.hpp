@@ -22,6 +22,8 @@ struct Figure {
   [[nodiscard]] BeforeAfter value() const {
     return {change.base / divisor.base, change.candidate / divisor.candidate};
   }
+  /// What is left to judge once waivers have accepted some of the growth.
+  [[nodiscard]] Figure without(double accepted) const;
 };
 
 /// A cost in the analysis's metric.

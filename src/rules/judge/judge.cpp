@@ -46,6 +46,13 @@ void add_new_findings(std::vector<Finding>& findings, std::vector<Finding> more)
   }
 }
 
+void normalise_all(std::span<Workload> workloads) {
+  parallel_for(2 * workloads.size(), [&](std::size_t side) {
+    Workload& workload = workloads[side / 2];
+    std::ranges::for_each((side % 2 == 0 ? workload.base : workload.candidate).profiles, normalise);
+  });
+}
+
 class WorkloadJudge {
  public:
   WorkloadJudge(const Scope& scope, std::vector<RuleFate>& fates)
@@ -193,14 +200,6 @@ class WorkloadJudge {
 }  // namespace
 }  // namespace judging
 
-void normalise(Workload& workload) {
-  parallel_for(2, [&](std::size_t side) {
-    for (Profile& profile : (side == 0 ? workload.base : workload.candidate).profiles) {
-      normalise(profile);
-    }
-  });
-}
-
 Result judge(std::span<Workload> workloads, const Policy& policy, const JudgeOptions& options) {
   return judging::judge_and_inspect(workloads, policy, options, {});
 }
@@ -212,8 +211,8 @@ Result judging::judge_and_inspect(std::span<Workload> workloads, const Policy& p
   }
   std::vector fates(policy.rules.size(), RuleFate::matched_nothing);
   std::vector<Result> parts;
-  for (Workload& workload : workloads) {
-    normalise(workload);
+  normalise_all(workloads);
+  for (const Workload& workload : workloads) {
     const Scope scope{policy, options, workload, compare_machines(workload)};
     Result& part = parts.emplace_back(WorkloadJudge(scope, fates).finish(inspect));
     for (std::string& warning : part.warnings) {

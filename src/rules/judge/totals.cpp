@@ -37,9 +37,9 @@ double passing_bound(const Scope& scope, const Figure& figure, const TotalRule& 
 }
 
 /// A baseline that was disturbed, or ran on a slower machine, looks like an improvement and would hide a
-/// regression. So unless the runs were interleaved, only a fall beyond any such drift counts towards a pass.
+/// regression. So without a few interleaved pairs, only a fall beyond any such drift counts towards a pass.
 double credible_growth(const Scope& scope, const Change& change, const TotalRule& rule) {
-  if (change.growth() >= 0 || !rule.is_time || scope.is_interleaved()) {
+  if (change.growth() >= 0 || !rule.is_time || (scope.is_interleaved() && change.base_runs >= least_pairs)) {
     return change.growth();
   }
   return std::min(0.0, change.candidate * slowest_like_machine - change.base);
@@ -100,9 +100,7 @@ Finding too_thin_finding(const Scope& scope, const Figure& figure, const TotalRu
 JudgedTotal judge_total(const Scope& scope, const Figure& whole, const TotalRule& rule, double accepted,
                         WaiverBook& waivers) {
   const LimitTest test(scope);
-  Figure rest = whole;
-  rest.change.candidate -= accepted;
-  rest.extra_cost = rest.change.growth();
+  const Figure rest = whole.without(accepted);
   const Change& change = rest.change;
   const Assurance assurance = assurance_of(scope, rest, rule);
   JudgedTotal judged{.can_decide = rule.can_decide};

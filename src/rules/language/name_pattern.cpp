@@ -45,11 +45,12 @@ class NameGlob {
   }
 
   [[nodiscard]] bool matches(const NameForms& name) const {
-    if (mangled_ && glob_matches(whole_, name.symbol)) {
+    if (mangled_ && glob_matches(whole_, name.symbol())) {
       return true;
     }
-    return contains(name.plain, longest_piece_) && matches_plain(name.plain) &&
-           (detail_.empty() || detail_.admits(NameDetail(name.demangled, name.qualified)));
+    return contains(name.plain(), longest_piece_) && matches_plain(name.plain()) &&
+           (detail_.empty() ||
+            detail_.admits(NameDetail(name.spelled().demangled, name.spelled().qualified)));
   }
 
  private:
@@ -79,12 +80,18 @@ class NameGlob {
 }  // namespace language
 
 NameForms::NameForms(std::string_view recorded_symbol)
-    : symbol(recorded_symbol),
-      demangled(demangle(symbol)),
-      qualified(qualified_name(symbol)),
-      plain(plain_name(symbol)) {}
+    : symbol_(recorded_symbol), plain_(plain_name(symbol_)) {}
 
-std::string_view NameForms::key() const { return unqualified(plain); }
+const NameForms::Spelled& NameForms::spelled() const {
+  if (!spelled_) {
+    Spelled& forms = spelled_.emplace(Spelled{demangle(symbol_), qualified_name(symbol_)});
+    forms.signature =
+        forms.qualified + std::string(language::parameters_of(forms.demangled, forms.qualified));
+  }
+  return *spelled_;
+}
+
+std::string_view NameForms::key() const { return unqualified(plain_); }
 
 struct NamePattern::Compiled {
   std::multimap<std::string, language::NameGlob, std::less<>> keyed;
@@ -131,11 +138,10 @@ bool NamePattern::matches(const NameForms& name) const {
   if (compiled_->regexes.empty()) {
     return false;
   }
-  const auto signature =
-      name.qualified + std::string(language::parameters_of(name.demangled, name.qualified));
+  const NameForms::Spelled& spelled = name.spelled();
   return std::ranges::any_of(compiled_->regexes, [&](const language::Regex& finds) {
-    return finds(name.plain) || (name.qualified != name.plain && finds(name.qualified)) ||
-           (signature != name.qualified && finds(signature));
+    return finds(name.plain()) || (spelled.qualified != name.plain() && finds(spelled.qualified)) ||
+           (spelled.signature != spelled.qualified && finds(spelled.signature));
   });
 }
 

@@ -36,8 +36,8 @@ double rounded_up(double value) {
 }  // namespace language
 
 bool is_waivable(const Finding& finding) {
-  return !finding.metric.empty() &&
-         (finding.status == Status::fail || !finding.function.empty() || !finding.interval);
+  return !finding.metric.empty() && (finding.status == Status::fail || !finding.function.empty() ||
+                                     (finding.rule == "total" && !finding.interval));
 }
 
 Waiver waiver_for(const Finding& finding, double margin) {

@@ -106,10 +106,11 @@ std::vector<Workload> InputOptions::load(const std::string& base, const std::str
   }
   if (!store_.empty()) {
     const StoreListing listing = list_store(store_);
+    const std::string commit = stored_name(listing, base);
     for (Workload& workload : workloads) {
       std::string& recorded_name = workload.candidate.provenance.workload;
       recorded_name = each_ && !recorded_name.empty() ? recorded_name : workload.name;
-      workload.base = load_stored_baseline(store_, listing, base, workload.candidate);
+      workload.base = load_stored_baseline(store_, listing, commit, workload.candidate);
     }
   }
   return workloads;

@@ -99,7 +99,8 @@ bool joins_the_others(const Comparison& comparison, const Unit& unit, double lar
     return true;
   }
   if (!comparison.is_sampled()) {
-    return first != unit.culprit || std::abs(unit.growth) >= largest_growth / 20;
+    const bool is_too_small_to_dilute = comparison.cost(first).base <= largest_growth / 10;
+    return first != unit.culprit || std::abs(unit.growth) >= largest_growth / 20 || is_too_small_to_dilute;
   }
   return first != unit.culprit && std::abs(comparison.extra_calls(first)) >
                                       0.05 * comparison.calls(first).value_or(BeforeAfter{}).base;

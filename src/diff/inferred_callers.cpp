@@ -90,7 +90,12 @@ InferredCallers::Guess InferredCallers::of_changed_calls(PairId callee) const {
 
 PairId InferredCallers::origin_of_changed_calls(PairId callee) const {
   const Guess guess = best_caller(callee, largest_origins_);
-  return guess.fit >= Fit::proportional ? guess.caller : no_pair;
+  if (guess.fit >= Fit::proportional) {
+    return guess.caller;
+  }
+  return largest_origins_.size() == 1 && !comparison_.is_library(largest_origins_.front()->pair)
+             ? largest_origins_.front()->pair
+             : no_pair;
 }
 
 InferredCallers::Guess InferredCallers::best_caller(PairId callee,

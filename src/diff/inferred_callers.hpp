@@ -23,7 +23,8 @@ class InferredCallers {
 
   /// The function that most likely makes the extra calls to `callee`, or has stopped making them.
   [[nodiscard]] Guess of_changed_calls(PairId callee) const;
-  /// The same among the functions that changed for a reason of their own; no_pair unless one fits well.
+  /// The same among the functions that changed for a reason of their own: one that fits well, or the only
+  /// one that there is; else no_pair.
   [[nodiscard]] PairId origin_of_changed_calls(PairId callee) const;
   /// A call repeated on one line may leave its caller's counts as they were. This is the user function with a
   /// block that ran as often as `callee` used to be called, if the calls are now a small multiple of that; or

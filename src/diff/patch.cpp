@@ -105,6 +105,14 @@ void read_hunk(std::string_view header, LineCursor& cursor, PatchedFile& file) {
 
 }  // namespace
 
+bool is_source_file(std::string_view path) {
+  static constexpr std::array<std::string_view, 22> extensions{
+      ".c", ".cc",  ".cpp", ".cxx", ".c++", ".C",   ".h",    ".hh",  ".hpp", ".hxx", ".h++",
+      ".H", ".inc", ".inl", ".ipp", ".tpp", ".tcc", ".cppm", ".ixx", ".cu",  ".s",   ".S"};
+  return std::ranges::any_of(extensions,
+                             [&](std::string_view extension) { return path.ends_with(extension); });
+}
+
 std::vector<PatchedFile> parse_patch(std::string_view text, std::string_view file) {
   std::vector<PatchedFile> files;
   bool recognised = trim(text).empty();

@@ -167,6 +167,27 @@ boost::unordered_flat_map<PairId, int> steps_from(const Comparison& comparison, 
 
 }  // namespace
 
+std::optional<Edit> only_edit(std::span<const PatchedFile> patch) {
+  constexpr std::uint32_t most_lines_apart = 10;
+  const auto is_edited_source = [](const PatchedFile& file) {
+    return is_source_file(file.path) && !file.lines.empty();
+  };
+  const auto file = std::ranges::find_if(patch, is_edited_source);
+  if (std::ranges::count_if(patch, is_edited_source) != 1 ||
+      file->lines.back().line - file->lines.front().line > most_lines_apart) {
+    return std::nullopt;
+  }
+  const ChangedLine& change = file->lines.front();
+  std::string_view name = defined_name(change.within);
+  if (constexpr std::string_view define = "#define "; change.text.starts_with(define)) {
+    name = trim(std::string_view(change.text).substr(define.size()));
+    name = {name.begin(), std::ranges::find_if_not(name, is_identifier_part)};
+  }
+  return Edit{.name = std::string(name.empty() ? base_name(file->path) : name),
+              .file = file->path,
+              .line = change.line};
+}
+
 Suspects::Suspects(const Comparison& comparison, std::span<const PatchedFile> patch)
     : comparison_(&comparison),
       edits_(patch.empty() ? std::vector<Edit>() : EditFinder(comparison, patch).run()) {}

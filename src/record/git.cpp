@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "profgate/diff/patch.hpp"
 #include "profgate/record/workbench.hpp"
 #include "profgate/util/output_file.hpp"
 #include "profgate/util/text.hpp"
@@ -13,13 +14,6 @@ namespace profgate::record {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_source_file(const fs::path& path) {
-  static constexpr std::array<std::string_view, 22> extensions{
-      ".c", ".cc",  ".cpp", ".cxx", ".c++", ".C",   ".h",    ".hh",  ".hpp", ".hxx", ".h++",
-      ".H", ".inc", ".inl", ".ipp", ".tpp", ".tcc", ".cppm", ".ixx", ".cu",  ".s",   ".S"};
-  return std::ranges::count(extensions, path.extension().native()) > 0;
-}
 
 ProcessResult run_git(const fs::path& folder, std::vector<std::string> arguments,
                       const std::vector<std::string>& environment = {}) {

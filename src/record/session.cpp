@@ -56,9 +56,10 @@ void Session::require_same_instrumentation() const {
     const auto [least, most] =
         std::ranges::minmax_element(sides_, {}, [&](const Recorder& side) { return side.runs_of(tool); });
     if (least->runs_of(tool) == 0 && most->runs_of(tool) > 0) {
-      throw Error(fmt::format("{} wrote a {} profile, and {} did not", most->subject().label, name_of(tool),
-                              least->subject().label),
-                  "build both sides with the same flags, and let both exit normally");
+      throw Error(
+          fmt::format("{} wrote a {} profile, and {} did not", most->subject().label, name_of(tool),
+                      least->subject().label),
+          "build both sides afresh (as by `make -B`) with the same flags, and let both exit normally");
     }
   }
 }

@@ -164,3 +164,13 @@ def test_a_newer_version_asks_for_an_upgrade():
     (path,) = stored_files()
     path.write_bytes(path.read_bytes().replace(b"history\0\1", b"history\0\2"))
     assert "newer profgate" in refusal("trend", "store")
+
+
+def test_git_may_name_the_stored_baseline():
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.test"]
+    for command in (["init", "-q"], [*identity, "commit", "-q", "--allow-empty", "-m", "one"], ["tag", "v1"]):
+        subprocess.run(["git", *command], check=True)
+    Path("profile").write_text(counted(COSTS))
+    profgate("history", "add", "profile", "--store", "store")
+    assert as_json("compare", "--store", "store", "v1", "profile")["verdict"] == "pass"
+    assert "no run of commit 'v2'" in refusal("compare", "--store", "store", "v2", "profile")

@@ -155,3 +155,21 @@ def test_a_rule_that_judges_nothing_says_why(rule, advice):
     Path(".profgate.yml").write_text(f"rules: [{{match: render, {rule}}}]")
     (finding,) = compare(0)["findings"]
     assert finding["status"] == "warn" and advice in finding["advice"]
+
+
+def test_a_waiver_for_another_baseline_says_that_it_does_not_apply():
+    Path(".profgate.yml").write_text("accept: [{function: render, from: 40000, up_to: 70000, reason: old}]")
+    assert "is for a baseline of 40,000" in compare(1, render=60_000)["findings"][0]["advice"]
+
+
+def test_the_only_edit_is_the_suspect_though_it_is_in_no_function():
+    hunk = "@@ -7 +7 @@\n-#define FRAMES 5\n+#define FRAMES 6\n"
+    Path("diff").write_text(f"+++ b/README.md\n{hunk}+++ b/src/config.h\n{hunk}")
+    result = as_json("compare", program("base"), program("new", render=60_000), "--diff", "diff", status=1)
+    assert result["findings"][0]["suspect"] == {"function": "FRAMES", "file": "src/config.h", "line": 7}
+
+
+def test_a_linkers_stub_is_charged_to_its_caller():
+    stub = "0x000000000486d368"
+    base, new = (counted(n, {"main": (9000, {stub: 10}), stub: (c, {})}) for n, c in (("base", 100), ("new", 900)))
+    assert as_json("compare", base, new, status=1)["findings"][0]["function"] == "main"

@@ -147,3 +147,20 @@ def test_a_cold_branch_that_comes_or_goes_changes_no_verdict(mode, edit, verdict
         Path(side, "main.cpp").write_text(LOOP.format(**parts))
     pair = [profile(Path(side).resolve(), mode) for side in ("base", "new")]
     assert as_json("compare", *pair, status=(0, 1))["verdict"] == verdict
+
+
+@pytest.mark.parametrize("mode", GCOV)
+def test_a_narrowed_fast_path_is_one_finding(mode):
+    base, new = (
+        profile(write_program("formatter", Path(name).resolve(), edits), mode)
+        for name, edits in (("base", ()), ("new", [("x % 97 != 0", "x % 97 != 0 && sink % 3 != 0")]))
+    )
+    (finding,) = [f for f in failing(as_json("compare", base, new, status=1)) if f["function"]]
+    assert short(finding["function"]) == "format" and "calls `" not in finding["cause"]
+
+
+def test_a_total_that_leaves_out_line_weights_gives_the_counted_figure():
+    pair = sides("gcov-O0", ("sum = sum * 31 + at[i];", "sum = sum\n * 31\n + at[i];"))
+    counted = as_json("show", pair[1])["metrics"][0]["sum"]
+    work = total(as_json("compare", *pair), "work")
+    assert work["new"] == work["base"] < counted and f"{counted:,}" in work["note"]

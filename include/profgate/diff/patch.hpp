@@ -23,4 +23,7 @@ struct PatchedFile {
 /// text is something else.
 [[nodiscard]] std::vector<PatchedFile> parse_patch(std::string_view text, std::string_view file);
 
+/// By its extension: C, C++, CUDA or assembly.
+[[nodiscard]] bool is_source_file(std::string_view path);
+
 }  // namespace profgate

@@ -18,6 +18,10 @@ struct Edit {
   std::uint32_t line = 0;
 };
 
+/// The one place in the source that a patch changes, if there is only one. Its `function` is no_pair, and its
+/// name is that of the macro, function or file.
+[[nodiscard]] std::optional<Edit> only_edit(std::span<const PatchedFile> patch);
+
 class Suspects {
  public:
   /// The comparison must outlive this.

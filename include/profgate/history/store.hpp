@@ -73,5 +73,7 @@ struct Retention {
 
 /// True if `given` is the commit, or one of them abbreviates the other.
 [[nodiscard]] bool names_commit(std::string_view given, std::string_view commit);
+/// By its commit, or by one of its tags.
+[[nodiscard]] bool is_named(const RunLabel& label, const std::string& name);
 
 }  // namespace profgate

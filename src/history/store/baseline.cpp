@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "profgate/history/commits.hpp"
 #include "profgate/history/store.hpp"
 #include "profgate/model/combine.hpp"
 #include "profgate/util/error.hpp"
@@ -29,14 +30,20 @@ bool all_share(const std::vector<StoredRun>& runs, std::string RunLabel::* field
 }  // namespace
 }  // namespace history
 
+std::string stored_name(const StoreListing& listing, const std::string& given) {
+  const bool is_stored =
+      std::ranges::any_of(listing.runs, [&](const StoredRun& run) { return is_named(run.label, given); });
+  const auto commit = is_stored ? std::nullopt : find_commit(given);
+  return commit ? commit->hash : given;
+}
+
 Evidence load_stored_baseline(const std::string& store, const StoreListing& listing,
                               const std::string& commit, const Evidence& candidate) {
   using namespace history;
   const std::string& workload = candidate.provenance.workload;
   std::vector<StoredRun> runs;
   std::ranges::copy_if(listing.runs, std::back_inserter(runs), [&](const StoredRun& run) {
-    return (workload.empty() || run.label.workload == workload) &&
-           (names_commit(commit, run.label.commit) || std::ranges::count(run.label.tags, commit) > 0);
+    return (workload.empty() || run.label.workload == workload) && is_named(run.label, commit);
   });
   if (runs.empty()) {
     throw Error(fmt::format("{} has no run of commit {}{}", store, excerpt(commit),

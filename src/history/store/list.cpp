@@ -135,6 +135,10 @@ std::vector<std::string> expired_files(const StoreListing& listing, const Retent
   return paths;
 }
 
+bool is_named(const RunLabel& label, const std::string& name) {
+  return names_commit(name, label.commit) || std::ranges::count(label.tags, name) > 0;
+}
+
 bool names_commit(std::string_view given, std::string_view commit) {
   constexpr std::size_t shortest = 4;
   const auto is_hash = [](std::string_view text) {

@@ -136,7 +136,7 @@ class Settler {
   static void mark_moved(LevelChange& change) {
     change.status = TrendStatus::moved;
     change.limit.clear();
-    change.note = "the cost only moved, or has its cause elsewhere";
+    change.note = "another function is to blame, or the cost only moved";
   }
 
   /// The comparison alone decides.
@@ -285,7 +285,7 @@ class Settler {
     change.after = finding.candidate;
     change.status = status_of(finding);
     change.limit = finding.limit;
-    change.note = finding.status == Status::accepted ? finding.advice : "";
+    change.note = finding.advice;
     change.finding = finding;
   }
 

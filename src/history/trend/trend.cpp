@@ -24,9 +24,7 @@ std::optional<std::size_t> find_pinned(const std::vector<RunLabel>& runs, const 
   const auto find = [&](const auto& wanted) {
     return static_cast<std::size_t>(std::ranges::find_if(runs, wanted) - runs.begin());
   };
-  std::size_t found = find([&](const RunLabel& run) {
-    return std::ranges::count(run.tags, since) > 0 || names_commit(since, run.commit);
-  });
+  std::size_t found = find([&](const RunLabel& run) { return is_named(run, since); });
   auto date = parse_moment(since);
   if (const auto commit = found == runs.size() && !date ? find_commit(since) : std::nullopt) {
     found = find([&](const RunLabel& run) { return names_commit(commit->hash, run.commit); });

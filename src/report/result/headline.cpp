@@ -61,12 +61,14 @@ std::string tally_aside(const Result& result) {
                : fmt::format("; {} of {} workloads {}", alike, all,
                              result.verdict == Verdict::fail ? "failed" : "inconclusive");
   }
-  for (const auto& [status, noun] :
-       {std::pair(Status::accepted, "waiver"), std::pair(Status::warn, "warning")}) {
-    const auto count = std::ranges::count(result.findings, status, &Finding::status);
-    text +=
-        count > 0 && result.verdict == Verdict::pass ? "; " + count_of(static_cast<double>(count), noun) : "";
-  }
+  const auto add_count = [&](Status status, std::string_view lead, std::string_view noun) {
+    if (const auto count = std::ranges::count(result.findings, status, &Finding::status);
+        count > 0 && result.verdict == Verdict::pass) {
+      text += fmt::format("; {}{}", lead, count_of(static_cast<double>(count), noun));
+    }
+  };
+  add_count(Status::accepted, "growth accepted by ", "waiver");
+  add_count(Status::warn, "", "warning");
   return result.verdict == Verdict::inconclusive && result.fails_build ? text + "; the policy fails the build"
                                                                        : text;
 }

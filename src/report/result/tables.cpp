@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <set>
 
 #include "profgate/util/figures.hpp"
 #include "profgate/util/lists.hpp"
@@ -26,6 +27,13 @@ std::string runs_cell(const Total& total) {
   return total.base_runs == total.candidate_runs
              ? std::to_string(total.base_runs)
              : fmt::format("{}, {}", total.base_runs, total.candidate_runs);
+}
+
+Phrase verdict_cell(const Total& total, bool has_warning) {
+  if (has_warning && total.verdict == Verdict::pass) {
+    return {std::string(name_of(Status::warn)), tone_of(Status::warn)};
+  }
+  return {std::string(name_of(total.verdict)), tone_of(total.verdict)};
 }
 
 struct RankedChange {
@@ -65,6 +73,12 @@ Table totals_table(const Result& result) {
                            {"runs", true},
                            {"limit", true},
                            {"verdict"}}};
+  std::set<std::pair<std::string_view, std::string_view>> warned;
+  for (const Finding& finding : result.findings) {
+    if (finding.status == Status::warn && is_total(finding)) {
+      warned.emplace(finding.workload, finding.event);
+    }
+  }
   for (const Verdict verdict : {Verdict::fail, Verdict::inconclusive, Verdict::pass}) {
     for (const WorkloadResult& workload : result.workloads) {
       for (const Total& total :
@@ -77,7 +91,7 @@ Table totals_table(const Result& result) {
                               {total.interval ? interval_words(*total.interval, total.base, total.unit) : ""},
                               {runs_cell(total)},
                               {clip(total.limit, 40)},
-                              {std::string(name_of(total.verdict)), tone_of(total.verdict)}});
+                              verdict_cell(total, warned.contains({workload.name, total.event}))});
       }
     }
   }

@@ -71,7 +71,7 @@ void print_sentences(Terminal& terminal, std::string_view label, const std::vect
 
 /// At the margin, so that they can be pasted as they stand.
 void print_waivers(Terminal& terminal, const Result& result) {
-  constexpr std::size_t most_lines = 6;
+  constexpr std::size_t most_lines = 21;
   const auto lines = accept_lines(result);
   if (lines.empty()) {
     return;
@@ -82,9 +82,8 @@ void print_waivers(Terminal& terminal, const Result& result) {
     terminal.line(0, {{line}});
   }
   if (lines.size() > most_lines) {
-    terminal.line(
-        2, {{"# " + left_out(lines.size() - most_lines, "waiver") + "; `profgate accept` writes them all",
-             Tone::dim}});
+    terminal.line(2, {{"# " + left_out(lines.size() - most_lines, "waiver") + "; --format html has them all",
+                       Tone::dim}});
   }
 }
 

@@ -72,8 +72,11 @@ Phrase status_phrase(TrendStatus status) {
 
 std::string summary(const TrendResult& result, std::span<const Notice> notices) {
   if (result.verdict == Verdict::inconclusive) {
+    const RunLabel& newest = result.workloads.front().runs.back();
+    const std::string_view alike =
+        newest.machine.empty() && newest.compiler.empty() ? "" : " with this machine and compiler";
     return result.newest_damaged ? "a damaged file may be the newest run"
-                                 : "too few runs with this machine and compiler to show a trend";
+                                 : fmt::format("too few runs{} to show a trend", alike);
   }
   if (result.verdict == Verdict::pass) {
     const auto warnings = std::ranges::count_if(notices, &Notice::is_new);
@@ -157,6 +160,9 @@ std::vector<std::string> details(const Notice& notice) {
   std::vector<std::string> lines;
   if (std::string cause = change.finding ? finding_cause(*change.finding) : ""; !cause.empty()) {
     lines.push_back(std::move(cause));
+  }
+  if (change.finding && !change.finding->location.file.empty()) {
+    lines.push_back("at " + place_phrase(change.finding->location).text);
   }
   if (!change.note.empty()) {
     lines.push_back(change.note);

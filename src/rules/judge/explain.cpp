@@ -152,6 +152,12 @@ class Explainer {
     return sentences;
   }
 
+  [[nodiscard]] bool is_hot_cause() const {
+    return study_.is_hot(id_) || (cause_ != nullptr && std::ranges::any_of(cause_->members, [&](PairId id) {
+                                    return study_.is_hot(id);
+                                  }));
+  }
+
   [[nodiscard]] Sentences rules(std::span<const RuleUse> uses) const {
     if (comparison_.is_ignored(id_)) {
       return {"`ignore` covers it"};
@@ -168,11 +174,11 @@ class Explainer {
       }
     }
     if (!overridden) {
-      sentences.push_back(
-          study_.is_hot(id_)
-              ? fmt::format("`functions`, since it is hot: {}, for growth of at least {} of the program",
-                            limits_text(scope_.policy.functions), format_share(scope_.policy.min_impact))
-              : "it is not hot, so by default it counts only towards the total");
+      sentences.push_back(is_hot_cause() ? fmt::format("`functions`, since it or a function judged with it "
+                                                       "is hot: {}, for growth of at least {} of the program",
+                                                       limits_text(scope_.policy.functions),
+                                                       format_share(scope_.policy.min_impact))
+                                         : "it is not hot, so by default it counts only towards the total");
     }
     return sentences;
   }

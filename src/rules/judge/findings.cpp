@@ -118,13 +118,18 @@ void trace_function(Finding& finding, const Scope& scope, const Studies& studies
   if (!finding.lines.empty()) {
     finding.location = finding.lines.front().location;
   }
-  if (const auto edit = study.suspects().nearest(id, members)) {
-    finding.suspect = {edit->name.empty() ? demangle(comparison.symbol(edit->function)) : edit->name,
-                       {edit->file, edit->line}};
-    // Code that is not edited, and only now runs, is slow because of the line that calls it.
-    if (edit->function == id ? finding.lines.empty() : comparison.started(id)) {
-      finding.location = finding.suspect->location;
-    }
+  const auto edit = study.suspects().nearest(id, members);
+  if (!edit) {
+    return;
+  }
+  finding.suspect = {edit->name.empty() ? demangle(comparison.symbol(edit->function)) : edit->name,
+                     {edit->file, edit->line}};
+  if (edit->function == id) {
+    finding.location = finding.lines.empty() ? finding.suspect->location : finding.location;
+  } else if (comparison.started(id) && comparison.calls(id)) {
+    // Code that is not edited, and only now runs, is slow because of the edit that reaches it.
+    finding.location = finding.suspect->location;
+    finding.cause += "; it is not edited, so the line shown is the suspect's";
   }
 }
 

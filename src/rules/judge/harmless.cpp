@@ -60,9 +60,10 @@ std::vector<std::string> harmless_changes(const Study& study, std::span<const Fi
     }
   }
   std::ranges::sort(notes, std::greater<>());
-  keep_first(notes, most_listed);
-  std::vector<std::string> sentences(notes.size());
-  std::ranges::transform(notes, sentences.begin(), [](auto& note) { return std::move(note.second); });
+  std::vector<std::string> sentences;
+  for (const auto& [cost, sentence] : first_items(notes, most_listed)) {
+    add_once(sentences, sentence);
+  }
   return sentences;
 }
 

@@ -83,6 +83,7 @@ class WorkloadJudge {
         return f.status == Status::inconclusive && (f.rule == "functions" || f.rule.starts_with("total"));
       });
     }
+    settle_suspects();
     const JudgedTotal& deciding = deciding_total();
     if (!failed && !has_status(findings, Status::inconclusive) && deciding.too_thin) {
       findings.push_back(*deciding.too_thin);
@@ -152,6 +153,29 @@ class WorkloadJudge {
     cause += (cause.empty() ? "" : "; ") +
              (study ? describe_spread(*study)
                     : "no counts explain it, and no sampled profile shows where the time went");
+    if (study == nullptr && judged.finding->advice.empty()) {
+      judged.finding->advice =
+          "to find the function, record with `--tool perf` or `--tool callgrind`; `profgate run` brings in "
+          "perf by itself if its `--budget` leaves room";
+    }
+  }
+
+  /// A change that edits one place has its suspect, wherever the cost shows; and a suspect is no improvement.
+  void settle_suspects() {
+    const auto edit = only_edit(scope_.options.patch);
+    std::set<std::string> suspects;
+    for (Finding& finding : result_.findings) {
+      const bool needs_one = !finding.function.empty() || !blames_a_function(result_.findings);
+      if (finding.status == Status::fail && edit && !finding.suspect && needs_one) {
+        finding.suspect = {edit->name, {edit->file, edit->line}};
+      }
+      if (finding.status == Status::fail && finding.suspect) {
+        suspects.insert(finding.suspect->function);
+      }
+    }
+    std::erase_if(result_.findings, [&](const Finding& finding) {
+      return finding.status == Status::improved && suspects.contains(finding.function);
+    });
   }
 
   /// The total that a pass would rest on, or the one that fails.

@@ -71,8 +71,8 @@ std::pair<std::string, std::string> why_idle(const FunctionRule& rule, RuleFate 
             "both"};
   }
   const bool needs_graph = rule.measure == Measure::total || !rule.caller.empty();
-  return {fmt::format("{} judged nothing: these profiles have no {} for it", subject,
-                      as_code(name_of(rule.measure))),
+  return {fmt::format("{} judged nothing: these profiles have no {} for it{}", subject,
+                      as_code(name_of(rule.measure)), rule.caller.empty() ? "" : " from that caller"),
           needs_graph
               ? "check its `event` and `caller`; `total` and `caller` need a call graph, which gcov lacks"
               : "check its `event` and `metric`; `profgate show` lists what a profile measures"};

@@ -52,12 +52,14 @@ std::string through_others(const Analysis& analysis, const Cause& cause) {
   if (!comparison.candidate().profile().names_exact && is_startup_stub(comparison.symbol(member))) {
     return fmt::format("its cost changed in a compiler clone that gprof lists as {}", name);
   }
+  // Without a call graph, nothing shows that the culprit makes the calls itself.
+  const std::string runs_it = comparison.has_call_graph() ? "calls " + name : "makes " + name + " run";
   if (comparison.started(member) || comparison.stopped(member)) {
-    return fmt::format("{} calls {}", comparison.started(member) ? "now" : "no longer", name) +
+    return fmt::format("{} {}", comparison.started(member) ? "now" : "no longer", runs_it) +
            (calls && calls->candidate > 0 ? fmt::format(" ({})", count_of(calls->candidate, "time")) : "");
   }
   if (calls_on_both_sides(calls) && comparison.extra_calls(member) != 0) {
-    return fmt::format("calls {} {}, {}", name, how_often(*calls), cost_per_call(analysis, member, *calls));
+    return fmt::format("{} {}, {}", runs_it, how_often(*calls), cost_per_call(analysis, member, *calls));
   }
   return fmt::format("{}, which it uses, costs {}", name,
                      format_change(comparison.cost(member).base, comparison.cost(member).candidate));

@@ -22,8 +22,11 @@ DiffOptions diff_options(const Scope& scope) {
   const Policy& policy = scope.policy;
   DiffOptions options{.machines = scope.machines};
   options.is_library = [&policy](const Profile& profile, FunctionId id) {
-    // What gprof's text shows under start-up code is really a clone that it dropped.
+    // An address in no object is a linker's stub. What gprof's text shows under start-up code is really a
+    // clone that it dropped.
     return (profile.tool != "gcov" && is_system_object(profile.object(id))) ||
+           (profile.tool == "callgrind" && profile.object(id).empty() &&
+            profile.symbol(id).starts_with("0x0")) ||
            (!profile.names_exact && is_startup_stub(profile.symbol(id))) ||
            policy.charge_to_caller.matches(NameForms(profile.symbol(id)));
   };

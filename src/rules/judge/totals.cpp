@@ -141,6 +141,10 @@ JudgedTotal judge_total(const Scope& scope, const Figure& whole, const TotalRule
   return judged;
 }
 
+void add_note(Total& total, const std::string& note) {
+  total.note += (total.note.empty() ? "" : "; ") + note;
+}
+
 std::string runs_a_side(const Change& change) {
   return count_of(std::min(change.base_runs, change.candidate_runs), "run") + " a side";
 }
@@ -187,6 +191,7 @@ Figure process_figure(const Scope& scope, double ProcessUsage::* field, double r
 }  // namespace
 
 JudgedTotal judge_study_total(const Scope& scope, const Study& study, WaiverBook& waivers) {
+  constexpr double least_noted_share = 0.001;
   const Comparison& comparison = study.comparison();
   const Figure figure = cost_figure(study.main(), study.main().total(), Measure::total);
   const double sample_cost = comparison.metric().sample_cost;
@@ -203,6 +208,14 @@ JudgedTotal judge_study_total(const Scope& scope, const Study& study, WaiverBook
   if (!comparison.is_sampled() && judged.total.verdict == Verdict::pass) {
     judged.total.note = figure.change.is_exact() ? blind_spots(comparison)
                                                  : "the counts vary between runs: " + judged.total.note;
+  }
+  if (const BeforeAfter counted = comparison.total();
+      std::abs(counted.candidate - figure.change.candidate) >= least_noted_share * counted.base &&
+      comparison.metric().name == "work") {
+    add_note(judged.total,
+             fmt::format("the candidate's figure leaves out what comes from how the source is laid out in "
+                         "lines; as counted, it is {} ({})",
+                         format_count(counted.candidate), format_change(counted.base, counted.candidate)));
   }
   return judged;
 }
@@ -232,9 +245,9 @@ std::vector<JudgedTotal> judge_process_totals(const Scope& scope, WaiverBook& wa
                                waivers.accepted_growth(time.change.base), waivers));
   if (Total& total = totals.back().total;
       total.base < briefest_timed_seconds && total.verdict != Verdict::fail) {
-    total.note +=
-        fmt::format("{}a run of {} is mostly start-up, so give the workload a few tenths of a second",
-                    total.note.empty() ? "" : "; ", format_amount(total.base, "seconds"));
+    add_note(total,
+             fmt::format("a run of {} is mostly start-up, so give the workload a few tenths of a second",
+                         format_amount(total.base, "seconds")));
   }
   totals.push_back(judge_total(scope, memory,
                                {"peak_memory", scope.policy.peak_memory, MetricKind::sampled,

@@ -45,13 +45,16 @@ bool WaiverBook::names(const Waiver& waiver, PairId id) const {
               std::min(split(waiver.file, '/').size(), split(profile.file(function), '/').size()));
 }
 
-bool WaiverBook::holds(const Waiver& waiver, const Figure& figure) {
+bool WaiverBook::is_about(const Waiver& waiver, const Figure& figure) const {
   const bool same_event = waiver.event.empty()
                               ? study_ != nullptr && figure.event == study_->comparison().metric().name
                               : waiver.event == figure.event || figure.measure == Measure::calls;
-  if (!same_event || (!waiver.function.empty() && waiver.measure != figure.measure) ||
-      (!waiver.workload.empty() && waiver.workload != scope_.workload.name) ||
-      !baseline_is_unchanged(waiver, figure)) {
+  return same_event && (waiver.function.empty() || waiver.measure == figure.measure) &&
+         (waiver.workload.empty() || waiver.workload == scope_.workload.name);
+}
+
+bool WaiverBook::holds(const Waiver& waiver, const Figure& figure) {
+  if (!is_about(waiver, figure) || !baseline_is_unchanged(waiver, figure)) {
     return false;
   }
   const bool expired = !waiver.expires.empty() && waiver.expires < scope_.options.today;
@@ -102,9 +105,18 @@ void WaiverBook::mark_accepted(Finding& finding, std::size_t waiver) {
 bool WaiverBook::accept(Finding& finding, const Figure& figure, PairId id) {
   const auto& waivers = scope_.policy.waivers;
   for (std::size_t index = 0; index < waivers.size(); ++index) {
-    if (names(waivers[index], id) && holds(waivers[index], figure)) {
+    const Waiver& waiver = waivers[index];
+    if (!names(waiver, id) || !is_about(waiver, figure)) {
+      continue;
+    }
+    if (holds(waiver, figure)) {
       mark_accepted(finding, index);
       return true;
+    }
+    if (!baseline_is_unchanged(waiver, figure)) {
+      finding.advice = fmt::format("the waiver at {} is for a baseline of {}, so it does not apply",
+                                   as_code(fmt::format("{}:{}", waiver.position.file, waiver.position.line)),
+                                   format_amount(waiver.from, figure.unit));
     }
   }
   return false;

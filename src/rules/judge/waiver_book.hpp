@@ -16,6 +16,7 @@ class WaiverBook {
   /// Starts on a study: finds the waivers that cover a function's own figure.
   void open(const Study& study);
   /// If a waiver covers the finding, marks it accepted and returns true. `id` is no_pair for a total.
+  /// A waiver that is for another baseline becomes the finding's advice.
   bool accept(Finding& finding, const Figure& figure, PairId id);
   /// Takes all of a cause's growth as accepted.
   void excuse(const Cause& cause);
@@ -35,6 +36,7 @@ class WaiverBook {
     Figure figure;
   };
   [[nodiscard]] bool names(const Waiver& waiver, PairId id) const;
+  [[nodiscard]] bool is_about(const Waiver& waiver, const Figure& figure) const;
   [[nodiscard]] bool holds(const Waiver& waiver, const Figure& figure);
   void mark_accepted(Finding& finding, std::size_t waiver);
 

@@ -171,5 +171,7 @@ def test_the_only_edit_is_the_suspect_though_it_is_in_no_function():
 
 def test_a_linkers_stub_is_charged_to_its_caller():
     stub = "0x000000000486d368"
-    base, new = (counted(n, {"main": (9000, {stub: 10}), stub: (c, {})}) for n, c in (("base", 100), ("new", 900)))
+    base, new = (
+        counted(n, {"main": (9000, {stub: 10}), stub: (c, {})}) for n, c in (("base", 100), ("new", 900))
+    )
     assert as_json("compare", base, new, status=1)["findings"][0]["function"] == "main"

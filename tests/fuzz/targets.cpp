@@ -33,7 +33,8 @@ Result judge_regression(const Policy& policy, const std::string& patch) {
 
 void fuzz_name(std::string_view symbol) {
   const NameForms forms(symbol);
-  static_cast<void>(unqualified(forms.plain));
+  static_cast<void>(forms.key());
+  static_cast<void>(forms.spelled());
   static_cast<void>(short_name(symbol, 10 + symbol.size() % 70));
   static_cast<void>(is_profiler_overhead(symbol) || is_startup_stub(symbol));
   promise(symbol.starts_with(split_clone(symbol).original), "a clone's name starts with its original's");

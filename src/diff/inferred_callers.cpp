@@ -13,8 +13,9 @@
 namespace profgate {
 namespace {
 
-/// Bounds the work for one callee, which keeps the whole linear.
+/// These two bound the work for one callee, which keeps the whole linear.
 constexpr std::size_t most_considered = 32;
+constexpr std::size_t most_indexed = 5000;
 /// How often one block is believed to call the same function.
 constexpr double most_call_sites = 8;
 
@@ -24,15 +25,17 @@ bool within_factor(double a, double b, double factor) { return a <= b * factor &
 
 InferredCallers::InferredCallers(const Comparison& comparison, const FlowChanges& changes)
     : comparison_(comparison), changes_(changes) {
-  std::vector<const FlowChange*> ranked;
+  struct Ranked {
+    std::pair<bool, double> rank;
+    const FlowChange* change;
+  };
+  std::vector<Ranked> ranked;
   for (const FlowChange& change : changes.all()) {
-    ranked.push_back(&change);
+    ranked.push_back({{is_origin(change), std::abs(comparison.cost(change.pair).growth())}, &change});
   }
-  std::ranges::stable_sort(ranked, std::greater<>(), [&](const FlowChange* change) {
-    return std::tuple(is_origin(*change), std::abs(comparison.cost(change->pair).growth()));
-  });
-  keep_first(ranked, 5000);
-  for (const FlowChange* change : ranked) {
+  std::ranges::stable_sort(ranked, std::greater<>(), &Ranked::rank);
+  for (const Ranked& entry : first_items(ranked, most_indexed)) {
+    const FlowChange* change = entry.change;
     const auto add = [&](double key) {
       if (auto& list = by_count_[key];
           list.size() < most_considered && (list.empty() || list.back() != change)) {
@@ -113,8 +116,13 @@ InferredCallers::Guess InferredCallers::best_caller(PairId callee,
     return std::tuple(fit(*option, callee), is_origin(*option), !comparison_.is_library(option->pair),
                       growth * calls.growth() > 0, existed, -other_changes, std::abs(growth));
   };
-  const auto best = std::ranges::max_element(options, {}, rank);
-  return best == options.end() || calls.growth() == 0 ? Guess{} : Guess{(*best)->pair, fit(**best, callee)};
+  if (options.empty() || calls.growth() == 0) {
+    return {};
+  }
+  std::vector<decltype(rank(nullptr))> ranks(options.size());
+  std::ranges::transform(options, ranks.begin(), rank);
+  const auto best = std::ranges::max_element(ranks);
+  return {options.begin()[best - ranks.begin()]->pair, std::get<Fit>(*best)};
 }
 
 /// A template or inline function is compiled into every object that calls it.

@@ -17,8 +17,11 @@ namespace {
 /// The compiler makes up to three functions of one constructor or destructor, named C1 to C3 or D0 to D2.
 /// This is the same for them all, and 0 if the symbol has no such name.
 std::size_t variant_key(std::string_view symbol) {
+  if (!symbol.starts_with("_Z")) {
+    return 0;
+  }
   std::string masked;
-  for (std::size_t i = 3; symbol.starts_with("_Z") && i + 2 < symbol.size(); ++i) {
+  for (std::size_t i = 3; i + 2 < symbol.size(); ++i) {
     if ((symbol[i] == 'C' || symbol[i] == 'D') && symbol[i + 1] >= '0' && symbol[i + 1] <= '5' &&
         (symbol[i + 2] == 'E' || symbol[i + 2] == 'I' || symbol[i + 2] == 'B')) {
       masked.append(symbol.substr(masked.size(), i + 1 - masked.size())) += '0';

@@ -7,8 +7,18 @@
 namespace profgate {
 
 struct StringPool::Storage {
+  /// A C++ symbol may be kilobytes long, so it is hashed only once.
+  struct Key {
+    explicit Key(std::string_view whole) : hash(std::hash<std::string_view>()(whole)), text(whole) {}
+    bool operator==(const Key&) const = default;
+    friend std::size_t hash_value(const Key& key) { return key.hash; }
+
+    std::size_t hash;
+    std::string_view text;
+  };
+
   std::pmr::monotonic_buffer_resource arena;
-  boost::unordered_flat_map<std::string_view, StringId, std::hash<std::string_view>> ids;
+  boost::unordered_flat_map<Key, StringId> ids;
 };
 
 StringPool::StringPool() : storage_(std::make_unique<Storage>()) { intern(""); }
@@ -17,18 +27,20 @@ StringPool& StringPool::operator=(StringPool&& other) noexcept = default;
 StringPool::~StringPool() = default;
 
 StringId StringPool::intern(std::string_view text) {
-  if (const auto known = find(text)) {
-    return *known;
+  Storage::Key key(text);
+  if (const auto known = storage_->ids.find(key); known != storage_->ids.end()) {
+    return known->second;
   }
   auto* copy = static_cast<char*>(storage_->arena.allocate(text.size() + 1, 1));
   copy[text.copy(copy, text.size())] = '\0';
   const auto id = static_cast<StringId>(texts_.size());
-  storage_->ids.emplace(texts_.emplace_back(copy, text.size()), id);
+  key.text = texts_.emplace_back(copy, text.size());
+  storage_->ids.emplace(key, id);
   return id;
 }
 
 std::optional<StringId> StringPool::find(std::string_view text) const {
-  const auto found = storage_->ids.find(text);
+  const auto found = storage_->ids.find(Storage::Key(text));
   return found == storage_->ids.end() ? std::nullopt : std::optional(found->second);
 }
 

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "diff/library_cost.hpp"
+#include "profgate/stats/noise.hpp"
 
 namespace profgate {
 
@@ -28,11 +29,12 @@ Side::Side(const Profile& profile, std::size_t metric, const FunctionTest& is_li
 }
 
 double Side::cost_in_run(std::size_t run, FunctionId id) const {
-  return charged_.empty() || id == no_function ? recorded_cost_in_run(run, id) : charged_[run][id];
+  return charged_.empty() || id == no_function ? recorded_cost_in_run(run, id)
+                                               : unless_negligible(charged_[run][id]);
 }
 
 double Side::recorded_cost_in_run(std::size_t run, FunctionId id) const {
-  return id == no_function ? 0 : profile_->runs[run].self[metric_][id];
+  return id == no_function ? 0 : unless_negligible(profile_->runs[run].self[metric_][id]);
 }
 
 std::optional<double> Side::calls(FunctionId id) const {

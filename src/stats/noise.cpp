@@ -84,8 +84,8 @@ Change NoiseModel::change(const RunValues& values) const {
 
 Change NoiseModel::change(double base, std::size_t base_runs, double candidate,
                           std::size_t candidate_runs) const {
-  Change result{.base = base,
-                .candidate = candidate,
+  Change result{.base = unless_negligible(base),
+                .candidate = unless_negligible(candidate),
                 .base_runs = static_cast<double>(base_runs),
                 .candidate_runs = static_cast<double>(candidate_runs)};
   set_grain(result, {});

@@ -1,6 +1,7 @@
 // Estimates noise from what is known beforehand and from the spread between runs.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -8,6 +9,9 @@
 #include "profgate/stats/change.hpp"
 
 namespace profgate {
+
+/// 0 for a figure so small that nothing measured it. The tests multiply figures, which must not underflow.
+[[nodiscard]] inline double unless_negligible(double figure) { return std::abs(figure) < 1e-30 ? 0 : figure; }
 
 /// One figure in each run of both sides.
 struct RunValues {

@@ -174,7 +174,7 @@ void allow_for_machine(const Scope& scope, Change& time) {
 Figure process_figure(const Scope& scope, double ProcessUsage::* field, double run_spread) {
   const auto values_of = [&](const Evidence& evidence) {
     Column values(evidence.usage.size());
-    std::ranges::transform(evidence.usage, values.begin(), field);
+    std::ranges::transform(evidence.usage, values.begin(), unless_negligible, field);
     return values;
   };
   const RunValues values{values_of(scope.workload.base), values_of(scope.workload.candidate)};

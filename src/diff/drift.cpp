@@ -75,7 +75,7 @@ Drift DriftGauge::apart_from(std::span<const PairId> members) const {
     rest.add(comparison_->cost(id), steady_[id] ? -1 : 0);
   }
   const double chance = chance_of_other_machine(comparison_->machines());
-  if (std::min(rest.cost.base, rest.cost.candidate) <= 1e-6 * comparison_->total().base) {
+  if (std::min(rest.cost.base, rest.cost.candidate) <= 1e-6 * std::abs(comparison_->total().base)) {
     return estimate_drift(1, nothing_known, chance);
   }
   const Change others = comparison_->change(rest.cost);

@@ -24,12 +24,27 @@ std::string what_it_measures(const Evidence& evidence) {
   return fmt::format("{} has {}", evidence.source, join(parts, " and "));
 }
 
+bool has_negative_samples(const Profile& profile) {
+  for (const Run& run : profile.runs) {
+    for (std::size_t metric = 0; metric < run.self.size(); ++metric) {
+      if (profile.metrics[metric].kind == MetricKind::sampled &&
+          std::ranges::any_of(run.self[metric], [](double cost) { return cost < 0; })) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 void check_side(const Evidence& evidence, std::vector<std::string>& warnings) {
   warnings.insert(warnings.end(), evidence.warnings.begin(), evidence.warnings.end());
   for (const Profile& profile : evidence.profiles) {
     if (!profile.defects.empty()) {
       throw Error(fmt::format("{} cannot be trusted: {}", evidence.source, profile.defects.front().cause),
                   profile.defects.front().cure);
+    }
+    if (has_negative_samples(profile)) {
+      throw Error(evidence.source + " cannot be trusted: a sampled cost is negative", "record it again");
     }
     if (profile.functions.empty() && evidence.usage.empty()) {
       throw Error(evidence.source + " holds no functions",

@@ -43,5 +43,12 @@ TEST(Magnitudes, NoneBreaksTheStatistics) {
   }
 }
 
+TEST(Magnitudes, NegativeTimeIsRefusedOnEitherSide) {
+  const Evidence sound = evidence_costing(1, 0.01);
+  const Evidence negative = evidence_costing(-1, 0.01);
+  EXPECT_THROW(static_cast<void>(judge_pair(negative, sound, default_policy())), Error);
+  EXPECT_THROW(static_cast<void>(judge_pair(sound, negative, default_policy())), Error);
+}
+
 }  // namespace
 }  // namespace profgate::fuzz

@@ -139,11 +139,15 @@ Result measure_and_judge(Workbench& bench, const RunRequest& request, const Meas
     test.start();
   }
   Result result = test.finish();
+  if (request.base.save.empty() && request.candidate.save.empty()) {
+    return result;
+  }
+  const Workload recorded = test.recorded();
   if (!request.base.save.empty()) {
-    write_file(request.base.save, encode_snapshot(test.recorded().base));
+    write_file(request.base.save, encode_snapshot(recorded.base));
   }
   if (!request.candidate.save.empty()) {
-    write_file(request.candidate.save, encode_snapshot(test.recorded().candidate));
+    write_file(request.candidate.save, encode_snapshot(recorded.candidate));
   }
   return result;
 }

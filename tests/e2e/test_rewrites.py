@@ -16,9 +16,9 @@ CHAIN = r"""    const char c = *at;
 GCOV = ["gcov-O0", "gcov-O2"]
 
 
-def sides(mode, *edits):
+def sides(mode, *edits, program="escaper"):
     return [
-        profile(write_program("escaper", Path(name).resolve(), changes), mode)
+        profile(write_program(program, Path(name).resolve(), changes), mode)
         for name, changes in (("base", ()), ("new", edits))
     ]
 
@@ -83,10 +83,7 @@ def test_callgrind_names_the_line_that_calls_the_library():
 
 @pytest.mark.parametrize(("mode", "culprit"), [("gcov-O0", "operator"), ("gcov-O2", "distinct")])
 def test_a_weak_hash_is_not_blamed_on_a_function_that_only_loops_as_often(mode, culprit):
-    base, new = (
-        profile(write_program("names", Path(name).resolve(), edits), mode)
-        for name, edits in (("base", ()), ("new", [("(hash ^ c) * 1099511628211u", "hash + c")]))
-    )
+    base, new = sides(mode, ("(hash ^ c) * 1099511628211u", "hash + c"), program="names")
     assert short(failing(as_json("compare", base, new, status=1))[0]["function"]) == culprit
 
 
@@ -151,10 +148,7 @@ def test_a_cold_branch_that_comes_or_goes_changes_no_verdict(mode, edit, verdict
 
 @pytest.mark.parametrize("mode", GCOV)
 def test_a_narrowed_fast_path_is_one_finding(mode):
-    base, new = (
-        profile(write_program("formatter", Path(name).resolve(), edits), mode)
-        for name, edits in (("base", ()), ("new", [("x % 97 != 0", "x % 97 != 0 && sink % 3 != 0")]))
-    )
+    base, new = sides(mode, ("x % 97 != 0", "x % 97 != 0 && sink % 3 != 0"), program="formatter")
     (finding,) = [f for f in failing(as_json("compare", base, new, status=1)) if f["function"]]
     assert short(finding["function"]) == "format" and "calls `" not in finding["cause"]
 

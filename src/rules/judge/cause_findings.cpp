@@ -101,9 +101,7 @@ class CauseJudge {
     if ((!breach || breach->status != Status::fail) && is_proven_by_calls(cause, figure)) {
       breach = {Status::fail, *policy.functions.fail};
     }
-    return breach && std::ranges::any_of(cause.members, [&](PairId id) { return study_.is_hot(id); })
-               ? breach
-               : std::nullopt;
+    return breach && study_.is_hot(cause) ? breach : std::nullopt;
   }
 
   /// Call counts are exact. If the extra calls break the limits even at the lowest likely baseline cost per

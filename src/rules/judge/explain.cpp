@@ -153,9 +153,7 @@ class Explainer {
   }
 
   [[nodiscard]] bool is_hot_cause() const {
-    return study_.is_hot(id_) || (cause_ != nullptr && std::ranges::any_of(cause_->members, [&](PairId id) {
-                                    return study_.is_hot(id);
-                                  }));
+    return study_.is_hot(id_) || (cause_ != nullptr && study_.is_hot(*cause_));
   }
 
   [[nodiscard]] Sentences rules(std::span<const RuleUse> uses) const {

@@ -165,6 +165,10 @@ bool Study::is_named(PairId id, const NamePattern& pattern) const {
                              [&](std::string_view symbol) { return pattern.matches(NameForms(symbol)); });
 }
 
+bool Study::is_hot(const Cause& cause) const {
+  return std::ranges::any_of(cause.members, [&](PairId id) { return is_hot(id); });
+}
+
 bool Study::is_hot(PairId id) const {
   if (hot_.empty()) {
     hot_.resize(comparison().size());

@@ -42,6 +42,8 @@ class Study {
   [[nodiscard]] bool is_named(PairId id, const NamePattern& pattern) const;
   /// In the working set of either side.
   [[nodiscard]] bool is_hot(PairId id) const;
+  /// Whether any of its members is.
+  [[nodiscard]] bool is_hot(const Cause& cause) const;
 
  private:
   struct Analysed {

@@ -13,6 +13,10 @@ namespace profgate {
 struct ProcessUsage {
   double cpu_seconds = 0;
   double peak_bytes = 0;
+  /// From start to end, less the time that other programs kept it off a processor. 0 if not recorded.
+  double elapsed_seconds = 0;
+  /// A hash of what it printed, without timings and its own folder. 0 if not recorded.
+  std::uint64_t output_digest = 0;
 };
 
 /// Where a recording came from. Empty text means unknown.

@@ -114,15 +114,15 @@ void require_writable(const std::string& path) {
   }
 }
 
-void with_workbench(const std::function<void(Workbench&)>& work) {
+void with_run_context(const std::function<void(RunContext&)>& work) {
   if (piped_input_is_waiting()) {
     print_note("warning: a pipe cannot be replayed, so the command gets no input; redirect a file with '<'");
   }
   defer_interrupts();
   try {
     const ProgressLine line;
-    Workbench bench{.progress = [&](std::string_view activity) { line.show(activity); }};
-    work(bench);
+    RunContext context{.progress = [&](std::string_view activity) { line.show(activity); }};
+    work(context);
   } catch (const CommandFailed& failure) {
     print_log_tail(failure.log());
     throw;

@@ -31,6 +31,6 @@ void require_writable(const std::string& path);
 
 /// Calls `work` with Ctrl-C deferred and with progress shown on a terminal. If a command fails, shows the
 /// end of its output.
-void with_workbench(const std::function<void(Workbench&)>& work);
+void with_run_context(const std::function<void(RunContext&)>& work);
 
 }  // namespace profgate::cli

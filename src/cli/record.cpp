@@ -18,8 +18,8 @@ constexpr std::size_t default_recorded_runs = 5;
 
 Evidence record_runs(const Subject& subject, std::size_t runs) {
   Evidence evidence;
-  with_workbench([&](Workbench& bench) {
-    Session session(bench, {subject});
+  with_run_context([&](RunContext& context) {
+    Session session(context, {subject});
     session.sides().front().evidence().provenance = provenance_of(subject);
     session.time_round();
     session.choose_profiler(0);

@@ -111,14 +111,14 @@ void start_against(SequentialTest& test, Session& session, const BaselineTree& t
   tree.check_independence(session.sides().front(), candidate);
 }
 
-Result measure_and_judge(Workbench& bench, const RunRequest& request, const MeasureOptions& measure,
+Result measure_and_judge(RunContext& context, const RunRequest& request, const MeasureOptions& measure,
                          const Gate& gate) {
   const double budget = parse_duration("budget", request.budget);
   std::vector subjects{request.subject(request.base, measure), request.subject(request.candidate, measure)};
   JudgeOptions options = gate.options;
   std::optional<BaselineTree> tree;
   if (!request.against.empty()) {
-    tree.emplace(bench, request.against, request.exact_base);
+    tree.emplace(context, request.against, request.exact_base);
     tree->build(request.build);
     subjects.front().process = tree->counterpart(subjects.back().process);
     if (options.patch.empty()) {
@@ -130,7 +130,7 @@ Result measure_and_judge(Workbench& bench, const RunRequest& request, const Meas
       executable = std::filesystem::path(subject.process.folder) / executable;
     }
   }
-  Session session(bench, std::move(subjects));
+  Session session(context, std::move(subjects));
   describe_sides(session, request, tree);
   SequentialTest test(session, gate.policy, std::move(options), budget);
   if (tree) {
@@ -173,7 +173,7 @@ int run_command(const Arguments& arguments) {
   gate.options.full_detail = output.needs_full_detail();
 
   Result result;
-  with_workbench([&](Workbench& bench) { result = measure_and_judge(bench, request, measure, gate); });
+  with_run_context([&](RunContext& context) { result = measure_and_judge(context, request, measure, gate); });
   complete(result, gate, "run", arguments);
   return output.publish(result);
 }

@@ -84,15 +84,15 @@ std::string first_few(const std::vector<std::string>& names) {
 
 }  // namespace
 
-BaselineTree::BaselineTree(Workbench& bench, const std::string& ref, bool exact) : bench_(&bench) {
+BaselineTree::BaselineTree(RunContext& context, const std::string& ref, bool exact) : context_(&context) {
   const record::Repository repository(fs::current_path());
   user_root_ = repository.root();
   user_root_spellings_ = spellings_of(user_root_);
   commit_ = repository.baseline_commit(ref, exact);
   untracked_ = repository.untracked_files();
-  patch_ = repository.patch_since(commit_, bench.scratch.path() / "diff");
-  root_ = root_like(user_root_, bench.scratch.path());
-  bench.progress("checking out " + describe_baseline());
+  patch_ = repository.patch_since(commit_, context.scratch.path() / "diff");
+  root_ = root_like(user_root_, context.scratch.path());
+  context.progress("checking out " + describe_baseline());
   repository.check_out(commit_, root_);
   checked_out_at_ = fs::last_write_time(root_ / ".git/HEAD");
   const fs::path subfolder = fs::current_path().lexically_relative(user_root_);
@@ -119,12 +119,12 @@ std::string BaselineTree::relocated(std::string word) const {
 
 void BaselineTree::build(const std::string& command) {
   const ProcessRequest candidate{.words = {"/bin/sh", "-c", command}};
-  bench_->progress("building the candidate");
-  if (const ProcessResult result = bench_->launcher.run(candidate); !result.succeeded()) {
+  context_->progress("building the candidate");
+  if (const ProcessResult result = context_->launcher.run(candidate); !result.succeeded()) {
     throw CommandFailed("the build of the candidate", result);
   }
-  bench_->progress("building " + describe_baseline());
-  if (const ProcessResult result = bench_->launcher.run(counterpart(candidate)); !result.succeeded()) {
+  context_->progress("building " + describe_baseline());
+  if (const ProcessResult result = context_->launcher.run(counterpart(candidate)); !result.succeeded()) {
     throw CommandFailed(fmt::format("the build of {} {}", describe_baseline(), result.describe_ending()),
                         "--build must work in a fresh checkout, with no build folder and no untracked file",
                         result.log);
@@ -176,12 +176,12 @@ void BaselineTree::check_independence(const Recorder& base, Recorder& candidate)
   for (const fs::path file : files) {
     std::error_code missing;
     const bool just_built = fs::last_write_time(file, missing) >= checked_out_at_;
-    if (!is_within(file, bench_->scratch.path()) && (is_within(file, user_root_) || just_built)) {
+    if (!is_within(file, context_->scratch.path()) && (is_within(file, user_root_) || just_built)) {
       throw Error(fmt::format("the baseline ran code from outside its own checkout: {}", file.native()),
                   relative_paths_cure);
     }
   }
-  const auto is_own = [&](const fs::path& file) { return is_within(file, bench_->scratch.path()); };
+  const auto is_own = [&](const fs::path& file) { return is_within(file, context_->scratch.path()); };
   if (std::ranges::none_of(base.is_instrumented() ? base.code_files() : files, is_own)) {
     if (base.is_instrumented()) {
       throw Error(fmt::format("both sides ran the same code: {}", *base.code_files().begin()),

@@ -85,7 +85,12 @@ Evidence collect_gcov(const fs::path& folder, const Subject& subject, std::set<s
 
 Evidence collect_gmon(const fs::path& folder, const fs::path& trace, const Subject& subject,
                       std::set<std::string>& code_files) {
-  const auto traced = read_exec_trace(trace);
+  std::map<std::uint64_t, std::string> traced;
+  for (const TracedProgram& program : read_exec_trace(trace)) {
+    if (!program.forked) {
+      traced[program.process] = program.executable;
+    }
+  }
   const auto files = files_under(folder);
   const auto fallback = possible_executables(traced, files, subject);
   // Programs of one size look alike in their gmon files, so each one's files are read apart.

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "profgate/diff/patch.hpp"
-#include "profgate/record/workbench.hpp"
+#include "profgate/record/run_context.hpp"
 #include "profgate/util/output_file.hpp"
 #include "profgate/util/text.hpp"
 

@@ -61,8 +61,8 @@ Tool parse_tool(std::string_view name) {
   return static_cast<Tool>(found - tool_names.begin());
 }
 
-Recorder::Recorder(Workbench& bench, Subject subject)
-    : bench_(&bench), subject_(std::move(subject)), output_(bench.scratch.path() / "run") {
+Recorder::Recorder(RunContext& context, Subject subject)
+    : context_(&context), subject_(std::move(subject)), output_(context.scratch.path() / "run") {
   const std::string& folder = subject_.process.folder;
   if (!folder.empty() && !fs::is_directory(folder)) {
     throw Error(fmt::format("the folder of {} does not exist: {}", subject_.label, folder));
@@ -98,7 +98,8 @@ ProcessRequest Recorder::prepare_run(std::vector<std::string> profiler) const {
 ProcessUsage Recorder::run_natively() {
   ProcessRequest request = prepare_run();
   request.exec_trace = traced_ ? output_ / "trace" : "";
-  const ProcessResult result = bench_->launcher.run(request);
+  request.measured = true;
+  const ProcessResult result = context_->launcher.run(request);
   if (!result.succeeded()) {
     std::ranges::transform(request.words, request.words.begin(), shell_word);
     throw CommandFailed(fmt::format("{} ({})", subject_.label, join(request.words, " ")), result);
@@ -106,7 +107,11 @@ ProcessUsage Recorder::run_natively() {
   if (result.status.left_running) {
     warn("The command left processes running, which were ended; any profile of theirs is lost.");
   }
-  return {result.status.cpu_seconds, result.status.peak_bytes};
+  const ElapsedParts& elapsed = result.status.elapsed;
+  return {.cpu_seconds = result.status.cpu_seconds,
+          .peak_bytes = result.status.peak_bytes,
+          .elapsed_seconds = elapsed.blocked_seconds + elapsed.cpu_seconds / elapsed.parallelism,
+          .output_digest = result.status.output_digest};
 }
 
 /// Whether the last run wrote data of that kind, and it is wanted. The first run settles what `auto` means.
@@ -190,7 +195,7 @@ bool Recorder::count_run(double limit_seconds) {
   timeout = timeout > 0 ? timeout * worst_valgrind_slowdown + profiler_start_seconds : 0;
   const bool limited = limit_seconds > 0 && (timeout == 0 || limit_seconds < timeout);
   timeout = limited ? limit_seconds : timeout;
-  const ProcessResult result = bench_->launcher.run(request);
+  const ProcessResult result = context_->launcher.run(request);
   if (limited && result.status.ending == ProcessResult::Ending::timed_out) {
     return false;
   }
@@ -209,7 +214,7 @@ ProcessResult Recorder::run_under_perf() {
                                         fmt::format("--freq={}", sampling_rate(evidence_.usage.front())),
                                         "--output=" + data, "--"});
   request.timeout_seconds += request.timeout_seconds > 0 ? profiler_start_seconds : 0;
-  if (const ProcessResult result = bench_->launcher.run(request); !result.succeeded()) {
+  if (const ProcessResult result = context_->launcher.run(request); !result.succeeded()) {
     throw CommandFailed(fmt::format("under perf, {}", subject_.label), result);
   }
   ProcessResult script =

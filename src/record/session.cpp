@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "profgate/util/interrupt.hpp"
+#include "profgate/util/text.hpp"
 
 namespace profgate {
 namespace {
@@ -21,17 +22,36 @@ void require_installed(Tool profiler) {
   }
 }
 
+/// The names by which a command may print where it is.
+std::vector<std::string> own_paths_of(const ProcessRequest& process) {
+  std::vector<std::string> paths;
+  std::error_code missing;
+  paths.push_back(std::filesystem::canonical(process.folder.empty() ? "." : process.folder, missing));
+  paths.push_back(capture_output({"git", "rev-parse", "--show-toplevel"}, process.folder).value_or(""));
+  if (const std::string& name = process.words.front(); contains(name, "/")) {
+    const std::filesystem::path program = find_program(name, process.folder);
+    paths.insert(paths.end(), {name, program, program.parent_path()});
+  }
+  return paths;
+}
+
 }  // namespace
 
-Session::Session(Workbench& bench, std::vector<Subject> subjects)
-    : bench_(&bench),
+Session::Session(RunContext& context, std::vector<Subject> subjects)
+    : context_(&context),
       asked_(subjects.front().tool),
       perf_usable_(asked_ == Tool::automatic && !find_program("perf").empty()) {
   if (asked_ == Tool::callgrind || asked_ == Tool::perf) {
     require_installed(asked_);
   }
+  // Every side leaves out the same paths, since both may print one that lies in the other's folder.
+  std::vector<std::string> paths{context.scratch.path()};
+  for (const Subject& subject : subjects) {
+    std::ranges::move(own_paths_of(subject.process), std::back_inserter(paths));
+  }
   for (Subject& subject : subjects) {
-    sides_.emplace_back(bench, std::move(subject));
+    subject.process.own_paths = paths;
+    sides_.emplace_back(context, std::move(subject));
   }
 }
 
@@ -40,7 +60,7 @@ void Session::each_side(std::string_view activity, const std::function<void(Reco
   std::iota(order.begin(), order.end(), 0);
   std::ranges::shuffle(order, random_);
   for (const std::size_t side : order) {
-    bench_->progress(fmt::format("{}: {}", activity, sides_[side].subject().label));
+    context_->progress(fmt::format("{}: {}", activity, sides_[side].subject().label));
     run(sides_[side]);
   }
 }

@@ -75,6 +75,8 @@ void lay_out(auto& message, Is<Evidence> auto& evidence) {
   message.repeated(2, evidence.profiles);
   message.table(3, evidence.usage, &ProcessUsage::cpu_seconds, &ProcessUsage::peak_bytes);
   message.repeated(4, evidence.warnings);
+  message.added_column(5, evidence.usage, &ProcessUsage::elapsed_seconds);
+  message.added_column(6, evidence.usage, &ProcessUsage::output_digest);
 }
 
 /// Stored as one varint.

@@ -126,6 +126,7 @@ void validate(const Evidence& evidence) {
   for (const ProcessUsage& usage : evidence.usage) {
     check_amount(usage.cpu_seconds);
     check_amount(usage.peak_bytes);
+    check_amount(usage.elapsed_seconds);
   }
 }
 

@@ -32,6 +32,9 @@ class LauncherChannel {
     move(request.input);
     move(request.timeout_seconds);
     move(request.exec_trace);
+    move(request.measured);
+    move(request.only);
+    move(request.own_paths);
   }
 
   void move(ProcessResult& result) {

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -17,11 +18,14 @@
 #include <fstream>
 #include <iterator>
 #include <set>
+#include <span>
 
 #include "profgate/util/descriptor.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/exec_trace.hpp"
+#include "profgate/util/hash.hpp"
 #include "profgate/util/interrupt.hpp"
+#include "profgate/util/output_digest.hpp"
 
 namespace profgate {
 namespace {
@@ -31,6 +35,8 @@ using Ending = ProcessResult::Ending;
 constexpr std::size_t process_log_bytes = 4096;
 /// How long a process gets to finish by itself, and then to obey SIGTERM.
 constexpr double process_grace_seconds = 2;
+/// Linux's default.
+constexpr std::size_t pipe_bytes = std::size_t{1} << 16U;
 
 struct Pipe {
   Pipe() {
@@ -42,15 +48,13 @@ struct Pipe {
     writer = Descriptor(ends[1]);
   }
 
-  /// Appends what is waiting, and closes the pipe at its end.
-  void read_into(std::string& text) {
-    std::array<char, std::size_t{1} << 16U> buffer;
+  /// What is waiting. Closes the pipe at its end.
+  std::string_view read(std::span<char> buffer) {
     const auto size = ::read(reader.get(), buffer.data(), buffer.size());
-    if (size > 0) {
-      text.append(buffer.data(), static_cast<std::size_t>(size));
-    } else if (size == 0 || errno != EINTR) {
+    if (size == 0 || (size < 0 && errno != EINTR)) {
       reader = Descriptor();
     }
+    return {buffer.data(), size > 0 ? static_cast<std::size_t>(size) : 0};
   }
 
   Descriptor reader;
@@ -115,23 +119,30 @@ std::set<pid_t> own_children() {
 /// A started program and its process group.
 class RunningProgram {
  public:
-  explicit RunningProgram(const ProcessRequest& request) {
+  explicit RunningProgram(const ProcessRequest& request)
+      : request_(request), digests_{OutputDigest(request.own_paths), OutputDigest(request.own_paths)} {
     // Orphans become our children, so that they can be waited for and their time counted.
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     std::signal(SIGCHLD, SIG_DFL);
     ExecList words(request.words);
     ExecList variables(environment_for(request));
     Pipe failure;
+    if (request.measured) {
+      queued_before_ = own_queued_seconds();
+      clock_.emplace(request.only);
+    }
     leader_ = ::fork();
     if (leader_ < 0) {
       throw error_from_errno("cannot start a command");
     }
     if (leader_ == 0) {
-      become_program(request, words.data(), variables.data(), (request.capture ? output_ : log_).writer.get(),
-                     log_.writer.get(), failure.writer.get());
+      become_program(request, words.data(), variables.data(),
+                     (request.capture || request.measured ? output_ : log_).writer.get(), log_.writer.get(),
+                     failure.writer.get());
       const int code = errno;
       ::_exit(::write(failure.writer.get(), &code, sizeof code) > 0 ? 127 : 126);
     }
+    leader_end_ = Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, leader_, 0)));
     for (Pipe* pipe : {&failure, &output_, &log_}) {
       pipe->writer = Descriptor();
     }
@@ -140,9 +151,14 @@ class RunningProgram {
     }
   }
 
-  ProcessResult finish(double timeout_seconds, const std::function<bool()>& cancelled) {
+  ProcessResult finish(const std::function<bool()>& cancelled) {
     const auto must_stop = [&] { return interrupted() || (cancelled && cancelled()); };
-    wait_until(timeout_seconds, [&] { return leader_ended_ || must_stop(); });
+    wait_until(request_.timeout_seconds, [&] { return leader_ended_ || must_stop(); });
+    leader_end_ = Descriptor();
+    if (clock_) {
+      result_.status.elapsed = clock_->parts(result_.status.cpu_seconds);
+      clock_.reset();
+    }
     if (!leader_ended_) {
       result_.status.ending = Ending::timed_out;
       end_group();
@@ -153,6 +169,10 @@ class RunningProgram {
     }
     // Bounded, since a daemon that left the group may hold the pipes and go on writing.
     for (int i = 0; i < 64 && collect_output(0); ++i) {
+    }
+    if (request_.measured) {
+      result_.status.output_digest =
+          hash_combine(hash_combine(1, digests_[0].finish()), digests_[1].finish()) | 1U;
     }
     return std::move(result_);
   }
@@ -166,33 +186,78 @@ class RunningProgram {
       if (seconds > 0 && waited.count() >= seconds) {
         return false;
       }
-      collect_output(log_.reader ? 20 : 1);
+      if (clock_) {
+        watch();
+      } else {
+        collect_output(log_.reader ? 0.02 : 0.001);
+      }
     }
     return true;
   }
 
+  /// Waits for output, the next sample or the leader's end.
+  void watch() {
+    queued_before_ = own_queued_seconds();
+    filled_pipe_ = false;
+    collect_output(std::max(0.0, clock_->seconds_to_next_sample()));
+    const double now = clock_->seconds_since_start();
+    const double waited = now - std::exchange(watched_at_, now);
+    clock_->leave_out(filled_pipe_ ? waited : 0);
+    if (clock_->seconds_to_next_sample() <= 0) {
+      sample();
+    }
+  }
+
+  void sample() {
+    std::vector<pid_t> roots;
+    std::ranges::set_difference(own_children(), earlier_children_, std::back_inserter(roots));
+    clock_->sample(roots.empty() ? std::vector{leader_} : std::move(roots));
+  }
+
   /// False if nothing arrived in time.
-  bool collect_output(int milliseconds) {
-    std::array<pollfd, 2> pipes{
-        {{.fd = output_.reader.get(), .events = POLLIN}, {.fd = log_.reader.get(), .events = POLLIN}}};
-    if (::poll(pipes.data(), pipes.size(), milliseconds) <= 0) {
+  bool collect_output(double seconds) {
+    std::array<pollfd, 3> events{{{.fd = output_.reader.get(), .events = POLLIN},
+                                  {.fd = log_.reader.get(), .events = POLLIN},
+                                  {.fd = leader_end_.get(), .events = POLLIN}}};
+    const timespec timeout{.tv_nsec = static_cast<long>(std::min(seconds, 0.1) * 1e9)};
+    if (::ppoll(events.data(), events.size(), &timeout, nullptr) <= 0) {
       return false;
     }
-    if (pipes[0].revents != 0) {
-      output_.read_into(result_.output);
-    }
-    if (pipes[1].revents != 0) {
-      log_.read_into(result_.log);
-      result_.log.erase(0, result_.log.size() - std::min(result_.log.size(), process_log_bytes));
+    std::array<char, pipe_bytes> buffer;
+    for (const std::size_t stream : {0U, 1U}) {
+      const auto text = events[stream].revents == 0 ? "" : (stream == 0 ? output_ : log_).read(buffer);
+      filled_pipe_ = filled_pipe_ || text.size() > pipe_bytes / 2;  // Its pages need not be full.
+      if (request_.measured) {
+        digests_[stream].add(text);
+      }
+      if (stream == 0 && request_.capture) {
+        result_.output += text;
+      } else {
+        result_.log += text.substr(text.size() - std::min(text.size(), process_log_bytes));
+        result_.log.erase(0, result_.log.size() - std::min(result_.log.size(), process_log_bytes));
+      }
     }
     return true;
+  }
+
+  /// A process of the group that has ended, and is not reaped yet. 0 if all run; negative if none is left.
+  [[nodiscard]] pid_t next_ended() const {
+    siginfo_t ended{};
+    return ::waitid(P_PGID, static_cast<id_t>(leader_), &ended, WEXITED | WNOHANG | WNOWAIT) == 0
+               ? ended.si_pid
+               : -1;
   }
 
   void reap() {
     int status = 0;
     rusage usage{};
     pid_t ended = 0;
-    while ((ended = ::wait4(-leader_, &status, WNOHANG, &usage)) > 0) {
+    while ((ended = next_ended()) > 0) {
+      if (ended == leader_ && clock_) {
+        clock_->leave_out(own_queued_seconds() - queued_before_);
+        sample();
+      }
+      ::wait4(ended, &status, 0, &usage);
       account_for(usage);
       if (ended == leader_ && result_.status.ending == Ending::exited) {
         result_.status.ending = WIFSIGNALED(status) ? Ending::killed : Ending::exited;
@@ -235,6 +300,13 @@ class RunningProgram {
     }
   }
 
+  const ProcessRequest& request_;
+  std::array<OutputDigest, 2> digests_;
+  std::optional<ElapsedClock> clock_;  ///< While the leader of a measured program runs.
+  double watched_at_ = 0;
+  bool filled_pipe_ = false;  ///< The program may have had to wait until its output was read.
+  double queued_before_ = 0;  ///< own_queued_seconds() before the last wait.
+  Descriptor leader_end_;     ///< Readable once the leader has ended.
   std::set<pid_t> earlier_children_ = own_children();
   Pipe output_;
   Pipe log_;
@@ -262,7 +334,7 @@ std::string ProcessResult::describe_ending() const {
 
 ProcessResult run_process(const ProcessRequest& request, const std::function<bool()>& cancelled) {
   throw_if_interrupted();
-  ProcessResult result = RunningProgram(request).finish(request.timeout_seconds, cancelled);
+  ProcessResult result = RunningProgram(request).finish(cancelled);
   throw_if_interrupted();
   return result;
 }

@@ -11,8 +11,8 @@ namespace profgate {
 
 class BaselineTree {
  public:
-  /// Checks out the merge base of HEAD and `ref`, or with `exact`, `ref` itself, in the bench's folder.
-  BaselineTree(Workbench& bench, const std::string& ref, bool exact);
+  /// Checks out the merge base of HEAD and `ref`, or with `exact`, `ref` itself, in the scratch folder.
+  BaselineTree(RunContext& context, const std::string& ref, bool exact);
 
   /// Runs a shell command line in both trees.
   void build(const std::string& command);
@@ -34,7 +34,7 @@ class BaselineTree {
   [[nodiscard]] std::vector<std::string> missing_inputs(const ProcessRequest& candidate) const;
   [[nodiscard]] std::string describe_baseline() const;
 
-  Workbench* bench_;
+  RunContext* context_;
   std::filesystem::path user_root_;
   std::vector<std::string> user_root_spellings_;  ///< Also the one through the symbolic links in $PWD.
   std::filesystem::path root_;

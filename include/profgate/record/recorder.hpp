@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "profgate/model/evidence.hpp"
-#include "profgate/record/workbench.hpp"
+#include "profgate/record/run_context.hpp"
 
 namespace profgate {
 
@@ -28,7 +28,7 @@ struct Subject {
 /// Every method throws if the command fails, or writes no profile where one is due.
 class Recorder {
  public:
-  Recorder(Workbench& bench, Subject subject);
+  Recorder(RunContext& context, Subject subject);
 
   /// Runs the command as it is. Adds its CPU time and peak memory, and what its instrumentation wrote.
   void time_run();
@@ -59,7 +59,7 @@ class Recorder {
   void require_profiles(const Evidence& run) const;
   void add_profiler_run(Evidence run);
 
-  Workbench* bench_;
+  RunContext* context_;
   Subject subject_;
   std::filesystem::path output_;  ///< The same for both sides, so that their environments are.
   Evidence evidence_;

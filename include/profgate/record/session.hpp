@@ -13,7 +13,7 @@ namespace profgate {
 class Session {
  public:
   /// The subjects name the same tool.
-  Session(Workbench& bench, std::vector<Subject> subjects);
+  Session(RunContext& context, std::vector<Subject> subjects);
 
   /// A round for time, memory and instrumentation.
   void time_round();
@@ -39,7 +39,7 @@ class Session {
   std::string try_round_under(Tool profiler, double count_limit_seconds = 0);
   void require_same_instrumentation() const;
 
-  Workbench* bench_;
+  RunContext* context_;
   std::vector<Recorder> sides_;
   Tool asked_;
   Tool profiler_ = Tool::automatic;

@@ -1,10 +1,13 @@
 // Runs other programs. No shell is involved, so every word stays data.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "profgate/util/elapsed_clock.hpp"
 
 namespace profgate {
 
@@ -18,6 +21,9 @@ struct ProcessRequest {
   bool capture = false;             ///< Keep all of its standard output, apart from the log.
   /// If set, a file that gets the executable of each of its processes; see read_exec_trace.
   std::string exec_trace;
+  bool measured = false;               ///< Find its elapsed time and the digest of its output.
+  std::vector<std::string> only;       ///< As for ElapsedClock.
+  std::vector<std::string> own_paths;  ///< As for OutputDigest.
 };
 
 struct ProcessResult {
@@ -28,6 +34,8 @@ struct ProcessResult {
     bool left_running = false;  ///< It left processes behind, which were ended.
     double cpu_seconds = 0;     ///< User and system time, its children included.
     double peak_bytes = 0;      ///< Of its largest process; never below the caller's size (see Launcher).
+    ElapsedParts elapsed;       ///< If measured; up to the end of its first process.
+    std::uint64_t output_digest = 0;  ///< If measured, never 0.
   };
 
   Status status;

@@ -1,4 +1,6 @@
 // One profile as JSON; docs/json.md lists the fields.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "profgate/symbols/name.hpp"
@@ -161,6 +163,10 @@ std::string profile_json(const EvidenceView& view, const RenderOptions& /*option
         json.flat_object([&] {
           json.member("cpu_time", usage.cpu_seconds);
           json.member("peak_memory", usage.peak_bytes);
+          if (usage.output_digest != 0) {
+            json.member("elapsed_time", usage.elapsed_seconds);
+            json.member("output_digest", fmt::format("{:016x}", usage.output_digest));
+          }
         });
       }
     });

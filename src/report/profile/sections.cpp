@@ -183,6 +183,9 @@ Section usage_section(const Evidence& evidence) {
   };
   if (!evidence.usage.empty()) {
     add("CPU time", &ProcessUsage::cpu_seconds, "seconds");
+    if (evidence.usage.front().elapsed_seconds > 0) {
+      add("elapsed time", &ProcessUsage::elapsed_seconds, "seconds");
+    }
     add("peak memory", &ProcessUsage::peak_bytes, "bytes");
   }
   return section;

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
+#include "profgate/record/run_context.hpp"
 #include "profgate/record/sequential.hpp"
-#include "profgate/record/workbench.hpp"
 
 namespace profgate {
 namespace {

@@ -93,7 +93,7 @@ class EvidenceListing {
     std::ranges::for_each(items, [&](const Item& item) { add(item); });
   }
   void add(StringId id) { put(static_cast<int>(id), strings_->text(id)); }
-  void add(const ProcessUsage& u) { put(u.cpu_seconds, u.peak_bytes); }
+  void add(const ProcessUsage& u) { put(u.cpu_seconds, u.peak_bytes, u.elapsed_seconds, u.output_digest); }
   void add(const Metric& m) { put(m.name, m.unit, static_cast<int>(m.kind), m.sample_cost, m.has_self); }
   void add(const Function& f) { put(f.symbol, f.file, f.object, f.line, f.end_line); }
   void add(const Alias& a) { put(a.function, a.symbol); }

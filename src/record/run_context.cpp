@@ -1,4 +1,4 @@
-#include "profgate/record/workbench.hpp"
+#include "profgate/record/run_context.hpp"
 
 #include <fmt/core.h>
 

@@ -13,7 +13,7 @@
 namespace profgate {
 
 /// Make it first, while profgate is small (see Launcher), and after defer_interrupts().
-struct Workbench {
+struct RunContext {
   /// Told what is about to happen.
   std::function<void(std::string_view)> progress;
   TemporaryFolder scratch{};

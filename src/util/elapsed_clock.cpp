@@ -1,0 +1,151 @@
+#include "profgate/util/elapsed_clock.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sched.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <filesystem>
+#include <utility>
+
+#include "profgate/util/descriptor.hpp"
+#include "profgate/util/exec_trace.hpp"
+#include "profgate/util/text.hpp"
+
+namespace profgate {
+namespace {
+
+/// Off the beat of the kernel's tick, and of a program's round timeouts.
+constexpr double least_sample_interval = 0.0013;
+/// Sampling takes at most this share of one processor, however many threads there are.
+constexpr double sampling_share = 0.05;
+
+/// Empty if the thread has gone.
+std::string read_proc_file(const std::string& path) {
+  std::array<char, 4096> buffer;
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const auto size = file ? ::read(file.get(), buffer.data(), buffer.size()) : 0;
+  return {buffer.data(), size > 0 ? static_cast<std::size_t>(size) : 0};
+}
+
+// 7645771 120433 12: nanoseconds on a processor, nanoseconds waiting for one, and turns.
+std::pair<double, double> ran_and_queued(const std::string& thread) {
+  const std::string text = read_proc_file(thread + "/schedstat");
+  char* rest = nullptr;
+  const double ran = std::strtod(text.c_str(), &rest);
+  return {ran / 1e9, std::strtod(rest, nullptr) / 1e9};
+}
+
+// 4721 (my app) R 4720 ...
+char thread_state(const std::string& thread) {
+  const std::string text = read_proc_file(thread + "/stat");
+  const auto name_end = text.rfind(") ");
+  return name_end == std::string::npos ? 'Z' : text[name_end + 2];
+}
+
+bool sleeps_on_timer(const std::string& thread) {
+  const long call = std::strtol(read_proc_file(thread + "/syscall").c_str(), nullptr, 10);
+  return call == SYS_nanosleep || call == SYS_clock_nanosleep;
+}
+
+double own_cpu_seconds() {
+  timespec time{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
+
+}  // namespace
+
+double own_queued_seconds() { return ran_and_queued("/proc/thread-self").second; }
+
+struct ElapsedClock::Moment {
+  struct Threads {
+    int alive = 0;
+    int runnable = 0;
+    int on_timer = 0;
+  };
+  Threads watched;
+  Threads others;
+  cpu_set_t processors{};  ///< Those that the watched, runnable threads may use.
+};
+
+ElapsedClock::ElapsedClock(std::vector<std::string> only) : only_(std::move(only)) {}
+
+double ElapsedClock::seconds_since_start() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+double ElapsedClock::seconds_to_next_sample() const { return next_sample_at_ - seconds_since_start(); }
+
+void ElapsedClock::look_at(pid_t process, double interval, Moment& moment, std::vector<pid_t>& children) {
+  const bool is_watched = only_.empty() || is_one_of(executable_of(process), only_);
+  Moment::Threads& tally = is_watched ? moment.watched : moment.others;
+  std::error_code gone;
+  for (std::filesystem::directory_iterator entry(fmt::format("/proc/{}/task", process), gone), end;
+       entry != end; entry.increment(gone)) {
+    const std::string& folder = entry->path().native();
+    const char state = thread_state(folder);
+    const bool runnable = state == 'R' || state == 't';
+    tally.alive += state != 'Z' ? 1 : 0;
+    tally.runnable += runnable ? 1 : 0;
+    tally.on_timer += !only_.empty() && state == 'S' && sleeps_on_timer(folder) ? 1 : 0;
+    for (const std::string list = read_proc_file(folder + "/children"); const auto child : split(list, ' ')) {
+      if (const auto id = parse_u64(child)) {
+        children.push_back(static_cast<pid_t>(*id));
+      }
+    }
+    if (!is_watched) {
+      continue;
+    }
+    const auto id = static_cast<pid_t>(parse_u64(base_name(folder)).value_or(0));
+    Thread& thread = threads_[id];
+    if (const auto [ran, queued] = ran_and_queued(folder); ran + queued > thread.ran + thread.queued) {
+      thread = {
+          .ran = ran, .queued = queued, .uncounted = runnable ? interval / 2 : 0, .traced = thread.traced};
+    } else if (runnable) {
+      (state == 't' ? thread.traced : thread.uncounted) += interval;
+    }
+    if (cpu_set_t allowed; runnable && ::sched_getaffinity(id, sizeof allowed, &allowed) == 0) {
+      CPU_OR(&moment.processors, &moment.processors, &allowed);
+    }
+  }
+}
+
+void ElapsedClock::sample(std::vector<pid_t> processes) {
+  const double cpu_before = own_cpu_seconds();
+  const double now = seconds_since_start();
+  const double interval = now - std::exchange(sampled_at_, now);
+  Moment moment;
+  for (std::size_t i = 0; i < processes.size(); ++i) {  // The list grows.
+    look_at(processes[i], interval, moment, processes);
+  }
+  const auto& [watched, others, processors] = moment;
+  if (watched.runnable > 0) {
+    busy_ += interval;
+    runnable_ += interval * watched.runnable;
+    usable_ += interval * std::clamp(CPU_COUNT(&processors), 1, watched.runnable);
+  } else if (watched.on_timer > 0 || (watched.alive > 0 && others.runnable + others.on_timer == 0)) {
+    blocked_ += interval;
+  }
+  next_sample_at_ = now + std::max(least_sample_interval, (own_cpu_seconds() - cpu_before) / sampling_share);
+}
+
+ElapsedParts ElapsedClock::parts(double cpu_seconds) const {
+  double ran = 0;
+  double wanted = 0;
+  for (const auto& [id, thread] : threads_) {
+    ran += thread.ran;
+    wanted += thread.ran + thread.queued + thread.uncounted + thread.traced;
+  }
+  ran = std::max(ran, cpu_seconds);
+  const double overlap = busy_ > 0 ? runnable_ / busy_ : 1;
+  const double blocked = only_.empty() ? sampled_at_ - std::max(wanted, ran) / overlap : blocked_;
+  return {.blocked_seconds = std::max(0.0, blocked - left_out_),
+          .cpu_seconds = ran,
+          .parallelism = busy_ > 0 ? usable_ / busy_ : 1};
+}
+
+}  // namespace profgate

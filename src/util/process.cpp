@@ -108,7 +108,9 @@ void become_program(const ProcessRequest& request, char** words, char** variable
   if (!request.exec_trace.empty()) {
     continue_traced(request.exec_trace, failure);
   }
-  ::execvpe(*words, words, variables);
+  if (!request.before_exec || request.before_exec()) {
+    ::execvpe(*words, words, variables);
+  }
 }
 
 std::set<pid_t> own_children() {

@@ -1,0 +1,1 @@
+profgate_module(counter USES model symbols LIBRARIES Boost::headers dep::elf dep::zydis)

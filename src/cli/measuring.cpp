@@ -70,11 +70,12 @@ void print_log_tail(std::string_view log) {
 
 MeasureOptions::MeasureOptions(Options& options) {
   options.value("tool", "TOOL", "auto (default), gprof, gcov, callgrind or perf", tool_)
-      .value("timeout", "TIME", "give up if one run takes longer, such as 30s or 5m", timeout_);
+      .value("timeout", "TIME", "give up if one run takes longer, such as 30s or 5m", timeout_)
+      .value("only", "PROGRAM", "judge only the processes of this executable, by its name or path", only_);
 }
 
 Subject MeasureOptions::subject(std::string label, std::vector<std::string> words) const {
-  Subject subject{.label = std::move(label), .tool = parse_tool(tool_)};
+  Subject subject{.label = std::move(label), .tool = parse_tool(tool_), .only = only_};
   subject.process.words = std::move(words);
   subject.process.timeout_seconds = timeout_.empty() ? 0 : parse_duration("timeout", timeout_);
   if (input_is_a_file()) {

@@ -10,7 +10,7 @@
 
 namespace profgate::cli {
 
-/// --tool and --timeout.
+/// --tool, --timeout and --only.
 class MeasureOptions {
  public:
   explicit MeasureOptions(Options& options);
@@ -21,6 +21,7 @@ class MeasureOptions {
  private:
   std::string tool_ = "auto";
   std::string timeout_;
+  std::string only_;
 };
 
 /// "90", "500ms", "60s", "5m" or "1h", in seconds and above 0.

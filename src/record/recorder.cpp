@@ -1,17 +1,27 @@
 #include "profgate/record/recorder.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/inotify.h>
 
 #include <algorithm>
 #include <array>
+#include <csignal>
+#include <thread>
+#include <tuple>
+#include <utility>
 
 #include "profgate/model/combine.hpp"
 #include "profgate/readers/load.hpp"
+#include "profgate/util/exec_trace.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/output_file.hpp"
 #include "profgate/util/shell_word.hpp"
 #include "profgate/util/text.hpp"
 #include "record/collect.hpp"
+#include "record/file_watch.hpp"
+#include "record/instrumentation.hpp"
+#include "record/processes.hpp"
 
 namespace profgate {
 namespace {
@@ -45,6 +55,31 @@ int sampling_rate(const ProcessUsage& usage) {
   return usage.cpu_seconds < 100 ? 199 : 19;
 }
 
+/// After an exec, callgrind numbers its dumps from 1 again, and would overwrite those of the program before.
+/// So each numbered dump, such as callgrind.4721.1, gets a name of its own as soon as it is written.
+void rename_dumps(const std::stop_token& stop, record::FileWatch watch) {
+  for (std::size_t count = 0; !stop.stop_requested();) {
+    for (const fs::path& file : watch.take(20)) {
+      if (std::error_code gone; file.stem().has_extension()) {
+        fs::rename(file, file.parent_path() / fmt::format("part{:06}", ++count), gone);
+      }
+    }
+  }
+}
+
+/// For the ways in which valgrind fails on a program that is sound.
+std::string_view valgrind_cure(const ProcessResult& result) {
+  if (contains(result.log, "corrupted debuginfo")) {
+    return "this valgrind cannot read the program's DWARF 5; build with -gdwarf-4, or use --tool perf";
+  }
+  if (result.status.code == SIGILL || result.status.code == 128 + SIGILL) {
+    return "valgrind lacks an instruction that the program uses; build without -march=native and the like, "
+           "or "
+           "use --tool perf";
+  }
+  return "";
+}
+
 bool has_profile(const Evidence& evidence, Tool tool) {
   return std::ranges::count(evidence.profiles, name_of(tool), &Profile::tool) > 0;
 }
@@ -66,6 +101,12 @@ Recorder::Recorder(RunContext& context, Subject subject)
   const std::string& folder = subject_.process.folder;
   if (!folder.empty() && !fs::is_directory(folder)) {
     throw Error(fmt::format("the folder of {} does not exist: {}", subject_.label, folder));
+  }
+  scratch_ = Descriptor(::open(context.scratch.path().c_str(), O_PATH | O_CLOEXEC));
+  if (!subject_.only.empty()) {
+    traced_ = true;
+    subject_.process.only = {subject_.only, find_program(subject_.only, folder)};
+    std::erase(subject_.process.only, "");
   }
 }
 
@@ -89,8 +130,14 @@ ProcessRequest Recorder::prepare_run(std::vector<std::string> profiler) const {
   ProcessRequest request = subject_.process;
   request.words.insert(request.words.begin(), std::move_iterator(profiler.begin()),
                        std::move_iterator(profiler.end()));
+  // GCC replaces "%p" with the process id, and has no way to write a percent sign.
+  fs::path gcov =
+      contains(output_.native(), "%")
+          ? fs::path(fmt::format("/proc/{}/fd/{}", ::getpid(), scratch_.get())) / output_.filename()
+          : output_;
+  gcov /= subject_.only.empty() ? "gcov" : "gcov/%p";
   request.environment.insert(request.environment.end(),
-                             {"GCOV_PREFIX=" + (output_ / "gcov").native(), "GCOV_PREFIX_STRIP",
+                             {"GCOV_PREFIX=" + gcov.native(), "GCOV_PREFIX_STRIP",
                               "GMON_OUT_PREFIX=" + (output_ / "gmon/gmon").native()});
   return request;
 }
@@ -107,24 +154,68 @@ ProcessUsage Recorder::run_natively() {
   if (result.status.left_running) {
     warn("The command left processes running, which were ended; any profile of theirs is lost.");
   }
+  if (fs::space(output_).available == 0) {
+    throw Error(fmt::format("there is no space left for profiles in {}", output_.native()),
+                "make room there, or set TMPDIR to another folder");
+  }
+  outlived_ = outlived_ || result.status.outlived;
+  programs_.insert(result.programs.begin(), result.programs.end());
+  threaded_programs_.insert(result.threaded_programs.begin(), result.threaded_programs.end());
+  if (subject_.only.empty()) {
+    programs_.insert(find_program(request.words.front(), request.folder));
+  }
+  programs_.erase(executable_of(::getpid()));  // The tracer.
   const ElapsedParts& elapsed = result.status.elapsed;
-  return {.cpu_seconds = result.status.cpu_seconds,
-          .peak_bytes = result.status.peak_bytes,
-          .elapsed_seconds = elapsed.blocked_seconds + elapsed.cpu_seconds / elapsed.parallelism,
-          .output_digest = result.status.output_digest};
+  ProcessUsage usage{.cpu_seconds = result.status.cpu_seconds,
+                     .peak_bytes = result.status.peak_bytes,
+                     .elapsed_seconds = elapsed.blocked_seconds + elapsed.cpu_seconds / elapsed.parallelism,
+                     .output_digest = result.status.output_digest};
+  if (!subject_.only.empty()) {
+    restrict_to_program(usage, elapsed);
+  }
+  return usage;
+}
+
+/// Also removes the gcov and gprof data of the other processes.
+void Recorder::restrict_to_program(ProcessUsage& usage, const ElapsedParts& elapsed) {
+  const auto trace = read_exec_trace(output_ / "trace");
+  if (trace.empty()) {
+    throw Error("--only needs ptrace, which is forbidden here",
+                "allow ptrace (in Docker, --cap-add=SYS_PTRACE), or leave out --only");
+  }
+  std::vector<std::string> others;
+  bool ran = false;
+  usage.cpu_seconds = usage.peak_bytes = 0;
+  for (const TracedProgram& program : trace) {
+    if (is_one_of(program.executable, subject_.process.only)) {
+      ran = true;
+      programs_.insert(program.executable);
+      usage.cpu_seconds += program.cpu_seconds;
+      usage.peak_bytes = std::max(usage.peak_bytes, program.peak_bytes);
+    } else {
+      add_once(others, as_code(base_name(program.executable)));
+    }
+  }
+  if (!ran) {
+    throw Error(fmt::format("no process of {} ran {}", subject_.label, as_code(subject_.only)),
+                "give --only the name or the path of an executable, not of a script; it ran " +
+                    join(first_items(others, 10), ", "));
+  }
+  usage.elapsed_seconds = elapsed.blocked_seconds + usage.cpu_seconds / elapsed.parallelism;
+  record::remove_other_data(output_, trace, subject_.process.only);
 }
 
 /// Whether the last run wrote data of that kind, and it is wanted. The first run settles what `auto` means.
 bool Recorder::collects(Tool tool) const {
   const bool wanted = subject_.tool == tool ||
                       (subject_.tool == Tool::automatic && (evidence_.usage.empty() || runs_of(tool) > 0));
-  return wanted && !fs::is_empty(output_ / (tool == Tool::gcov ? "gcov" : "gmon"));
+  return wanted && !record::files_under(output_ / (tool == Tool::gcov ? "gcov" : "gmon")).empty();
 }
 
 /// False if only a trace can tell which programs wrote the files.
 bool Recorder::read_direct_gmon(Evidence& run) {
   const bool can_trace = !traced_ && subject_.executables.empty();
-  if (can_trace && record::files_under(output_ / "gmon").size() > 1) {
+  if (!traced_ && record::files_under(output_ / "gmon").size() > 1) {
     return false;
   }
   try {
@@ -152,6 +243,24 @@ void Recorder::require_profiles(const Evidence& run) const {
   }
 }
 
+/// Traces one more run, if that is the only way to tell whether a fork or an exec spoiled the counts.
+void Recorder::check_processes(Evidence& run) {
+  bool has_trace = traced_;
+  for (Profile& profile : run.profiles) {
+    if (!record::may_lose_track(profile, programs_)) {
+      continue;
+    }
+    if (!std::exchange(has_trace, true)) {
+      ProcessRequest request = prepare_run();
+      request.exec_trace = output_ / "trace";
+      std::ignore = context_->launcher.run(request);  // A leak checker fails it, but only at the end.
+    }
+    if (const auto defect = record::process_defect(profile, read_exec_trace(output_ / "trace"))) {
+      profile.defects.push_back(*defect);
+    }
+  }
+}
+
 void Recorder::time_run() {
   ProcessUsage usage = run_natively();
   Evidence run;
@@ -164,12 +273,21 @@ void Recorder::time_run() {
     add_runs(run, record::collect_gcov(output_ / "gcov", subject_, code_files_));
   }
   require_profiles(run);
+  if (evidence_.usage.empty()) {
+    check_processes(run);
+  }
   run.usage = {usage};
   run.provenance = evidence_.provenance;
   for (const Profile& profile : run.profiles) {  // The measured code's compiler, rather than a wrapper's.
     run.provenance.compiler = profile.compiler.empty() ? run.provenance.compiler : profile.compiler;
   }
   add_runs(evidence_, std::move(run));
+  for (Profile& profile : evidence_.profiles) {
+    const bool may_race = profile.tool == name_of(Tool::gcov) && profile.defects.empty();
+    if (const auto defect = may_race ? record::race_defect(profile, threaded_programs_) : std::nullopt) {
+      profile.defects.push_back(*defect);
+    }
+  }
 }
 
 void Recorder::add_profiler_run(Evidence run) {
@@ -186,22 +304,33 @@ void Recorder::add_profiler_run(Evidence run) {
 bool Recorder::count_run(double limit_seconds) {
   const fs::path folder = output_ / "callgrind";
   // Options from the user's own files and variables could turn counting off, or send the data elsewhere.
-  ProcessRequest request =
-      prepare_run({"valgrind", "--command-line-only=yes", "--tool=callgrind", "--quiet",
-                   "--trace-children=yes", "--vgdb=no", "--demangle=no",
-                   "--callgrind-out-file=" + with_percents_doubled(folder.native()) + "/callgrind.%p", "--"});
+  ProcessRequest request = prepare_run(
+      {"valgrind", "--command-line-only=yes", "--tool=callgrind", "--quiet", "--trace-children=yes",
+       "--vgdb=no", "--demangle=no",
+       // A dump clears the counts, so a child does not repeat them and an exec does not lose them.
+       "--dump-before=fork", "--dump-before=vfork", "--dump-before=posix_spawn@*",
+       "--dump-before=posix_spawnp@*", "--dump-before=posix_spawn", "--dump-before=posix_spawnp",
+       "--dump-before=execve", "--dump-before=fexecve",
+       "--callgrind-out-file=" + with_percents_doubled(folder.native()) + "/callgrind.%p", "--"});
   request.environment.emplace_back(no_symbol_downloads);
   double& timeout = request.timeout_seconds;
   timeout = timeout > 0 ? timeout * worst_valgrind_slowdown + profiler_start_seconds : 0;
   const bool limited = limit_seconds > 0 && (timeout == 0 || limit_seconds < timeout);
   timeout = limited ? limit_seconds : timeout;
+  record::FileWatch dumps;
+  dumps.add(folder, IN_CLOSE_WRITE);
+  std::jthread renamer(rename_dumps, std::move(dumps));
   const ProcessResult result = context_->launcher.run(request);
+  renamer = {};
   if (limited && result.status.ending == ProcessResult::Ending::timed_out) {
     return false;
   }
   if (!result.succeeded()) {
-    throw CommandFailed(fmt::format("under callgrind, {}", subject_.label), result);
+    const CommandFailed failure(fmt::format("under callgrind, {}", subject_.label), result);
+    const auto cure = valgrind_cure(result);
+    throw CommandFailed(failure.what(), cure.empty() ? failure.cure() : cure, result.log);
   }
+  record::keep_chosen_dumps(folder, subject_.process.only);
   add_profiler_run(load_evidence(folder, {.one_run = true}));
   return true;
 }
@@ -213,12 +342,20 @@ ProcessResult Recorder::run_under_perf() {
                                         "--no-bpf-event", "--event=cpu-clock", "--call-graph=dwarf,2048",
                                         fmt::format("--freq={}", sampling_rate(evidence_.usage.front())),
                                         "--output=" + data, "--"});
+  if (outlived_) {
+    // perf stops with its first process. So that one waits for a lock, which all the others inherit.
+    request.words.insert(
+        request.words.end() - std::ssize(subject_.process.words),
+        {"/bin/sh", "-c", R"((flock 9; exec "$@") 9>"$0"; status=$?; flock -w 2 "$0" true; exit $status)",
+         output_ / "lock"});
+  }
   request.timeout_seconds += request.timeout_seconds > 0 ? profiler_start_seconds : 0;
   if (const ProcessResult result = context_->launcher.run(request); !result.succeeded()) {
     throw CommandFailed(fmt::format("under perf, {}", subject_.label), result);
   }
   ProcessResult script =
-      run_process({.words = {"perf", "script", "--no-demangle", "--no-inline", "--input=" + data},
+      run_process({.words = {"perf", "script", "--no-demangle", "--no-inline", "--show-task-events",
+                             "--show-mmap-events", "--fields=+pid", "--input=" + data},
                    .environment = {no_symbol_downloads},
                    .capture = true});
   if (!script.succeeded()) {
@@ -237,8 +374,9 @@ void Recorder::sample_run() {
     }
     script = run_under_perf();
   }
-  if (!trim(script.output).empty()) {
-    write_file(output_ / "perf.txt", script.output);
+  if (const auto samples = record::chosen_samples(script.output, subject_.process.only);
+      !trim(samples).empty()) {
+    write_file(output_ / "perf.txt", samples);
     add_profiler_run(load_evidence(output_ / "perf.txt", {.programs_are_current = true}));
   } else if (runs_of(Tool::perf) > 0) {
     std::ranges::find(evidence_.profiles, name_of(Tool::perf), &Profile::tool)->add_run();

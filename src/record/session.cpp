@@ -109,7 +109,9 @@ std::string Session::try_round_under(Tool profiler, double count_limit_seconds) 
       side.forget(profiler);
     }
     perf_usable_ = perf_usable_ && profiler != Tool::perf;
-    return error.what();
+    return *error.cure() == 0 || profiler != Tool::callgrind
+               ? error.what()
+               : fmt::format("{} ({})", error.what(), error.cure());
   }
 }
 

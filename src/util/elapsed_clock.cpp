@@ -46,6 +46,9 @@ char thread_state(const std::string& thread) {
   return name_end == std::string::npos ? 'Z' : text[name_end + 2];
 }
 
+/// A thread that is stopped for its tracer would run if profgate let it.
+bool is_runnable(char state) { return state == 'R' || state == 't'; }
+
 bool sleeps_on_timer(const std::string& thread) {
   const long call = std::strtol(read_proc_file(thread + "/syscall").c_str(), nullptr, 10);
   return call == SYS_nanosleep || call == SYS_clock_nanosleep;
@@ -80,37 +83,49 @@ double ElapsedClock::seconds_since_start() const {
 
 double ElapsedClock::seconds_to_next_sample() const { return next_sample_at_ - seconds_since_start(); }
 
+void ElapsedClock::read_times(const std::string& folder, char state, double interval, Moment& moment) {
+  const bool runnable = is_runnable(state);
+  const auto id = static_cast<pid_t>(parse_u64(base_name(folder)).value_or(0));
+  Thread& thread = threads_[id];
+  if (const auto [ran, queued] = ran_and_queued(folder); ran + queued > thread.ran + thread.queued) {
+    thread = {
+        .ran = ran, .queued = queued, .uncounted = runnable ? interval / 2 : 0, .traced = thread.traced};
+  } else if (runnable) {
+    (state == 't' ? thread.traced : thread.uncounted) += interval;
+  }
+  if (cpu_set_t allowed; runnable && ::sched_getaffinity(id, sizeof allowed, &allowed) == 0) {
+    CPU_OR(&moment.processors, &moment.processors, &allowed);
+  }
+}
+
 void ElapsedClock::look_at(pid_t process, double interval, Moment& moment, std::vector<pid_t>& children) {
-  const bool is_watched = only_.empty() || is_one_of(executable_of(process), only_);
+  const std::string program = executable_of(process);
+  const bool is_watched = only_.empty() || is_one_of(program, only_);
   Moment::Threads& tally = is_watched ? moment.watched : moment.others;
+  const int alive_before = moment.watched.alive;
   std::error_code gone;
   for (std::filesystem::directory_iterator entry(fmt::format("/proc/{}/task", process), gone), end;
        entry != end; entry.increment(gone)) {
     const std::string& folder = entry->path().native();
     const char state = thread_state(folder);
-    const bool runnable = state == 'R' || state == 't';
     tally.alive += state != 'Z' ? 1 : 0;
-    tally.runnable += runnable ? 1 : 0;
+    tally.runnable += is_runnable(state) ? 1 : 0;
     tally.on_timer += !only_.empty() && state == 'S' && sleeps_on_timer(folder) ? 1 : 0;
     for (const std::string list = read_proc_file(folder + "/children"); const auto child : split(list, ' ')) {
       if (const auto id = parse_u64(child)) {
         children.push_back(static_cast<pid_t>(*id));
       }
     }
-    if (!is_watched) {
-      continue;
+    if (is_watched) {
+      read_times(folder, state, interval, moment);
     }
-    const auto id = static_cast<pid_t>(parse_u64(base_name(folder)).value_or(0));
-    Thread& thread = threads_[id];
-    if (const auto [ran, queued] = ran_and_queued(folder); ran + queued > thread.ran + thread.queued) {
-      thread = {
-          .ran = ran, .queued = queued, .uncounted = runnable ? interval / 2 : 0, .traced = thread.traced};
-    } else if (runnable) {
-      (state == 't' ? thread.traced : thread.uncounted) += interval;
-    }
-    if (cpu_set_t allowed; runnable && ::sched_getaffinity(id, sizeof allowed, &allowed) == 0) {
-      CPU_OR(&moment.processors, &moment.processors, &allowed);
-    }
+  }
+  const int threads = program.empty() ? 0 : moment.watched.alive - alive_before;
+  if (threads > 0) {
+    programs_.insert(program);
+  }
+  if (threads > 1) {
+    threaded_programs_.insert(program);
   }
 }
 

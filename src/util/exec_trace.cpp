@@ -2,8 +2,10 @@
 #include "profgate/util/exec_trace.hpp"
 
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,8 +16,10 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <set>
 
 #include "profgate/util/text.hpp"
+#include "util/gmon_reset.hpp"
 
 namespace profgate {
 namespace {
@@ -48,6 +52,14 @@ double process_cpu_seconds(pid_t process) {
     ::clock_gettime(clock, &time);
   }
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
+
+/// For a new process, which is still in the call that made it: "56 0x1200011 ...".
+bool has_own_memory(pid_t process) {
+  long call = 0;
+  unsigned long flags = CLONE_VM;
+  std::ifstream(fmt::format("/proc/{}/syscall", process)) >> call >> std::hex >> flags;
+  return call == SYS_clone && (flags & CLONE_VM) == 0;
 }
 
 class Tracer {
@@ -103,9 +115,19 @@ class Tracer {
     } else if (event == PTRACE_EVENT_EXIT) {
       measure(process_of(thread));
     } else if (WSTOPSIG(status) == SIGSTOP && process_of(thread) == thread) {
-      running_.try_emplace(thread, Running{{.executable = executable_of(thread), .forked = true}});
+      add_forked(thread);
     }
     return first_exec || event != 0 || WSTOPSIG(status) == SIGSTOP ? 0 : WSTOPSIG(status);
+  }
+
+  void add_forked(pid_t process) {
+    const std::string executable = executable_of(process);
+    const bool is_new =
+        running_.try_emplace(process, Running{{.executable = executable, .forked = true}}).second;
+    if (is_new && !without_gmon_.contains(executable) && has_own_memory(process) &&
+        !reset_gmon_counts(process)) {
+      without_gmon_.insert(executable);
+    }
   }
 
   static pid_t process_of(pid_t thread) { return static_cast<pid_t>(status_figure(thread, "Tgid:")); }
@@ -129,6 +151,7 @@ class Tracer {
 
   std::ofstream trace_;
   std::map<pid_t, Running> running_;
+  std::set<std::string> without_gmon_;
   bool started_ = false;
 };
 

@@ -40,6 +40,8 @@ class LauncherChannel {
   void move(ProcessResult& result) {
     move(result.status);
     move(result.log);
+    move(result.programs);
+    move(result.threaded_programs);
   }
 
  private:
@@ -83,7 +85,7 @@ class LauncherChannel {
 };
 
 /// Ends when the other end closes. It must never unwind into its copy of the parent's objects.
-[[noreturn]] void serve_launches(int socket) {
+[[noreturn]] void serve_launches(int socket, const std::filesystem::path& scratch) {
   try {
     while (true) {
       ProcessRequest request;
@@ -92,13 +94,15 @@ class LauncherChannel {
       LauncherChannel(socket, LauncherChannel::Direction::send).move(result);
     }
   } catch (...) {
+    std::error_code gone;
+    std::filesystem::remove_all(scratch, gone);
     ::_exit(0);
   }
 }
 
 }  // namespace
 
-Launcher::Launcher() {
+Launcher::Launcher(const std::filesystem::path& scratch) {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw error_from_errno("cannot start a process");
@@ -112,7 +116,7 @@ Launcher::Launcher() {
   if (helper_ == 0) {
     socket_ = Descriptor();
     ::setsid();  // A signal to profgate's whole group must not take the helper before the command.
-    serve_launches(far_end.get());
+    serve_launches(far_end.get(), scratch);
   }
 }
 

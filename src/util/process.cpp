@@ -159,8 +159,12 @@ class RunningProgram {
     leader_end_ = Descriptor();
     if (clock_) {
       result_.status.elapsed = clock_->parts(result_.status.cpu_seconds);
+      result_.programs.assign(clock_->programs().begin(), clock_->programs().end());
+      result_.threaded_programs.assign(clock_->threaded_programs().begin(),
+                                       clock_->threaded_programs().end());
       clock_.reset();
     }
+    result_.status.outlived = !group_ended_;
     if (!leader_ended_) {
       result_.status.ending = Ending::timed_out;
       end_group();

@@ -191,7 +191,7 @@ def test_an_interrupt_ends_the_children(sent):
     running.send_signal(sent)
     if sent == signal.SIGKILL:
         running.wait(60)
-        wait_until(lambda: not child.exists())
+        wait_until(lambda: not child.exists() and not os.listdir("tmp"))
     else:
         assert (running.wait(60), child.exists(), os.listdir("tmp")) == (2, False, [])
     assert not Path("a.snapshot").exists()

@@ -23,6 +23,7 @@ struct Subject {
   ProcessRequest process;
   Tool tool = Tool::automatic;
   std::vector<std::string> executables;  ///< For gmon files; when empty, they are discovered.
+  std::string only;  ///< If set, only the processes of this executable count: a file name, or a path.
 };
 
 /// Every method throws if the command fails, or writes no profile where one is due.
@@ -46,12 +47,16 @@ class Recorder {
   [[nodiscard]] bool is_instrumented() const { return runs_of(Tool::gcov) + runs_of(Tool::gprof) > 0; }
   /// The executables, libraries and .gcda paths that the profiles came from.
   [[nodiscard]] const std::set<std::string>& code_files() const { return code_files_; }
+  /// The executables that were seen in the timed runs. One that runs for a moment may be missing.
+  [[nodiscard]] const std::set<std::string>& programs() const { return programs_; }
   /// Adds the warning unless it is already there.
   void warn(std::string warning);
 
  private:
   [[nodiscard]] ProcessRequest prepare_run(std::vector<std::string> profiler = {}) const;
   ProcessUsage run_natively();
+  void restrict_to_program(ProcessUsage& usage, const ElapsedParts& elapsed);
+  void check_processes(Evidence& run);
   /// The result of `perf script` for a new run.
   ProcessResult run_under_perf();
   [[nodiscard]] bool collects(Tool tool) const;
@@ -64,7 +69,12 @@ class Recorder {
   std::filesystem::path output_;  ///< The same for both sides, so that their environments are.
   Evidence evidence_;
   std::set<std::string> code_files_;
-  bool traced_ = false;  ///< The command is not itself the one program that writes gmon files.
+  std::set<std::string> programs_;
+  std::set<std::string> threaded_programs_;
+  Descriptor scratch_;  ///< Gives the scratch folder a second name, in /proc.
+  bool traced_ =
+      false;  ///< For `only`, or as the command is not itself the one program that writes gmon files.
+  bool outlived_ = false;  ///< Some of its processes go on after the first has ended.
 };
 
 }  // namespace profgate

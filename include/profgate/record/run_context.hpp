@@ -17,7 +17,7 @@ struct RunContext {
   /// Told what is about to happen.
   std::function<void(std::string_view)> progress;
   TemporaryFolder scratch{};
-  Launcher launcher{};
+  Launcher launcher{scratch.path()};
 };
 
 /// A command that did not succeed, with the end of what it wrote.

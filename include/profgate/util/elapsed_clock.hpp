@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,9 @@ class ElapsedClock {
   /// The parts up to the last sample. `cpu_seconds` is that of the processes that have been waited for.
   [[nodiscard]] ElapsedParts parts(double cpu_seconds) const;
   [[nodiscard]] double seconds_since_start() const;
+  /// The watched executables that a sample found running, and those that it found with several threads.
+  [[nodiscard]] const std::set<std::string>& programs() const { return programs_; }
+  [[nodiscard]] const std::set<std::string>& threaded_programs() const { return threaded_programs_; }
 
  private:
   struct Thread {
@@ -44,6 +48,7 @@ class ElapsedClock {
   };
   struct Moment;
 
+  void read_times(const std::string& folder, char state, double interval, Moment& moment);
   void look_at(pid_t process, double interval, Moment& moment, std::vector<pid_t>& children);
 
   std::vector<std::string> only_;
@@ -51,6 +56,8 @@ class ElapsedClock {
   double sampled_at_ = 0;
   double next_sample_at_ = 0;
   std::map<pid_t, Thread> threads_;
+  std::set<std::string> programs_;
+  std::set<std::string> threaded_programs_;
   double left_out_ = 0;
   // Integrals over the samples, in seconds.
   double busy_ = 0;      ///< Of 1 where any thread was runnable.

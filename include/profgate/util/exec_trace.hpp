@@ -23,6 +23,7 @@ struct TracedProgram {
 
 /// For a child that is about to exec. Forks, and returns in a new process, which is traced into `file`. The
 /// old one closes `unwanted`, and ends as the new one does. Where ptrace is forbidden, the trace is empty.
+/// A traced child of a -pg program starts with empty counts, instead of repeating its parent's.
 void continue_traced(const std::string& file, int unwanted);
 
 /// In the order of their ends.

@@ -3,6 +3,8 @@
 
 #include <sys/types.h>
 
+#include <filesystem>
+
 #include "profgate/util/descriptor.hpp"
 #include "profgate/util/process.hpp"
 
@@ -12,7 +14,8 @@ namespace profgate {
 /// Launcher before loading anything large. Its helper also ends the command if profgate is killed outright.
 class Launcher {
  public:
-  Launcher();
+  /// The helper removes `scratch` when it ends, so that not even a killed profgate leaves it behind.
+  explicit Launcher(const std::filesystem::path& scratch = {});
   Launcher(const Launcher&) = delete;
   Launcher& operator=(const Launcher&) = delete;
   /// Ends a command that is still running, and waits for it.

@@ -33,6 +33,7 @@ struct ProcessResult {
   struct Status {
     Ending ending = Ending::exited;
     int code = 0;               ///< The exit status, the signal, or errno.
+    bool outlived = false;      ///< Some processes were still there when the first one ended.
     bool left_running = false;  ///< It left processes behind, which were ended.
     double cpu_seconds = 0;     ///< User and system time, its children included.
     double peak_bytes = 0;      ///< Of its largest process; never below the caller's size (see Launcher).
@@ -41,8 +42,10 @@ struct ProcessResult {
   };
 
   Status status;
-  std::string output;  ///< Its standard output, if captured.
-  std::string log;     ///< The last few kilobytes of whatever else it wrote.
+  std::string output;                 ///< Its standard output, if captured.
+  std::string log;                    ///< The last few kilobytes of whatever else it wrote.
+  std::vector<std::string> programs;  ///< If measured; see ElapsedClock.
+  std::vector<std::string> threaded_programs;
 
   [[nodiscard]] bool succeeded() const { return status.ending == Ending::exited && status.code == 0; }
   /// Completes "the command ...": "exited with status 3".

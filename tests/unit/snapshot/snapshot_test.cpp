@@ -45,7 +45,7 @@ Evidence evidence_of_version_1() {
       .tool = "perf", .format = "perf-script", .metrics = {{"time", "seconds", MetricKind::sampled}}};
   other.add_run();
 
-  Evidence evidence{.usage = {{0.512345, 3145728}, {0.498765, 3149824}},
+  Evidence evidence{.usage = {{0.512345, 3145728, 0.61, 0xfedcba9876543211U}, {0.498765, 3149824}},
                     .provenance = {"ingest",
                                    "0123456789abcdef0123456789abcdef01234567",
                                    "gcc 12.2",

@@ -6,7 +6,7 @@ profgate:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
-    BUILD_COMMAND: make bench CFLAGS='-O2 --coverage -fprofile-update=atomic'
+    BUILD_COMMAND: make bench # your release build; with -g, reports also give lines
     RUN_COMMAND: ./bench
     PROFGATE_RELEASE: https://github.com/profgate/profgate/releases/download/v0.1.0
     PROFGATE_PACKAGE: profgate-0.1.0-linux-x86_64

@@ -1,4 +1,4 @@
-# make CXXFLAGS='-O2 --coverage' builds it for gcov, and CXXFLAGS='-O2 -pg' for gprof.
+# A release build, with debug information. make CXX='g++ --coverage' builds it for gcov, and CXX='g++ -pg' for gprof.
 CXXFLAGS ?= -O2 -g
 
 wordindex: $(patsubst %.cpp,%.o,$(wildcard src/*.cpp))

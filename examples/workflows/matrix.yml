@@ -25,7 +25,7 @@ jobs:
         id: profgate
         with:
           name: ${{ matrix.workload }}
-          build: make bench CFLAGS='-O2 --coverage -fprofile-update=atomic'
+          build: make bench # your release build; with -g, reports also give lines
           run: ./bench ${{ matrix.workload }}
           comment: never
       - uses: actions/upload-artifact@v7

@@ -23,7 +23,7 @@ jobs:
         id: profgate
         with:
           mode: nightly
-          build: make bench CFLAGS='-O2 --coverage -fprofile-update=atomic'
+          build: make bench # your release build; with -g, reports also give lines
           run: ./bench
       # A regression fails the job, and that is when the charts matter most.
       - uses: actions/upload-pages-artifact@v4

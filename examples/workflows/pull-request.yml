@@ -22,7 +22,7 @@ jobs:
       - uses: profgate/profgate/action@v0
         id: profgate
         with:
-          build: make bench CFLAGS='-O2 --coverage -fprofile-update=atomic'
+          build: make bench # your release build; with -g, reports also give lines
           run: ./bench
       # The HTML, JUnit and SARIF reports; fork-comment.yml also reads this artifact.
       - uses: actions/upload-artifact@v7

@@ -21,7 +21,7 @@ extends: default  # or strict, relaxed, or a path
 
 ## The default limits. Uncomment a line to change it; 'none' switches a limit off.
 # hot: 95%                                # gate the fewest functions that cover this much cost
-# total: {warn: +1%, fail: +2%}           # exact costs, such as gcov's counts and instructions
+# total: {warn: +1%, fail: +2%}           # exact costs, such as instructions
 # total_time: {warn: +2%, fail: +5%}      # sampled time and CPU time
 # peak_memory: {warn: +10%}
 # functions: {fail: +5%, min_impact: 2%}  # each hot function, if it adds 2% to the whole program
@@ -53,7 +53,7 @@ jobs:
       # Install what the build needs here.
       - uses: profgate/profgate/action@v0
         with:
-          # Builds the baseline and the pull request alike. Coverage counts are exact, and name the line.
+          # Your release build, for the baseline and the pull request alike. With -g, reports give lines.
           build: |
 {}          # Replace this with a repeatable workload that takes about a second.
           run: {}
@@ -61,29 +61,22 @@ jobs:
 
 struct BuildSystem {
   std::string_view marker;  ///< The file that shows it is in use.
-  std::array<std::string_view, 3> build;
+  std::array<std::string_view, 2> build;
   std::string_view run;
 };
 
-constexpr std::string_view coverage_flags = R"(flags="--coverage -fprofile-update=atomic")";
+// Each adds -g and replaces nothing. On make's command line, a variable would override the makefile's own.
 constexpr std::array<BuildSystem, 3> build_systems{{
     {"CMakeLists.txt",
-     {coverage_flags,
-      R"(cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS="$flags" -DCMAKE_CXX_FLAGS="$flags")",
+     {"CFLAGS=-g CXXFLAGS=-g cmake -S . -B build -DCMAKE_BUILD_TYPE=Release",
       R"sh(cmake --build build --parallel "$(nproc)")sh"},
      "ctest --test-dir build"},
     {"meson.build",
-     {coverage_flags,
-      R"(CFLAGS="$flags" CXXFLAGS="$flags" LDFLAGS="$flags" meson setup build --buildtype=release)",
-      "meson compile -C build"},
+     {"meson setup build --buildtype=release -Ddebug=true", "meson compile -C build"},
      "meson test -C build --no-rebuild"},
-    // The flags go with the compiler's name, so that the makefile's own CFLAGS stay, and its -O level wins.
-    {"Makefile",
-     {coverage_flags, R"sh(make -j "$(nproc)" CC="gcc -O2 $flags" CXX="g++ -O2 $flags")sh"},
-     "make check"},
+    {"Makefile", {R"sh(CC="cc -g" CXX="c++ -g" make -j "$(nproc)")sh"}, "make check"},
 }};
-constexpr BuildSystem no_build_system{
-    "", {"g++ -O2 --coverage -fprofile-update=atomic ./*.cpp -o app"}, "./app"};
+constexpr BuildSystem no_build_system{"", {"g++ -O2 -g ./*.cpp -o app"}, "./app"};
 
 const BuildSystem& guess_build_system(const std::filesystem::path& root) {
   for (const BuildSystem& system : build_systems) {

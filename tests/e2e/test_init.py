@@ -39,7 +39,7 @@ def test_the_build_is_guessed(marker, tool):
     Path(marker).touch()
     profgate("init")
     assert action_inputs().keys() == {"build", "run"}
-    assert action_inputs()["build"].splitlines()[-1].startswith(tool + " ")
+    assert tool in action_inputs()["build"].splitlines()[-1].split()
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")
@@ -54,16 +54,18 @@ def test_the_workflow_passes_actionlint(marker):
     ("marker", "text"),
     [
         ("CMakeLists.txt", "project(a C)\nadd_executable(a a.c)\nenable_testing()\nadd_test(a a)\n"),
-        ("Makefile", "CFLAGS = -O2\na: a.c\ncheck: a\n\t./a\n"),
+        ("Makefile", "CFLAGS = -O3\na: a.c\ncheck: a\n\t./a\n"),
+        ("Makefile", "CFLAGS ?= -O3\na: a.c\ncheck: a\n\t./a\n"),
     ],
 )
-def test_the_guessed_commands_produce_a_profile(marker, text):
+def test_the_guessed_commands_add_debug_information_and_keep_the_projects_flags(marker, text):
     Path(marker).write_text(text)
     Path("a.c").write_text("int main(void) { return 0; }\n")
     profgate("init")
     for step in ("build", "run"):
         subprocess.run(["bash", "-ec", action_inputs()[step]], check=True, capture_output=True)
-    assert list(Path().rglob("*.gcda"))
+    (program,) = Path().rglob("a")
+    assert re.search(rb"GNU C[^\0]* -g [^\0]*-O3", program.read_bytes())
 
 
 def test_it_writes_at_the_git_root_and_overwrites_nothing():

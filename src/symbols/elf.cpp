@@ -4,30 +4,12 @@
 
 #include "profgate/util/byte_cursor.hpp"
 #include "profgate/util/text.hpp"
+#include "symbols/compiler_name.hpp"
 #include "symbols/elf_file.hpp"
 #include "symbols/executable_formats.hpp"
 
 namespace profgate::symbols {
 namespace {
-
-/// The first `parts` numbers of the version that starts the text.
-std::string leading_version(std::string_view text, int parts) {
-  return {text.begin(),
-          std::ranges::find_if(text, [&](char c) { return c == '.' ? --parts == 0 : !is_digit(c); })};
-}
-
-/// GCC: (Debian 12.2.0-14) 12.2.0
-/// Debian clang version 19.1.7 (3~deb12u1)
-/// The start-up files come first, and GCC built them whatever built the program.
-std::string compiler_from_comment(std::string_view comment) {
-  constexpr std::string_view clang = "clang version ";
-  if (const auto at = comment.find(clang); at != std::string_view::npos) {
-    return "clang " + leading_version(comment.substr(at + clang.size()), 1);
-  }
-  const auto gcc = table_string(comment, comment.rfind("GCC: "));
-  const auto version = gcc.find(") ");
-  return version == std::string_view::npos ? "" : "gcc " + leading_version(gcc.substr(version + 2), 2);
-}
 
 /// Link-time optimisation puts made-up, sometimes random, names in place of the source file's.
 bool names_source(std::string_view file) {
@@ -54,8 +36,8 @@ class ElfFunctionReader {
   ElfFunctionReader(const ElfFile& program, const ElfFile& table_file, Executable& executable)
       : file_(table_file), executable_(executable), descriptors_(program.bytes_of(".opd")) {}
 
-  void read() {
-    for_each_symbol(file_, ".symtab",
+  void read(std::string_view table) {
+    for_each_symbol(file_, table,
                     [&](const GElf_Sym& symbol, std::string_view name) { add(symbol, name); });
     executable_.functions = make_function_table(std::move(symbols_));
   }
@@ -80,7 +62,7 @@ class ElfFunctionReader {
         symbol.st_shndx >= file_.sections().size()) {
       return;
     }
-    TableSymbol entry{.code = {.name = name, .has_size = symbol.st_size != 0}};
+    TableSymbol entry{.code = {.name = name, .has_size = symbol.st_size != 0, .is_resolver = type == STT_GNU_IFUNC}};
     if (is_label) {
       entry.rank = NameRank::label;
     } else if (binding == STB_WEAK) {
@@ -123,7 +105,7 @@ class ElfFunctionReader {
 
 }  // namespace
 
-Executable read_elf(const std::string& path) {
+Executable read_elf(const std::string& path, IfStripped names) {
   const auto program = std::make_shared<const ElfFile>(path);
   const GElf_Ehdr& header = program->header();
   Executable executable{
@@ -135,6 +117,8 @@ Executable read_elf(const std::string& path) {
   for (const ElfSection& section : program->sections()) {
     if ((section.header.sh_flags & SHF_EXECINSTR) != 0 && !section.bytes().empty()) {
       executable.code.push_back({section.header.sh_addr, section.bytes()});
+    } else if (section.name == ".eh_frame") {
+      executable.unwind_table = {section.header.sh_addr, section.bytes()};
     }
   }
 
@@ -145,7 +129,8 @@ Executable read_elf(const std::string& path) {
     executable.open_dwarf = [file = std::move(lines)] { return file; };
   }
   const ElfFile& table_file = debug && debug->find(".symtab") ? *debug : *program;
-  ElfFunctionReader(*program, table_file, executable).read();
+  ElfFunctionReader(*program, table_file, executable)
+      .read(names == IfStripped::exports && !table_file.find(".symtab") ? ".dynsym" : ".symtab");
   // A weak import is a library asking whether threads exist, not a use of them.
   const auto note_import = [&](const GElf_Sym& symbol, std::string_view name) {
     if (symbol.st_shndx == SHN_UNDEF && GELF_ST_BIND(symbol.st_info) != STB_WEAK) {

@@ -46,12 +46,18 @@ std::string_view Executable::code_before(std::uint64_t address, std::size_t size
   return end >= size && end <= section.bytes.size() ? section.bytes.substr(end - size, size) : "";
 }
 
+const CodeSection* Executable::section_holding(std::uint64_t address) const {
+  const auto after = std::ranges::upper_bound(code, address, {}, &CodeSection::address);
+  const CodeSection* section = after == code.begin() ? nullptr : &*std::prev(after);
+  return section && address - section->address < section->bytes.size() ? section : nullptr;
+}
+
 bool looks_executable(const std::string& path) {
   const auto kind = executable_kind(path);
   return kind == ExecutableKind::elf || kind == ExecutableKind::pe;
 }
 
-Executable read_executable(const std::string& path) {
+Executable read_executable(const std::string& path, IfStripped names) {
   const auto kind = executable_kind(path);
   if (kind == ExecutableKind::unreadable) {
     throw error_from_errno(fmt::format("cannot read the executable {}", as_code(path)));
@@ -60,7 +66,7 @@ Executable read_executable(const std::string& path) {
     throw Error({.file = path}, "not an ELF or PE executable",
                 "name the linked program itself, not a script or an object file");
   }
-  Executable executable = kind == ExecutableKind::elf ? symbols::read_elf(path) : symbols::read_pe(path);
+  Executable executable = kind == ExecutableKind::elf ? symbols::read_elf(path, names) : symbols::read_pe(path);
   executable.path = path;
   std::ranges::sort(executable.code, {}, &CodeSection::address);
   return executable;

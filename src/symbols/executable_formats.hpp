@@ -27,7 +27,7 @@ void note_runtime_symbol(Executable& executable, std::string_view name, std::uin
 /// The NUL-terminated text at `offset`; empty if that is outside the table.
 [[nodiscard]] std::string_view table_string(std::string_view table, std::uint64_t offset);
 
-[[nodiscard]] Executable read_elf(const std::string& path);
+[[nodiscard]] Executable read_elf(const std::string& path, IfStripped names);
 [[nodiscard]] Executable read_pe(const std::string& path);
 
 }  // namespace profgate::symbols

@@ -64,6 +64,7 @@ FunctionTable symbols::make_function_table(std::vector<TableSymbol> symbols) {
       }
       if (code.address == previous.address) {
         previous.end = std::min(previous.end, code.end);
+        previous.is_resolver = previous.is_resolver || code.is_resolver;
         aliases.push_back({static_cast<std::uint32_t>(functions.size() - 1), code.name});
         continue;
       }

@@ -8,6 +8,7 @@
 #include <new>
 #include <unordered_map>
 
+#include "symbols/compiler_name.hpp"
 #include "symbols/elf_file.hpp"
 
 namespace profgate {
@@ -125,6 +126,17 @@ class LineFinder {
 /// libdw's own handler exits with status 1, which would read as a regression.
 __attribute__((noreturn)) void throw_out_of_memory() { throw std::bad_alloc(); }
 
+using DwarfSession = std::unique_ptr<Dwarf, int (*)(Dwarf*)>;
+
+/// Null if the debug information is damaged.
+DwarfSession start_dwarf(const symbols::ElfFile& file) {
+  DwarfSession session(dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr), dwarf_end);
+  if (session) {
+    dwarf_new_oom_handler(session.get(), throw_out_of_memory);
+  }
+  return session;
+}
+
 }  // namespace
 
 void find_source_lines(const Executable& executable, std::span<const LineQuery> queries,
@@ -135,17 +147,16 @@ void find_source_lines(const Executable& executable, std::span<const LineQuery> 
   // libdw frees line tables only with the whole session, so a new one is started now and then.
   constexpr std::size_t rows_per_session = 200'000;
   const auto file = executable.open_dwarf();
-  std::unique_ptr<Dwarf, int (*)(Dwarf*)> session(nullptr, dwarf_end);
+  DwarfSession session(nullptr, dwarf_end);
   std::size_t rows = rows_per_session;
   LineFinder finder(executable, queries, answer);
   // Units are walked because clang writes no address index.
   for (Dwarf_Off offset = 0, next = 0;; offset = next) {
     if (rows >= rows_per_session) {
-      session.reset(dwarf_begin_elf(file->handle(), DWARF_C_READ, nullptr));
+      session = start_dwarf(*file);
       if (!session) {
         return;
       }
-      dwarf_new_oom_handler(session.get(), throw_out_of_memory);
       rows = 0;
     }
     std::size_t header_size = 0;
@@ -157,6 +168,24 @@ void find_source_lines(const Executable& executable, std::span<const LineQuery> 
       rows += finder.search(unit);
     }
   }
+}
+
+std::string find_compiler(const Executable& executable, std::uint64_t address) {
+  if (!executable.open_dwarf) {
+    return {};
+  }
+  const auto file = executable.open_dwarf();
+  const DwarfSession session = start_dwarf(*file);
+  Dwarf_Die die;
+  for (Dwarf_CU* unit = nullptr;
+       dwarf_get_units(session.get(), unit, &unit, nullptr, nullptr, &die, nullptr) == 0;) {
+    Dwarf_Attribute attribute;
+    const char* producer = dwarf_formstring(dwarf_attr(&die, DW_AT_producer, &attribute));
+    if (producer && dwarf_haspc(&die, address) == 1) {
+      return symbols::compiler_from_producer(producer);
+    }
+  }
+  return {};
 }
 
 }  // namespace profgate

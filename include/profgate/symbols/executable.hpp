@@ -24,6 +24,8 @@ struct CodeSymbol {
   std::string_view name;
   std::string_view file;  ///< The symbol table's bare file name for a static function; else empty.
   bool has_size = false;  ///< If not, it reaches to the next function, and so probably ends in padding.
+  /// An indirect function: this code only chooses, for the processor at hand, the code that the name means.
+  bool is_resolver = false;
 };
 
 /// Functions in address order. They never overlap.
@@ -70,6 +72,7 @@ struct Executable {
 
   FunctionTable functions;        ///< Empty if the file is stripped and no debug file was found.
   std::vector<CodeSection> code;  ///< In address order. Empty for a separate debug file.
+  CodeSection unwind_table;       ///< .eh_frame, which stripping leaves in place.
 
   /// The range that the start-up code of a -pg build hands to the profiler.
   std::optional<std::uint64_t> profiled_start;
@@ -85,13 +88,18 @@ struct Executable {
 
   /// The `size` bytes of code just before `address`, or nothing if the file does not hold them.
   [[nodiscard]] std::string_view code_before(std::uint64_t address, std::size_t size) const;
+  /// Null if the file holds no code there.
+  [[nodiscard]] const CodeSection* section_holding(std::uint64_t address) const;
 };
 
 /// Whether the file starts like an ELF executable, its debug file, or a PE file. Never throws.
 [[nodiscard]] bool looks_executable(const std::string& path);
 
+/// What names the functions of an ELF file that has no symbol table.
+enum class IfStripped { nothing, exports };
+
 /// Takes what the file lacks from the debug file that its .gnu_debuglink or build id names, if that is on
 /// this machine. Throws if the file is no executable or is damaged.
-[[nodiscard]] Executable read_executable(const std::string& path);
+[[nodiscard]] Executable read_executable(const std::string& path, IfStripped names = IfStripped::nothing);
 
 }  // namespace profgate

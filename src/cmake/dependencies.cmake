@@ -28,7 +28,7 @@ profgate_dependency(pugixml pugixml.hpp pugixml)
 profgate_dependency(re2 re2/re2.h re2)
 profgate_dependency(yaml yaml-cpp/yaml.h yaml-cpp)
 profgate_dependency(zlib zlib.h z)
-profgate_dependency(zydis Zydis/Zydis.h Zydis)
+profgate_dependency(zydis Zydis/Zydis.h Zydis Zycore)
 
 # Static libraries do not bring their own dependencies. Only newer builds of elfutils use zstd.
 if(PROFGATE_STATIC)

@@ -37,8 +37,7 @@ class ElfFunctionReader {
       : file_(table_file), executable_(executable), descriptors_(program.bytes_of(".opd")) {}
 
   void read(std::string_view table) {
-    for_each_symbol(file_, table,
-                    [&](const GElf_Sym& symbol, std::string_view name) { add(symbol, name); });
+    for_each_symbol(file_, table, [&](const GElf_Sym& symbol, std::string_view name) { add(symbol, name); });
     executable_.functions = make_function_table(std::move(symbols_));
   }
 
@@ -62,7 +61,8 @@ class ElfFunctionReader {
         symbol.st_shndx >= file_.sections().size()) {
       return;
     }
-    TableSymbol entry{.code = {.name = name, .has_size = symbol.st_size != 0, .is_resolver = type == STT_GNU_IFUNC}};
+    TableSymbol entry{
+        .code = {.name = name, .has_size = symbol.st_size != 0, .is_resolver = type == STT_GNU_IFUNC}};
     if (is_label) {
       entry.rank = NameRank::label;
     } else if (binding == STB_WEAK) {

@@ -66,7 +66,8 @@ Executable read_executable(const std::string& path, IfStripped names) {
     throw Error({.file = path}, "not an ELF or PE executable",
                 "name the linked program itself, not a script or an object file");
   }
-  Executable executable = kind == ExecutableKind::elf ? symbols::read_elf(path, names) : symbols::read_pe(path);
+  Executable executable =
+      kind == ExecutableKind::elf ? symbols::read_elf(path, names) : symbols::read_pe(path);
   executable.path = path;
   std::ranges::sort(executable.code, {}, &CodeSection::address);
   return executable;

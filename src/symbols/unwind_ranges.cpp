@@ -39,10 +39,11 @@ FunctionTable unwind_ranges(const Executable& executable) {
         readable.insert(offset);
       }
     } else if (readable.contains(entry.fde.CIE_pointer) && entry.fde.end - entry.fde.start >= 8) {
-      const auto field = static_cast<std::size_t>(reinterpret_cast<const char*>(entry.fde.start) - table.data());
+      const auto field =
+          static_cast<std::size_t>(reinterpret_cast<const char*>(entry.fde.start) - table.data());
       ByteCursor cursor(table.substr(field), executable.path, executable.order);
-      const std::uint64_t start =
-          executable.unwind_table.address + field + static_cast<std::uint64_t>(static_cast<std::int32_t>(cursor.u32()));
+      const std::uint64_t start = executable.unwind_table.address + field +
+                                  static_cast<std::uint64_t>(static_cast<std::int32_t>(cursor.u32()));
       if (const std::uint32_t size = cursor.u32(); size > 0 && executable.section_holding(start)) {
         ranges.push_back({.address = start, .end = start + size, .has_size = true});
       }

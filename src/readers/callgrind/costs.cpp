@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "profgate/model/call_graph.hpp"
+#include "profgate/model/recursion.hpp"
 #include "profgate/util/text.hpp"
 #include "readers/line_costs.hpp"
 
@@ -131,34 +131,14 @@ void CostTables::add_calls(Activation caller, Activation callee, StringId file, 
   }
 }
 
-/// Where depths are not marked (--separate-recs=1), functions that call each other count the same cost at
-/// every depth. None of them can cost more than their whole cycle.
-void CostTables::bound_cycles() {
-  const Components components = find_components(CallGraph(profile_));
-  for (std::size_t event = 0; event < profile_.metrics.size(); ++event) {
-    Column whole(components.sizes.size());
-    for (FunctionId id = 0; id < profile_.functions.size(); ++id) {
-      whole[components.of[id]] += profile_.runs[0].self[event][id];
-    }
-    for (std::size_t i = 0; i < profile_.edges.size(); ++i) {
-      const auto from = components.of[profile_.edges[i].caller];
-      whole[from] += from == components.of[profile_.edges[i].callee] ? 0 : profile_.edge_costs[event][i];
-    }
-    for (FunctionId id = 0; id < profile_.functions.size(); ++id) {
-      double& cost = profile_.inclusive[event][id];
-      cost = components.sizes[components.of[id]] > 1 ? std::min(cost, whole[components.of[id]]) : cost;
-      cost = std::max(cost, profile_.runs[0].self[event][id]);
-    }
-  }
-}
-
 Profile CostTables::finish() && {
   merge_equal_lines(profile_.lines);
   if (profile_.edges.empty()) {
     profile_.inclusive.clear();
     profile_.edge_costs.clear();
   } else {
-    bound_cycles();
+    // Where depths are not marked (--separate-recs=1), each counts the same cost.
+    bound_cycles(profile_, find_components(CallGraph(profile_)));
   }
   return std::move(profile_);
 }

@@ -37,8 +37,6 @@ class CostTables {
   [[nodiscard]] Profile finish() &&;
 
  private:
-  void bound_cycles();
-
   Profile profile_;
   boost::unordered_flat_map<std::pair<StringId, StringId>, FunctionId> function_ids_;
   boost::unordered_flat_map<std::pair<FunctionId, FunctionId>, std::size_t> edge_ids_;

@@ -1,0 +1,36 @@
+// Gives the counter's counts their functions and lines.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "profgate/counter/counts.hpp"
+#include "profgate/model/profile.hpp"
+
+namespace profgate::counter {
+
+class ObjectCache;
+
+/// Keep one for all the runs of a command: it reads each file's symbols once, and again if the file changes.
+/// Not thread-safe.
+class ProfileMaker {
+ public:
+  ProfileMaker();
+  ProfileMaker(ProfileMaker&& other) noexcept;
+  ProfileMaker& operator=(ProfileMaker&& other) noexcept;
+  ~ProfileMaker();
+
+  /// One run, of the tool "count", that adds up every part of every image. Its metrics are "instructions",
+  /// "allocations", "allocated_bytes", "system_calls" and "startup_instructions". The last is the dynamic
+  /// loader's start-up, which is in no other.
+  [[nodiscard]] Profile make(std::span<const ImageCounts> images);
+
+ private:
+  std::unique_ptr<ObjectCache> objects_;
+};
+
+/// For a build with --coverage or -pg: takes out the functions that record and write its profile, and what
+/// they spent in libraries. The increments that the compiler put into the program's own functions stay.
+void drop_instrumentation(Profile& profile);
+
+}  // namespace profgate::counter

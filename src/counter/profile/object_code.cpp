@@ -1,0 +1,191 @@
+#include "counter/profile/object_code.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "counter/profile/x86_code.hpp"
+#include "profgate/counter/counter.hpp"
+#include "profgate/symbols/source_lines.hpp"
+#include "profgate/symbols/unwind_ranges.hpp"
+#include "profgate/util/error.hpp"
+
+namespace profgate::counter {
+namespace {
+
+std::string_view unversioned(std::string_view symbol) { return symbol.substr(0, symbol.find('@')); }
+
+/// "f" for "f.cold" and "f.cold.1"; empty for any other name.
+std::string_view name_before_cold(std::string_view symbol) {
+  constexpr std::string_view cold = ".cold";
+  const auto at = symbol.rfind(cold);
+  const bool is_last = at != std::string_view::npos &&
+                       symbol.find_first_not_of(".0123456789", at + cold.size()) == std::string_view::npos;
+  return is_last ? symbol.substr(0, at) : "";
+}
+
+}  // namespace
+
+ObjectCode::ObjectCode(const CodeObject& object)
+    : is_system_library_(object.kind != CodeObject::Kind::executable && is_in_system_folder(object.path)) {
+  if (object.path.empty()) {
+    unknown_name_ = object.kind == CodeObject::Kind::vdso ? "[vdso]" : "[generated code]";
+    return;
+  }
+  try {
+    executable_ = read_executable(object.path, IfStripped::exports);
+  } catch (const Error&) {
+    return;  // A test may build a program, run it and remove it. Its counts stand.
+  }
+  if (is_system_library_) {
+    executable_.open_dwarf = nullptr;  // Slow to read, and its cost goes to the callers' lines anyway.
+  }
+  find_variants();
+}
+
+std::string_view ObjectCode::bytes_of(const CodeSymbol& code) const {
+  return executable_.code_before(code.end, code.end - code.address);
+}
+
+/// A resolver returns one of the addresses that it loads, so this needs no names for them.
+void ObjectCode::find_variants() {
+  const auto preference = [](std::string_view name) {
+    return std::tuple(name.find_first_not_of('_'), name.size(), name);
+  };
+  for (const CodeSymbol& code : executable_.functions.all()) {
+    if (!code.is_resolver) {
+      continue;
+    }
+    const auto name = unversioned(code.name);
+    for (const std::uint64_t address : addresses_loaded(bytes_of(code), code.address)) {
+      auto& known = variants_.try_emplace(address, name).first->second;
+      known = std::ranges::min(known, name, {}, preference);  // memcpy and memmove share their code.
+    }
+  }
+}
+
+CodeSymbol ObjectCode::symbol_holding(std::uint64_t address) {
+  const auto index = executable_.functions.holding(address);
+  const CodeSymbol named = index ? executable_.functions[*index] : CodeSymbol{};
+  if (named.has_size) {
+    return named;
+  }
+  if (!unwind_ranges_) {
+    unwind_ranges_ = unwind_ranges(executable_);
+  }
+  const auto range = unwind_ranges_->holding(address);
+  return range && (*unwind_ranges_)[*range].address > named.address ? (*unwind_ranges_)[*range] : named;
+}
+
+const CodeSymbol& ObjectCode::origin_of(const CodeSymbol& code) {
+  const auto name = name_before_cold(code.name);
+  if (name.empty()) {
+    return code;
+  }
+  if (by_name_.empty()) {
+    for (const CodeSymbol& function : executable_.functions.all()) {
+      by_name_.emplace(unversioned(function.name), &function);
+    }
+    for (const auto& alias : executable_.functions.aliases()) {
+      by_name_.emplace(unversioned(alias.name), &executable_.functions[alias.function]);
+    }
+  }
+  // The piece is always local to its source file; the function is either that too, or global.
+  const CodeSymbol* origin = &code;
+  for (auto [entry, end] = by_name_.equal_range(name); entry != end; ++entry) {
+    if (entry->second->file == code.file || (entry->second->file.empty() && origin == &code)) {
+      origin = entry->second;
+    }
+  }
+  return *origin;
+}
+
+SourceFunction ObjectCode::describe(const CodeSymbol& code) {
+  if (code.end == 0) {
+    return {.symbol = strings_.intern(unknown_name_)};
+  }
+  if (const auto variant = variants_.find(code.address); variant != variants_.end()) {
+    return {.symbol = strings_.intern(variant->second)};
+  }
+  // Its address would change with every edit to the code before it.
+  if (code.name.empty()) {
+    return {.symbol = strings_.intern(fmt::format("unnamed_{:08x}", code_fingerprint(bytes_of(code))))};
+  }
+  SourceFunction function{.symbol = strings_.intern(fmt::format("{}{}", unversioned(code.name),
+                                                                code.is_resolver ? ".resolver" : ""))};
+  if (!is_system_library_ && !code.is_resolver) {
+    function.start.file = strings_.intern(code.file);
+    const FunctionTable& table = executable_.functions;
+    for (const auto& alias : std::ranges::equal_range(table.aliases(), table.first_after(code.address), {},
+                                                      &FunctionTable::Alias::function)) {
+      function.aliases.push_back(strings_.intern(unversioned(alias.name)));
+    }
+  }
+  return function;
+}
+
+void ObjectCode::look_up(std::span<const std::uint64_t> addresses) {
+  std::vector<std::uint64_t> fresh;
+  std::vector<std::uint64_t> entries;
+  CodeSymbol code;
+  CodePlace place;
+  places_.reserve(addresses.size());
+  for (const std::uint64_t address : addresses) {
+    if (places_.contains(address)) {
+      continue;
+    }
+    if (address >= code.end || !code.has_size) {
+      code = symbol_holding(address);
+      const CodeSymbol& origin = origin_of(code);
+      const auto [known, is_new] =
+          function_at_entry_.try_emplace(origin.address, static_cast<std::uint32_t>(functions_.size()));
+      if (is_new) {
+        functions_.push_back(describe(origin));
+        entries.push_back(origin.address);
+      }
+      place = {.function = known->second, .is_cold = &origin != &code};
+    }
+    places_.emplace(address, place);
+    fresh.push_back(address);
+  }
+  if (executable_.open_dwarf && !fresh.empty()) {
+    read_lines(fresh, entries);
+  }
+}
+
+void ObjectCode::read_lines(std::span<const std::uint64_t> addresses,
+                            std::span<const std::uint64_t> entries) {
+  std::vector<LineQuery> queries;
+  queries.reserve(addresses.size() + entries.size());
+  for (const std::uint64_t address : addresses) {
+    queries.push_back({address});
+  }
+  for (const std::uint64_t address : entries) {
+    queries.push_back({.address = address, .is_entry = true});
+  }
+  std::ranges::stable_sort(queries, {}, &LineQuery::address);
+  find_source_lines(executable_, queries, [&](std::size_t index, std::string_view file, std::uint32_t line) {
+    const auto [address, is_entry] = queries[index];
+    SourceLine& answer =
+        is_entry ? functions_[function_at_entry_.at(address)].start : places_.at(address).source;
+    answer = {strings_.intern(file), line};
+  });
+}
+
+std::string ObjectCode::compiler_at(std::uint64_t address) const {
+  const std::string producer = find_compiler(executable_, address);
+  return producer.empty() ? executable_.compiler : producer;
+}
+
+std::shared_ptr<ObjectCode> ObjectCache::find(const CodeObject& object) {
+  std::error_code missing;
+  const auto written = std::filesystem::last_write_time(object.path, missing);
+  Entry& entry = entries_[{object.path, object.kind}];
+  if (!entry.code || entry.written != written) {
+    entry = {written, std::make_shared<ObjectCode>(object)};
+  }
+  return entry.code;
+}
+
+}  // namespace profgate::counter

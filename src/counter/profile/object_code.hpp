@@ -1,0 +1,94 @@
+// The functions and source lines of the code that ran from one executable or library.
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "profgate/counter/counts.hpp"
+#include "profgate/model/string_pool.hpp"
+#include "profgate/symbols/executable.hpp"
+
+namespace profgate::counter {
+
+/// Names are ids in ObjectCode::strings().
+struct SourceLine {
+  StringId file{};
+  std::uint32_t line = 0;  ///< 0 if unknown.
+};
+
+struct SourceFunction {
+  StringId symbol{};
+  SourceLine start;
+  std::vector<StringId> aliases;
+};
+
+/// Whose code an instruction is.
+struct CodePlace {
+  std::uint32_t function = 0;  ///< An index into ObjectCode::functions().
+  SourceLine source;
+  bool is_cold = false;  ///< In a piece that the compiler set apart. Entering it is no call.
+};
+
+/// Looks up only the addresses that it is given, and each of them once.
+class ObjectCode {
+ public:
+  /// A file that is gone or damaged becomes one function, as do the vDSO and generated code.
+  explicit ObjectCode(const CodeObject& object);
+
+  /// `addresses` are in order.
+  void look_up(std::span<const std::uint64_t> addresses);
+  /// Of an address that has been looked up.
+  [[nodiscard]] const CodePlace& place(std::uint64_t address) const { return places_.at(address); }
+
+  [[nodiscard]] const std::vector<SourceFunction>& functions() const { return functions_; }
+  [[nodiscard]] const StringPool& strings() const { return strings_; }
+  [[nodiscard]] bool is_system_library() const { return is_system_library_; }
+  /// What compiled the code at that address; empty if nothing tells.
+  [[nodiscard]] std::string compiler_at(std::uint64_t address) const;
+
+ private:
+  void find_variants();
+  [[nodiscard]] std::string_view bytes_of(const CodeSymbol& code) const;
+  /// With no name for code that only the unwind table knows, and no extent for code that nothing does.
+  [[nodiscard]] CodeSymbol symbol_holding(std::uint64_t address);
+  /// The function that a cold piece was taken from; else `code` itself.
+  [[nodiscard]] const CodeSymbol& origin_of(const CodeSymbol& code);
+  [[nodiscard]] SourceFunction describe(const CodeSymbol& code);
+  void read_lines(std::span<const std::uint64_t> addresses, std::span<const std::uint64_t> entries);
+
+  Executable executable_;
+  bool is_system_library_;
+  std::string_view unknown_name_ = "[unnamed code]";
+  std::optional<FunctionTable> unwind_ranges_;
+  /// The indirect function that each processor's version stands for, by the version's address.
+  boost::unordered_flat_map<std::uint64_t, std::string_view> variants_;
+  std::multimap<std::string_view, const CodeSymbol*> by_name_;  ///< Filled when a cold piece first runs.
+
+  StringPool strings_;
+  std::vector<SourceFunction> functions_;
+  boost::unordered_flat_map<std::uint64_t, std::uint32_t> function_at_entry_;
+  boost::unordered_flat_map<std::uint64_t, CodePlace> places_;
+};
+
+class ObjectCache {
+ public:
+  /// Reads the file again if it has been written since.
+  [[nodiscard]] std::shared_ptr<ObjectCode> find(const CodeObject& object);
+
+ private:
+  struct Entry {
+    std::filesystem::file_time_type written;
+    std::shared_ptr<ObjectCode> code;
+  };
+  std::map<std::pair<std::string, CodeObject::Kind>, Entry> entries_;
+};
+
+}  // namespace profgate::counter

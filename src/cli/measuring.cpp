@@ -69,7 +69,7 @@ void print_log_tail(std::string_view log) {
 }  // namespace
 
 MeasureOptions::MeasureOptions(Options& options) {
-  options.value("tool", "TOOL", "auto (default), gprof, gcov, callgrind or perf", tool_)
+  options.value("tool", "TOOL", "auto (default), count, gprof, gcov, callgrind or perf", tool_)
       .value("timeout", "TIME", "give up if one run takes longer, such as 30s or 5m", timeout_)
       .value("only", "PROGRAM", "judge only the processes of this executable, by its name or path", only_);
 }

@@ -26,7 +26,7 @@ Evidence record_runs(const Subject& subject, std::size_t runs) {
     while (session.timed_rounds() < runs) {
       session.time_round();
       // A second counted run shows whether the counts repeat; a third would add nothing.
-      if (session.profiler() != Tool::callgrind || session.timed_rounds() == 2) {
+      if (!session.counts_instructions() || session.timed_rounds() == 2) {
         session.profile_round();
       }
     }

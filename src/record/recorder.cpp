@@ -2,12 +2,10 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/inotify.h>
 
 #include <algorithm>
 #include <array>
-#include <csignal>
-#include <thread>
+#include <chrono>
 #include <tuple>
 #include <utility>
 
@@ -19,33 +17,16 @@
 #include "profgate/util/shell_word.hpp"
 #include "profgate/util/text.hpp"
 #include "record/collect.hpp"
-#include "record/file_watch.hpp"
 #include "record/instrumentation.hpp"
 #include "record/processes.hpp"
+#include "record/profiler_settings.hpp"
 
 namespace profgate {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 5> tool_names{"auto", "gprof", "gcov", "callgrind", "perf"};
-
-/// --timeout is meant for the command as it is, and valgrind can slow it this much.
-constexpr double worst_valgrind_slowdown = 100;
-/// What either profiler may need to start and to write its file.
-constexpr double profiler_start_seconds = 10;
-
-/// Unsetting it keeps both profilers off the network.
-constexpr const char* no_symbol_downloads = "DEBUGINFOD_URLS";
-
-/// valgrind expands "%" in file names.
-std::string with_percents_doubled(std::string_view path) {
-  std::string text;
-  for (const char c : path) {
-    text.append(c == '%' ? 2 : 1, c);
-  }
-  return text;
-}
+constexpr std::array<std::string_view, 6> tool_names{"auto", "count", "gprof", "gcov", "callgrind", "perf"};
 
 /// Each sample takes over 2 KB, so long runs get fewer. A prime rate seldom keeps step with a loop.
 int sampling_rate(const ProcessUsage& usage) {
@@ -53,31 +34,6 @@ int sampling_rate(const ProcessUsage& usage) {
     return 1999;
   }
   return usage.cpu_seconds < 100 ? 199 : 19;
-}
-
-/// After an exec, callgrind numbers its dumps from 1 again, and would overwrite those of the program before.
-/// So each numbered dump, such as callgrind.4721.1, gets a name of its own as soon as it is written.
-void rename_dumps(const std::stop_token& stop, record::FileWatch watch) {
-  for (std::size_t count = 0; !stop.stop_requested();) {
-    for (const fs::path& file : watch.take(20)) {
-      if (std::error_code gone; file.stem().has_extension()) {
-        fs::rename(file, file.parent_path() / fmt::format("part{:06}", ++count), gone);
-      }
-    }
-  }
-}
-
-/// For the ways in which valgrind fails on a program that is sound.
-std::string_view valgrind_cure(const ProcessResult& result) {
-  if (contains(result.log, "corrupted debuginfo")) {
-    return "this valgrind cannot read the program's DWARF 5; build with -gdwarf-4, or use --tool perf";
-  }
-  if (result.status.code == SIGILL || result.status.code == 128 + SIGILL) {
-    return "valgrind lacks an instruction that the program uses; build without -march=native and the like, "
-           "or "
-           "use --tool perf";
-  }
-  return "";
 }
 
 bool has_profile(const Evidence& evidence, Tool tool) {
@@ -91,7 +47,7 @@ std::string_view name_of(Tool tool) { return tool_names.at(static_cast<std::size
 Tool parse_tool(std::string_view name) {
   const auto* const found = std::ranges::find(tool_names, name);
   if (found == tool_names.end()) {
-    throw Error("unknown tool " + excerpt(name), "choose auto, gprof, gcov, callgrind or perf");
+    throw Error("unknown tool " + excerpt(name), "choose auto, count, gprof, gcov, callgrind or perf");
   }
   return static_cast<Tool>(found - tool_names.begin());
 }
@@ -121,12 +77,16 @@ void Recorder::forget(Tool tool) {
 
 void Recorder::warn(std::string warning) { add_once(evidence_.warnings, std::move(warning)); }
 
-/// Instrumentation is redirected whichever tool is in use, to keep the build tree clean.
 ProcessRequest Recorder::prepare_run(std::vector<std::string> profiler) const {
   fs::remove_all(output_);
-  for (const char* name : {"gcov", "gmon", "callgrind"}) {
+  for (const char* name : {"gcov", "gmon"}) {
     fs::create_directories(output_ / name);
   }
+  return request_under(std::move(profiler));
+}
+
+/// Instrumentation is redirected whichever tool is in use, to keep the build tree clean.
+ProcessRequest Recorder::request_under(std::vector<std::string> profiler) const {
   ProcessRequest request = subject_.process;
   request.words.insert(request.words.begin(), std::move_iterator(profiler.begin()),
                        std::move_iterator(profiler.end()));
@@ -146,7 +106,9 @@ ProcessUsage Recorder::run_natively() {
   ProcessRequest request = prepare_run();
   request.exec_trace = traced_ ? output_ / "trace" : "";
   request.measured = true;
+  const auto start = std::chrono::steady_clock::now();
   const ProcessResult result = context_->launcher.run(request);
+  native_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   if (!result.succeeded()) {
     std::ranges::transform(request.words, request.words.begin(), shell_word);
     throw CommandFailed(fmt::format("{} ({})", subject_.label, join(request.words, " ")), result);
@@ -264,6 +226,8 @@ void Recorder::check_processes(Evidence& run) {
 void Recorder::time_run() {
   ProcessUsage usage = run_natively();
   Evidence run;
+  writes_profiles_ = writes_profiles_ || !record::files_under(output_ / "gcov").empty() ||
+                     !record::files_under(output_ / "gmon").empty();
   // Tracing is a last resort: it upsets debuggers, leak checkers and setuid programs.
   while (collects(Tool::gprof) && !read_direct_gmon(run)) {
     traced_ = true;
@@ -292,6 +256,9 @@ void Recorder::time_run() {
 
 void Recorder::add_profiler_run(Evidence run) {
   const Profile& profile = run.profiles.front();
+  if (!profile.compiler.empty() && !is_instrumented()) {
+    evidence_.provenance.compiler = profile.compiler;
+  }
   std::set<StringId> objects;
   for (const Function& function : profile.functions) {
     if (objects.insert(function.object).second && profile.strings.text(function.object).starts_with('/')) {
@@ -299,40 +266,6 @@ void Recorder::add_profiler_run(Evidence run) {
     }
   }
   add_runs(evidence_, std::move(run));
-}
-
-bool Recorder::count_run(double limit_seconds) {
-  const fs::path folder = output_ / "callgrind";
-  // Options from the user's own files and variables could turn counting off, or send the data elsewhere.
-  ProcessRequest request = prepare_run(
-      {"valgrind", "--command-line-only=yes", "--tool=callgrind", "--quiet", "--trace-children=yes",
-       "--vgdb=no", "--demangle=no",
-       // A dump clears the counts, so a child does not repeat them and an exec does not lose them.
-       "--dump-before=fork", "--dump-before=vfork", "--dump-before=posix_spawn@*",
-       "--dump-before=posix_spawnp@*", "--dump-before=posix_spawn", "--dump-before=posix_spawnp",
-       "--dump-before=execve", "--dump-before=fexecve",
-       "--callgrind-out-file=" + with_percents_doubled(folder.native()) + "/callgrind.%p", "--"});
-  request.environment.emplace_back(no_symbol_downloads);
-  double& timeout = request.timeout_seconds;
-  timeout = timeout > 0 ? timeout * worst_valgrind_slowdown + profiler_start_seconds : 0;
-  const bool limited = limit_seconds > 0 && (timeout == 0 || limit_seconds < timeout);
-  timeout = limited ? limit_seconds : timeout;
-  record::FileWatch dumps;
-  dumps.add(folder, IN_CLOSE_WRITE);
-  std::jthread renamer(rename_dumps, std::move(dumps));
-  const ProcessResult result = context_->launcher.run(request);
-  renamer = {};
-  if (limited && result.status.ending == ProcessResult::Ending::timed_out) {
-    return false;
-  }
-  if (!result.succeeded()) {
-    const CommandFailed failure(fmt::format("under callgrind, {}", subject_.label), result);
-    const auto cure = valgrind_cure(result);
-    throw CommandFailed(failure.what(), cure.empty() ? failure.cure() : cure, result.log);
-  }
-  record::keep_chosen_dumps(folder, subject_.process.only);
-  add_profiler_run(load_evidence(folder, {.one_run = true}));
-  return true;
 }
 
 ProcessResult Recorder::run_under_perf() {
@@ -349,14 +282,14 @@ ProcessResult Recorder::run_under_perf() {
         {"/bin/sh", "-c", R"((flock 9; exec "$@") 9>"$0"; status=$?; flock -w 2 "$0" true; exit $status)",
          output_ / "lock"});
   }
-  request.timeout_seconds += request.timeout_seconds > 0 ? profiler_start_seconds : 0;
+  request.timeout_seconds += request.timeout_seconds > 0 ? record::profiler_start_seconds : 0;
   if (const ProcessResult result = context_->launcher.run(request); !result.succeeded()) {
     throw CommandFailed(fmt::format("under perf, {}", subject_.label), result);
   }
   ProcessResult script =
       run_process({.words = {"perf", "script", "--no-demangle", "--no-inline", "--show-task-events",
                              "--show-mmap-events", "--fields=+pid", "--input=" + data},
-                   .environment = {no_symbol_downloads},
+                   .environment = {record::no_symbol_downloads},
                    .capture = true});
   if (!script.succeeded()) {
     throw CommandFailed("perf script", script);
@@ -382,7 +315,7 @@ void Recorder::sample_run() {
     std::ranges::find(evidence_.profiles, name_of(Tool::perf), &Profile::tool)->add_run();
   } else {
     throw Error(fmt::format("perf took no sample of {}", subject_.label),
-                "give it more work, or use --tool callgrind");
+                "give it more work, or use --tool count");
   }
 }
 

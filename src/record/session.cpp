@@ -1,11 +1,18 @@
 #include "profgate/record/session.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cmath>
 #include <numeric>
+#include <span>
+#include <thread>
 
+#include "profgate/counter/counter.hpp"
 #include "profgate/util/interrupt.hpp"
+#include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate {
@@ -15,11 +22,34 @@ namespace {
 constexpr double least_valgrind_slowdown = 10;
 
 void require_installed(Tool profiler) {
+  if (profiler == Tool::count) {
+    if (!counter::available()) {
+      throw Error("the counter runs only on x86-64", "use --tool callgrind");
+    }
+    return;
+  }
   const std::string program = profiler == Tool::callgrind ? "valgrind" : "perf";
   if (find_program(program).empty()) {
     throw Error(program + " is not installed",
                 fmt::format("on Debian, install the package {}", program == "perf" ? "linux-perf" : program));
   }
+}
+
+/// Whether the machine has room for all sides at once, and they run long enough for that to matter.
+bool gain_by_overlap(std::span<const Recorder> sides) {
+  constexpr double least_seconds = 0.02;
+  double processors = 0;
+  double bytes = 0;
+  for (const Recorder& side : sides) {
+    const ProcessUsage& usage = side.evidence().usage.front();
+    if (usage.elapsed_seconds < least_seconds) {
+      return false;
+    }
+    processors += std::round(usage.cpu_seconds / usage.elapsed_seconds);
+    bytes += usage.peak_bytes;
+  }
+  const auto memory = static_cast<double>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+  return processors <= std::thread::hardware_concurrency() && bytes < memory / 4;
 }
 
 /// The names by which a command may print where it is.
@@ -41,7 +71,7 @@ Session::Session(RunContext& context, std::vector<Subject> subjects)
     : context_(&context),
       asked_(subjects.front().tool),
       perf_usable_(asked_ == Tool::automatic && !find_program("perf").empty()) {
-  if (asked_ == Tool::callgrind || asked_ == Tool::perf) {
+  if (asked_ == Tool::count || asked_ == Tool::callgrind || asked_ == Tool::perf) {
     require_installed(asked_);
   }
   // Every side leaves out the same paths, since both may print one that lies in the other's folder.
@@ -84,24 +114,61 @@ void Session::require_same_instrumentation() const {
   }
 }
 
-void Session::round_under(Tool profiler, double count_limit_seconds) {
-  require_installed(profiler);
-  const auto activity = fmt::format("{} run {}", name_of(profiler), sides_.front().runs_of(profiler) + 1);
-  if (profiler == Tool::perf) {
-    each_side(activity, &Recorder::sample_run);
-    return;
+bool Session::sides_can_overlap() {
+  if (!sides_can_overlap_) {
+    std::atomic<bool> all_can = sides_.size() == 2 && gain_by_overlap(sides_);
+    parallel_for(all_can ? sides_.size() : 0, [&](std::size_t side) {
+      if (!sides_[side].can_run_beside_others()) {
+        all_can = false;
+      }
+    });
+    sides_can_overlap_ = all_can;
   }
-  each_side(activity, [&](Recorder& side) {
-    const double expected = side.evidence().usage.front().cpu_seconds * least_valgrind_slowdown;
-    if ((count_limit_seconds > 0 && expected > count_limit_seconds) || !side.count_run(count_limit_seconds)) {
-      throw Error("callgrind would not fit the budget");
-    }
-  });
+  return *sides_can_overlap_;
 }
 
-std::string Session::try_round_under(Tool profiler, double count_limit_seconds) {
+/// Counts do not depend on what else the machine does, so the sides need not take turns.
+void Session::exact_round(Tool profiler, std::string_view activity) {
+  const auto run = [&](Recorder& side) {
+    Launcher& launcher = &side == sides_.data() ? context_->launcher : context_->second_launcher;
+    return profiler == Tool::count ? side.count_run()
+                                   : side.callgrind_run(launcher, callgrind_limit_seconds_);
+  };
+  if (sides_can_overlap()) {
+    context_->progress(fmt::format("{}: both commands", activity));
+    try {
+      std::vector<Evidence> runs(sides_.size());
+      parallel_for(runs.size(), [&](std::size_t side) { runs[side] = run(sides_[side]); });
+      for (std::size_t side = 0; side < runs.size(); ++side) {
+        sides_[side].add_profiler_run(std::move(runs[side]));
+      }
+      return;
+    } catch (const CommandFailed&) {
+      sides_can_overlap_ = false;  // They may have run out of memory together.
+    }
+  }
+  each_side(activity, [&](Recorder& side) { side.add_profiler_run(run(side)); });
+}
+
+void Session::round_under(Tool profiler) {
+  require_installed(profiler);
+  const auto activity = fmt::format("{} run {}", name_of(profiler), sides_.front().runs_of(profiler) + 1);
+  const auto overruns = [&](const Recorder& side) {
+    return side.evidence().usage.front().cpu_seconds * least_valgrind_slowdown > callgrind_limit_seconds_;
+  };
+  if (profiler == Tool::callgrind && callgrind_limit_seconds_ > 0 && std::ranges::any_of(sides_, overruns)) {
+    throw Error("callgrind would not fit the budget");
+  }
+  if (profiler == Tool::perf) {
+    each_side(activity, &Recorder::sample_run);
+  } else {
+    exact_round(profiler, activity);
+  }
+}
+
+std::string Session::try_round_under(Tool profiler) {
   try {
-    round_under(profiler, count_limit_seconds);
+    round_under(profiler);
     return {};
   } catch (const Error& error) {
     throw_if_interrupted();
@@ -115,33 +182,53 @@ std::string Session::try_round_under(Tool profiler, double count_limit_seconds) 
   }
 }
 
-void Session::choose_profiler(double count_limit_seconds) {
-  if (asked_ == Tool::callgrind || asked_ == Tool::perf) {
-    profiler_ = asked_;
-    profile_round();
-  }
-  if (asked_ != Tool::automatic || sides_.front().is_instrumented()) {
-    return;
-  }
-  const std::string no_callgrind = try_round_under(Tool::callgrind, count_limit_seconds);
+void Session::fall_back(const std::string& no_count) {
+  const std::string no_callgrind = try_round_under(Tool::callgrind);
   if (no_callgrind.empty()) {
     profiler_ = Tool::callgrind;
+    callgrind_limit_seconds_ = 0;  // Having fitted once, it is not given up later.
+    if (counter::available()) {
+      sides_.back().warn(
+          fmt::format("Instructions were counted by callgrind, which is slower: {}.", no_count));
+    }
     return;
   }
   const std::string no_perf = try_round_under(Tool::perf);
   profiler_ = no_perf.empty() ? Tool::perf : Tool::automatic;
   sides_.back().warn(
       no_perf.empty()
-          ? fmt::format("Functions were sampled by perf, not counted exactly: {}.", no_callgrind)
-          : fmt::format("Only CPU time and peak memory were recorded ({}; {}). To see functions, build with "
-                        "`--coverage` or `-pg`, or use valgrind or perf.",
-                        no_callgrind, no_perf));
+          ? fmt::format("Functions were sampled by perf, not counted exactly: {}; {}.", no_count,
+                        no_callgrind)
+          : fmt::format(
+                "Only CPU time and peak memory were recorded ({}; {}; {}). To see functions, build with "
+                "`--coverage` or `-pg`, or use valgrind or perf.",
+                no_count, no_callgrind, no_perf));
+}
+
+void Session::choose_profiler(double callgrind_limit_seconds) {
+  if (asked_ == Tool::count || asked_ == Tool::callgrind || asked_ == Tool::perf) {
+    profiler_ = asked_;
+  } else if (asked_ == Tool::automatic && !sides_.front().is_instrumented()) {
+    profiler_ = Tool::count;
+    callgrind_limit_seconds_ = callgrind_limit_seconds;
+  }
+  profile_round();
 }
 
 void Session::profile_round() {
-  if (profiler_ != Tool::automatic) {
+  if (profiler_ == Tool::count && asked_ == Tool::automatic) {
+    if (const std::string no_count = try_round_under(Tool::count); !no_count.empty()) {
+      fall_back(no_count);
+    }
+  } else if (profiler_ != Tool::automatic) {
     round_under(profiler_);
   }
+}
+
+bool Session::extra_count_round() {
+  counter_usable_ = counter_usable_ && asked_ == Tool::automatic && sides_.front().is_instrumented() &&
+                    try_round_under(Tool::count).empty();
+  return counter_usable_;
 }
 
 void Session::extra_sample_round() {

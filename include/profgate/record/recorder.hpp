@@ -7,19 +7,20 @@
 #include <string_view>
 #include <vector>
 
+#include "profgate/counter/profile_maker.hpp"
 #include "profgate/model/evidence.hpp"
 #include "profgate/record/run_context.hpp"
 
 namespace profgate {
 
-enum class Tool { automatic, gprof, gcov, callgrind, perf };
+enum class Tool { automatic, count, gprof, gcov, callgrind, perf };
 /// As in --tool and Profile::tool.
 [[nodiscard]] std::string_view name_of(Tool tool);
 [[nodiscard]] Tool parse_tool(std::string_view name);
 
 /// A command to measure.
 struct Subject {
-  std::string label;  ///< Names it in messages: "the baseline command".
+  std::string label;  ///< Names it in messages: "the baseline command". Each side has its own.
   ProcessRequest process;
   Tool tool = Tool::automatic;
   std::vector<std::string> executables;  ///< For gmon files; when empty, they are discovered.
@@ -33,8 +34,14 @@ class Recorder {
 
   /// Runs the command as it is. Adds its CPU time and peak memory, and what its instrumentation wrote.
   void time_run();
-  /// Runs it under callgrind, and adds only the profile. With a limit, false if the run took longer.
-  bool count_run(double limit_seconds = 0);
+  /// Runs it under the built-in counter, and returns the profile for add_profiler_run(). Call after
+  /// time_run().
+  [[nodiscard]] Evidence count_run();
+  /// The same under callgrind. Throws if the run takes longer than a limit above 0.
+  [[nodiscard]] Evidence callgrind_run(Launcher& launcher, double limit_seconds) const;
+  void add_profiler_run(Evidence run);
+  /// Whether those two runs may overlap another Recorder's. It takes a run to find out.
+  [[nodiscard]] bool can_run_beside_others() const;
   /// Runs it under perf, and adds only the profile. Call after time_run().
   void sample_run();
   /// Drops that tool's profile.
@@ -53,6 +60,8 @@ class Recorder {
   void warn(std::string warning);
 
  private:
+  [[nodiscard]] ProcessRequest request_under(std::vector<std::string> profiler = {}) const;
+  /// Also empties the folder that the instrumentation writes to.
   [[nodiscard]] ProcessRequest prepare_run(std::vector<std::string> profiler = {}) const;
   ProcessUsage run_natively();
   void restrict_to_program(ProcessUsage& usage, const ElapsedParts& elapsed);
@@ -62,7 +71,6 @@ class Recorder {
   [[nodiscard]] bool collects(Tool tool) const;
   [[nodiscard]] bool read_direct_gmon(Evidence& run);
   void require_profiles(const Evidence& run) const;
-  void add_profiler_run(Evidence run);
 
   RunContext* context_;
   Subject subject_;
@@ -74,7 +82,10 @@ class Recorder {
   Descriptor scratch_;  ///< Gives the scratch folder a second name, in /proc.
   bool traced_ =
       false;  ///< For `only`, or as the command is not itself the one program that writes gmon files.
-  bool outlived_ = false;  ///< Some of its processes go on after the first has ended.
+  bool outlived_ = false;         ///< Some of its processes go on after the first has ended.
+  bool writes_profiles_ = false;  ///< It was built with --coverage or -pg, whether or not that data is used.
+  double native_seconds_ = 0;     ///< What the last timed run took by the clock.
+  counter::ProfileMaker profile_maker_;
 };
 
 }  // namespace profgate

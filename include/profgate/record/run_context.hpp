@@ -18,6 +18,7 @@ struct RunContext {
   std::function<void(std::string_view)> progress;
   TemporaryFolder scratch{};
   Launcher launcher{scratch.path()};
+  Launcher second_launcher{};  ///< For a command that runs beside another.
 };
 
 /// A command that did not succeed, with the end of what it wrote.

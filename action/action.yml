@@ -12,6 +12,8 @@ inputs:
     description: The shell command to measure.
   tool:
     description: The profiler for `run`, as for `profgate run --tool`.
+  only:
+    description: Judges only the processes of this executable, such as a server that `run` drives.
   budget:
     description: The longest time to spend on measuring both commits, such as `60s`.
   runs:
@@ -97,6 +99,7 @@ runs:
         GATE_MODE: ${{ inputs.mode }}
         GATE_BUILD: ${{ inputs.build }}
         GATE_RUN: ${{ inputs.run }}
+        GATE_ONLY: ${{ inputs.only }}
         GATE_BASE: ${{ inputs.base }}
         GATE_NEW: ${{ inputs.new }}
         GATE_EACH: ${{ inputs.each }}
@@ -154,16 +157,14 @@ runs:
         GATE_BASE: ${{ inputs.base }}
         GATE_TOKEN: ${{ inputs.token }}
 
-    - id: rules
-      name: Take the rules from the baseline commit
-      if: inputs.mode == 'gate'
+    - name: Fetch the baseline's files
+      if: steps.baseline.outputs.commit != ''
       shell: bash
-      run: exec "$GITHUB_ACTION_PATH/scripts/extract-rules"
+      run: exec "$GITHUB_ACTION_PATH/scripts/fetch-baseline"
       env:
         GATE_STATE: ${{ steps.start.outputs.state }}
         GATE_DIRECTORY: ${{ steps.start.outputs.directory }}
         GATE_BASELINE: ${{ steps.baseline.outputs.commit }}
-        GATE_RULES: ${{ inputs.rules }}
         GATE_TOKEN: ${{ inputs.token }}
 
     - id: history
@@ -186,13 +187,13 @@ runs:
         GATE_WITHHELD: ${{ steps.start.outputs.withheld }}
         GATE_BINARY: ${{ steps.binary.outputs.path }}
         GATE_BASELINE: ${{ steps.baseline.outputs.commit }}
-        GATE_RULES: ${{ steps.rules.outputs.candidate }}
-        GATE_BASE_RULES: ${{ steps.rules.outputs.base }}
+        GATE_RULES: ${{ inputs.rules }}
         GATE_STORE: ${{ steps.history.outputs.store || inputs.store }}
         GATE_MODE: ${{ inputs.mode }}
         GATE_BUILD: ${{ inputs.build }}
         GATE_RUN: ${{ inputs.run }}
         GATE_TOOL: ${{ inputs.tool }}
+        GATE_ONLY: ${{ inputs.only }}
         GATE_BUDGET: ${{ inputs.budget }}
         GATE_RUNS: ${{ inputs.runs }}
         GATE_BASE: ${{ inputs.base }}

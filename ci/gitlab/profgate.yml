@@ -20,12 +20,11 @@ profgate:
     - |
       baseline=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
       git cat-file -e "$baseline" || git fetch --depth=1 origin "$baseline"
-      git worktree add --detach "$work/baseline" "$baseline"
     # The baseline's rules gate, so a merge request cannot loosen them unseen.
     - |
       mkdir -p profgate-reports
       "$work/$PROFGATE_PACKAGE/bin/profgate" run --against "$baseline" --exact-base \
-        --base-rules "$work/baseline/.profgate.yml" --build "$BUILD_COMMAND" \
+        --build "$BUILD_COMMAND" \
         --source-url "$CI_PROJECT_URL/-/blob/$CI_COMMIT_SHA/" \
         --report junit=profgate-reports/junit.xml --report gitlab=profgate-reports/code-quality.json \
         --report html=profgate-reports/report.html -- sh -c "$RUN_COMMAND"

@@ -20,6 +20,7 @@ int compare_command(const Arguments& arguments) {
   Gate gate = gate_options.load();
   gate.options.full_detail = output.needs_full_detail();
   auto workloads = inputs.load(paths[0], paths[1]);
+  gate.keep_needed_waivers(workloads);
   Result result = judge(workloads, gate.policy, gate.options);
   complete(result, gate, "compare", arguments);
   return output.publish(std::move(result));

@@ -108,19 +108,18 @@ void start_against(SequentialTest& test, Session& session, const BaselineTree& t
     }
     throw CommandFailed(failure.what(), tree.explain_failure(candidate.subject().process), failure.log());
   }
-  tree.check_independence(session.sides().front(), candidate);
+  tree.check_sides(session.sides().front(), candidate);
 }
 
 Result measure_and_judge(RunContext& context, const RunRequest& request, const MeasureOptions& measure,
-                         const Gate& gate) {
+                         const Gate& gate, std::optional<BaselineTree>& tree) {
   const double budget = parse_duration("budget", request.budget);
   std::vector subjects{request.subject(request.base, measure), request.subject(request.candidate, measure)};
   JudgeOptions options = gate.options;
-  std::optional<BaselineTree> tree;
-  if (!request.against.empty()) {
-    tree.emplace(context, request.against, request.exact_base);
+  if (tree) {
     tree->build(request.build);
     subjects.front().process = tree->counterpart(subjects.back().process);
+    subjects.front().only = tree->counterpart({.words = {subjects.back().only}}).words.front();
     if (options.patch.empty()) {
       options.patch = parse_patch(tree->patch(), "the diff");
     }
@@ -169,12 +168,19 @@ int run_command(const Arguments& arguments) {
   options.operands(0, 0);
   request.check();
   output.check();
-  Gate gate = gate_options.load();
-  gate.options.full_detail = output.needs_full_detail();
 
   Result result;
-  with_run_context([&](RunContext& context) { result = measure_and_judge(context, request, measure, gate); });
-  complete(result, gate, "run", arguments);
+  with_run_context([&](RunContext& context) {
+    std::optional<BaselineTree> tree;
+    if (!request.against.empty()) {
+      tree.emplace(context, request.against, request.exact_base);
+    }
+    // Before the builds, which could edit the rules.
+    Gate gate = tree ? gate_options.load(Checkout{tree->commit(), tree->root()}) : gate_options.load();
+    gate.options.full_detail = output.needs_full_detail();
+    result = measure_and_judge(context, request, measure, gate, tree);
+    complete(result, gate, "run", arguments);
+  });
   return output.publish(result);
 }
 

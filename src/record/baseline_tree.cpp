@@ -1,44 +1,29 @@
 #include "profgate/record/baseline_tree.hpp"
 
 #include <fmt/core.h>
+#include <sys/inotify.h>
 
 #include <algorithm>
-#include <cctype>
-#include <cstdlib>
+#include <set>
 
+#include "profgate/diff/patch.hpp"
 #include "profgate/symbols/executable.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
+#include "record/file_watch.hpp"
 #include "record/git.hpp"
+#include "record/paths.hpp"
+#include "record/stale_build.hpp"
 
 namespace profgate {
 namespace {
 
 namespace fs = std::filesystem;
+using record::is_present;
+using record::is_within;
 
 constexpr std::string_view relative_paths_cure =
     "build inside the working tree and use relative paths, also in scripts, PATH and LD_LIBRARY_PATH";
-
-bool is_within(const fs::path& path, const fs::path& folder) {
-  const fs::path relative = path.lexically_relative(folder);
-  return !relative.empty() && *relative.begin() != "..";
-}
-
-bool exists_quietly(const fs::path& path) {
-  std::error_code unusable;
-  return fs::exists(path, unusable);
-}
-
-bool is_name_character(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || (c & 0x80) != 0 || contains("._-+@~", {&c, 1});
-}
-
-/// Whether the text from `start` to `end` is whole components from the start of a path, as in "-B/src/x".
-bool is_path_start(std::string_view word, std::size_t start, std::size_t end) {
-  const bool after_flag = start >= 2 && word[start - 2] == '-' && (start == 2 || is_space(word[start - 3]));
-  return (start == 0 || after_flag || !is_name_character(word[start - 1])) &&
-         (end == word.size() || !is_name_character(word[end]));
-}
 
 /// Paths end up in the program and on its stack, so the two roots get one length where that is possible.
 fs::path root_like(const fs::path& user_root, const fs::path& scratch) {
@@ -46,19 +31,6 @@ fs::path root_like(const fs::path& user_root, const fs::path& scratch) {
   const auto spare = std::ssize(user_root.native()) - std::ssize((scratch / name).native()) - 1;
   return scratch / std::string(static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(spare, 1, 200)), '_') /
          name;
-}
-
-std::vector<std::string> spellings_of(const fs::path& root) {
-  std::vector<std::string> spellings{root};
-  const char* shell_folder = std::getenv("PWD");
-  for (fs::path path = shell_folder ? shell_folder : ""; path.has_relative_path();
-       path = path.parent_path()) {
-    std::error_code missing;
-    if (path.is_absolute() && path != root && fs::equivalent(path, root, missing)) {
-      spellings.push_back(path);
-    }
-  }
-  return spellings;
 }
 
 /// Each word, and the pieces of it that may be paths in an option or a shell command line.
@@ -76,6 +48,11 @@ std::set<std::string> possible_paths(const std::vector<std::string>& words) {
   return paths;
 }
 
+Error built_from_candidate(const fs::path& source) {
+  return Error{fmt::format("the baseline was built from the candidate's sources: {}", source.native()),
+               "let --build and its scripts name the sources by relative paths"};
+}
+
 std::string first_few(const std::vector<std::string>& names) {
   std::vector<std::string> shown;
   std::ranges::transform(first_items(names, 3), std::back_inserter(shown), as_code);
@@ -87,10 +64,19 @@ std::string first_few(const std::vector<std::string>& names) {
 BaselineTree::BaselineTree(RunContext& context, const std::string& ref, bool exact) : context_(&context) {
   const record::Repository repository(fs::current_path());
   user_root_ = repository.root();
-  user_root_spellings_ = spellings_of(user_root_);
   commit_ = repository.baseline_commit(ref, exact);
   untracked_ = repository.untracked_files();
   patch_ = repository.patch_since(commit_, context.scratch.path() / "diff");
+  if (patch_.empty() && commit_ == repository.baseline_commit("HEAD", true)) {
+    throw Error(
+        fmt::format("{} is the same commit as HEAD, and nothing has changed since", describe_baseline()),
+        "there is nothing to compare; to judge the last commit, use --against HEAD~1");
+  }
+  for (const PatchedFile& file : parse_patch(patch_, "the diff")) {
+    if (!file.path.starts_with('/')) {  // A deleted file is /dev/null.
+      edits_.emplace_back(file.path);
+    }
+  }
   root_ = root_like(user_root_, context.scratch.path());
   context.progress("checking out " + describe_baseline());
   repository.check_out(commit_, root_);
@@ -98,48 +84,52 @@ BaselineTree::BaselineTree(RunContext& context, const std::string& ref, bool exa
   const fs::path subfolder = fs::current_path().lexically_relative(user_root_);
   folder_ = root_ / subfolder;
   fs::create_directories(folder_);  // It may be a build folder, which git does not hold.
+  relocation_ = Relocation(user_root_, root_);
+  environment_ = record::without_git_variables();
+  std::ranges::move(relocation_.variables(), std::back_inserter(environment_));
 }
 
 std::string BaselineTree::describe_baseline() const {
   return fmt::format("the baseline ({})", commit_.substr(0, 12));
 }
 
-std::string BaselineTree::relocated(std::string word) const {
-  for (std::size_t at = 0; at < word.size(); ++at) {
-    for (const std::string& spelling : user_root_spellings_) {
-      if (word.compare(at, spelling.size(), spelling) == 0 && is_path_start(word, at, at + spelling.size())) {
-        word.replace(at, spelling.size(), root_.native());
-        at += root_.native().size() - 1;
-        break;
-      }
-    }
-  }
-  return word;
-}
-
 void BaselineTree::build(const std::string& command) {
-  const ProcessRequest candidate{.words = {"/bin/sh", "-c", command}};
+  build_ = {.words = {"/bin/sh", "-c", command}};
   context_->progress("building the candidate");
-  if (const ProcessResult result = context_->launcher.run(candidate); !result.succeeded()) {
+  if (const ProcessResult result = context_->launcher.run(build_); !result.succeeded()) {
     throw CommandFailed("the build of the candidate", result);
   }
   context_->progress("building " + describe_baseline());
-  if (const ProcessResult result = context_->launcher.run(counterpart(candidate)); !result.succeeded()) {
+  record::FileWatch reads;
+  std::set<fs::path> opened;
+  for (const fs::path& edit : edits_) {
+    reads.add(user_root_ / edit, IN_OPEN | IN_ONESHOT);
+    if (!reads.add(root_ / edit, IN_OPEN | IN_ONESHOT) &&
+        (is_present(root_ / edit) || is_source_file(edit.native()))) {
+      opened.insert(root_ / edit);  // For all that we can tell.
+    }
+  }
+  if (const ProcessResult result = context_->launcher.run(counterpart(build_)); !result.succeeded()) {
     throw CommandFailed(fmt::format("the build of {} {}", describe_baseline(), result.describe_ending()),
                         "--build must work in a fresh checkout, with no build folder and no untracked file",
                         result.log);
+  }
+  std::ranges::move(reads.take(), std::inserter(opened, opened.end()));
+  for (const fs::path& edit : edits_) {
+    if (opened.contains(root_ / edit)) {
+      build_inputs_.push_back(edit);
+    } else if (opened.contains(user_root_ / edit) && is_source_file(edit.native())) {
+      throw built_from_candidate(user_root_ / edit);
+    }
   }
 }
 
 ProcessRequest BaselineTree::counterpart(const ProcessRequest& candidate) const {
   ProcessRequest base = candidate;
   base.folder = folder_;
-  base.environment = record::without_git_variables();
+  base.environment = environment_;
   for (std::string& word : base.words) {
-    const std::string path = word.substr(word.starts_with('-') ? word.find('=') + 1 : 0);
-    const bool is_shared_input = path.starts_with('/') && exists_quietly(path) &&
-                                 !exists_quietly(relocated(path)) && find_program(path).empty();
-    word = is_shared_input ? word : relocated(word);
+    word = relocation_.argument(word);
   }
   return base;
 }
@@ -147,7 +137,7 @@ ProcessRequest BaselineTree::counterpart(const ProcessRequest& candidate) const 
 std::vector<std::string> BaselineTree::missing_inputs(const ProcessRequest& candidate) const {
   std::vector<std::string> missing;
   for (const std::string& path : possible_paths(candidate.words)) {
-    if (!path.starts_with('/') && exists_quietly(path) && !exists_quietly(folder_ / path)) {
+    if (!path.starts_with('/') && is_present(path) && !is_present(folder_ / path)) {
       missing.push_back(path);
     }
   }
@@ -158,13 +148,80 @@ std::string BaselineTree::explain_failure(const ProcessRequest& candidate) const
   auto missing = missing_inputs(candidate);
   if (missing.empty()) {
     std::ranges::copy_if(untracked_, std::back_inserter(missing),
-                         [&](const std::string& file) { return !exists_quietly(root_ / file); });
+                         [&](const std::string& file) { return !is_present(root_ / file); });
   }
   return missing.empty() ? ""
                          : fmt::format(
                                "{} holds only what was committed, and lacks {}; let --build make what is "
                                "needed, or name an input by its absolute path, which both sides share",
                                describe_baseline(), first_few(missing));
+}
+
+void BaselineTree::check_sides(const Recorder& base, Recorder& candidate) const {
+  check_independence(base, candidate);
+  check_sources(base);
+  check_rebuilt(base, candidate);
+}
+
+/// A compiler cache may hand the baseline an object that was made in the working tree. So the path of an
+/// unchanged source counts only if no source is the baseline's own, and its build passed over the edits.
+void BaselineTree::check_sources(const Recorder& base) const {
+  std::set<fs::path> sources;
+  for (const Profile& profile : base.evidence().profiles) {
+    for (FunctionId id = 0; id < profile.functions.size(); ++id) {
+      sources.emplace(profile.file(id));
+    }
+  }
+  const auto is_own = [&](const fs::path& file) { return is_within(file, root_); };
+  const auto is_source = [](const fs::path& file) { return is_source_file(file.native()); };
+  const bool has_none = std::ranges::none_of(sources, is_own) && std::ranges::any_of(edits_, is_source) &&
+                        std::ranges::none_of(build_inputs_, is_source);
+  for (const fs::path& file : sources) {
+    const fs::path relative = file.lexically_relative(user_root_);
+    if (is_within(file, user_root_) && !is_own(file) && is_present(root_ / relative) &&
+        (has_none || std::ranges::count(edits_, relative) > 0)) {
+      throw built_from_candidate(file);
+    }
+  }
+}
+
+std::optional<fs::path> BaselineTree::rebuild_with(const std::vector<fs::path>& edits) const {
+  context_->progress("checking that the candidate was rebuilt");
+  const fs::path aside = context_->scratch.path() / "baseline";
+  const fs::path trial = context_->scratch.path() / "trial";
+  fs::remove_all(trial);
+  fs::rename(root_, aside);
+  record::Repository(user_root_).check_out(commit_, root_);
+  fs::create_directories(folder_);
+  for (const fs::path& edit : edits) {
+    fs::create_directories((root_ / edit).parent_path());
+    fs::remove(root_ / edit);
+    fs::copy(user_root_ / edit, root_ / edit, fs::copy_options::copy_symlinks);
+  }
+  const bool built = context_->launcher.run(counterpart(build_)).succeeded();
+  fs::rename(root_, trial);
+  fs::rename(aside, root_);
+  return built ? std::optional(trial) : std::nullopt;
+}
+
+void BaselineTree::check_rebuilt(const Recorder& base, Recorder& candidate) const {
+  record::BuiltTrees trees{.candidate = user_root_,
+                           .baseline = root_,
+                           .edits = build_inputs_,
+                           .ran = base.code_files(),
+                           .rebuild = [this](const auto& edits) { return rebuild_with(edits); }};
+  trees.ran.insert(base.programs().begin(), base.programs().end());
+  const auto stale = record::find_stale_product(trees);
+  if (!stale) {
+    return;
+  }
+  const std::string age = fmt::format("{} is older than {}", as_code(stale->product.native()),
+                                      first_few({stale->later_edits.begin(), stale->later_edits.end()}));
+  if (stale->proven) {
+    throw Error(fmt::format("the candidate was not rebuilt: {}, and a fresh build differs", age),
+                "add the missing dependency to the build, or let --build start afresh, as `make -B` does");
+  }
+  candidate.warn(fmt::format("The candidate may not have been rebuilt: {}.", age));
 }
 
 void BaselineTree::check_independence(const Recorder& base, Recorder& candidate) const {

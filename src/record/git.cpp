@@ -49,7 +49,8 @@ Repository::Repository(const fs::path& folder) : root_(folder) {
     root_ = fs::canonical(git_line({"rev-parse", "--show-toplevel"}));
   } catch (const CommandFailed& error) {
     throw CommandFailed(fmt::format("git finds no repository around {}", folder.native()),
-                        "--against needs git and a checkout; without them, use --base and --new",
+                        "--against and --rules-from need git and a checkout; without them, use --base and "
+                        "--new, or --base-rules",
                         error.log());
   }
 }
@@ -121,9 +122,31 @@ std::string Repository::patch_since(const std::string& commit, const fs::path& s
   return git({"diff-index", "--patch", "--find-renames", "--submodule=diff", commit, "--"}, environment);
 }
 
+// R087 NUL old.yml NUL new.yml NUL
+std::map<fs::path, fs::path> Repository::renames_since(const std::string& commit) const {
+  // A short file that is moved and edited at once keeps little of its text.
+  const auto fields = nul_terminated(
+      git({"diff-index", "-z", "--name-status", "--find-renames=20%", "--diff-filter=R", commit, "--"}));
+  std::map<fs::path, fs::path> renames;
+  for (std::size_t i = 0; i + 2 < fields.size(); i += 3) {
+    renames.emplace(fields[i + 1], fields[i + 2]);
+  }
+  return renames;
+}
+
+fs::path Repository::former_name(const fs::path& file, const std::string& commit) const {
+  for (const auto& [from, to] : file.empty() ? std::map<fs::path, fs::path>() : renames_since(commit)) {
+    if (to == file) {
+      return from;
+    }
+  }
+  return {};
+}
+
 /// `git worktree` would leave traces in the user's repository if profgate were killed. This one borrows its
 /// objects, and has its tags so that a build may call `git describe`.
-void Repository::check_out_files(const std::string& commit, const fs::path& target) const {
+void Repository::check_out_files(const std::string& commit, const fs::path& target,
+                                 std::vector<std::string> environment) const {
   const fs::path own = target / ".git";
   git({"init", "--quiet", "--template=", "--object-format=" + git_line({"rev-parse", "--show-object-format"}),
        "--", target});
@@ -134,34 +157,41 @@ void Repository::check_out_files(const std::string& commit, const fs::path& targ
     fs::copy_file(shallow, own / "shallow");
   }
   // Run in the user's repository, so that its filters apply and a partial clone can fetch what it lacks.
-  git({"read-tree", "--reset", "-u", "--no-recurse-submodules", commit},
-      {"GIT_DIR=" + git_line({"rev-parse", "--absolute-git-dir"}), "GIT_WORK_TREE=" + target.native(),
-       "GIT_INDEX_FILE=" + (own / "index").native()});
+  environment.insert(environment.end(),
+                     {"GIT_DIR=" + git_line({"rev-parse", "--absolute-git-dir"}),
+                      "GIT_WORK_TREE=" + target.native(), "GIT_INDEX_FILE=" + (own / "index").native()});
+  git({"read-tree", "--reset", "-u", "--no-recurse-submodules", commit}, environment);
 }
 
-void Repository::check_out(const std::string& commit, const fs::path& target) const {
-  struct Checkout {
+void Repository::check_out(const std::string& commit, const fs::path& target,
+                           const std::vector<std::string>& environment) const {
+  struct Pending {
     Repository source;
     std::string commit;
     fs::path target;
   };
-  for (std::vector<Checkout> pending{{*this, commit, target}}; !pending.empty();) {
-    const Checkout next = std::move(pending.back());
+  for (std::vector<Pending> pending{{*this, commit, target}}; !pending.empty();) {
+    const Pending next = std::move(pending.back());
     pending.pop_back();
     const fs::path& root = next.source.root_;
     if (!run_git(root, {"cat-file", "-e", next.commit}).succeeded()) {
       throw Error(fmt::format("the baseline needs commit {} of the submodule {}", next.commit, root.native()),
                   "fetch that commit in the submodule");
     }
-    next.source.check_out_files(next.commit, next.target);
+    next.source.check_out_files(next.commit, next.target, environment);
     // 160000 commit 5c0ffee...<TAB>third_party/zlib
     constexpr std::string_view submodule = "160000 commit ";
     for (const std::string& entry : nul_terminated(next.source.git({"ls-tree", "-r", "-z", next.commit}))) {
       const auto tab = entry.find('\t');
       const std::string path = entry.substr(tab + 1);
-      if (entry.starts_with(submodule) && fs::exists(root / path / ".git")) {
-        pending.push_back({Repository(root / path), entry.substr(submodule.size(), tab - submodule.size()),
-                           next.target / path});
+      if (!entry.starts_with(submodule)) {
+        continue;
+      }
+      const fs::path place =
+          root / (fs::exists(root / path) ? fs::path(path) : next.source.renames_since(next.commit)[path]);
+      if (place != root / "" && fs::exists(place / ".git")) {
+        pending.push_back(
+            {Repository(place), entry.substr(submodule.size(), tab - submodule.size()), next.target / path});
       }
     }
   }

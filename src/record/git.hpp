@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,12 @@ class Repository {
   [[nodiscard]] std::string patch_since(const std::string& commit,
                                         const std::filesystem::path& scratch) const;
   /// Makes `target` a repository of its own at `commit`, with the submodules that are checked out here.
-  void check_out(const std::string& commit, const std::filesystem::path& target) const;
+  void check_out(const std::string& commit, const std::filesystem::path& target,
+                 const std::vector<std::string>& environment = {}) const;
+  /// What `file` was called in `commit`, if it has been moved since; else empty. Both are relative to the
+  /// root.
+  [[nodiscard]] std::filesystem::path former_name(const std::filesystem::path& file,
+                                                  const std::string& commit) const;
 
  private:
   /// Its standard output. Throws CommandFailed.
@@ -32,7 +38,10 @@ class Repository {
                   const std::vector<std::string>& environment = {}) const;
   [[nodiscard]] std::string git_line(std::vector<std::string> arguments) const;
   [[nodiscard]] std::filesystem::path git_path(const std::string& name) const;
-  void check_out_files(const std::string& commit, const std::filesystem::path& target) const;
+  [[nodiscard]] std::map<std::filesystem::path, std::filesystem::path> renames_since(
+      const std::string& commit) const;
+  void check_out_files(const std::string& commit, const std::filesystem::path& target,
+                       std::vector<std::string> environment) const;
 
   std::filesystem::path root_;
 };

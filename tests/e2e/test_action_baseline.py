@@ -1,14 +1,15 @@
 """Which commit and which rules the action judges a change by."""
 
-from pathlib import Path
+import json
 
 import pytest
 from github.project import git
+from support import BINARY
 
 pytest_plugins = ["github.fixtures"]
 
 STRICT = "version: 1\nextends: strict\n" + "# why these limits\n" * 5
-LOOSE = "{version: 1, total: {fail: +900%}}\n"
+LOOSE = "{version: 1, total: {fail: +900%}, functions: none}\n"
 
 
 @pytest.fixture
@@ -106,10 +107,15 @@ def test_no_other_commit_stands_in(steps, checkout, against, message):
     assert message in done.error
 
 
-def extract_rules(steps, project, base, rules="", folder="."):
-    return steps.run(
-        "extract-rules", GATE_DIRECTORY=project.work / folder, GATE_BASELINE=base, GATE_RULES=rules
-    )
+def gate(steps, project, base, rules="", folder=".", growth=1.5):
+    """Judges growth, in percent, that is between the limits of the strict and the default rules."""
+    for side, cost in [("base", 10_000_000), ("new", round(10_000_000 + 100_000 * growth))]:
+        (steps.folder / side).write_text(f"# callgrind format\nevents: Ir\nfn=work\n1 {cost}\n")
+    job = {"GATE_DIRECTORY": project.work / folder, "GATE_BASELINE": base}
+    assert steps.run("fetch-baseline", **job).status == 0
+    sides = {"GATE_BASE": steps.folder / "base", "GATE_NEW": steps.folder / "new"}
+    done = steps.run("measure", **job, **sides, GATE_MODE="gate", GATE_BINARY=BINARY, GATE_RULES=rules)
+    return done.error or json.loads((steps.state / "reports/result.json").read_text())
 
 
 @pytest.mark.parametrize(
@@ -132,29 +138,47 @@ def extract_rules(steps, project, base, rules="", folder="."):
 def test_the_baselines_rules_gate(steps, project, path, change, rules):
     base = project.commit({path: STRICT, "app/main.c": ""})
     project.commit(change)
-    done = extract_rules(steps, project, base, rules, "app")
-    assert Path(done.outputs["base"]).read_bytes() == STRICT.encode(), done.log
+    result = gate(steps, project, base, rules, "app")
+    assert result["verdict"] == "fail"
     assert project.git("status", "--porcelain") == ""
 
 
-def test_what_the_rules_extend_comes_from_the_baseline(steps, project, tmp_path):
+@pytest.mark.parametrize("extended", ["ci/limits", "org/limits"])
+def test_what_the_rules_extend_comes_from_the_baseline(steps, project, tmp_path, extended):
     shared = tmp_path / "shared"
     git(tmp_path, "init", shared)
     (shared / "limits").write_text(STRICT)
     git(shared, "add", "limits")
     git(shared, "commit", "--message=Limits")
     project.git("submodule", "add", shared, "org")
-    base = project.commit({".profgate.yml": "", "ci/limits": STRICT, ".gitattributes": "ci export-ignore\n"})
+    base = project.commit(
+        {".profgate.yml": f"extends: {extended}", "ci/limits": STRICT, ".gitattributes": "ci export-ignore\n"}
+    )
     (project.work / "org/limits").write_text(LOOSE)
     git(project.work / "org", "commit", "--all", "--message=Loosen")
     project.commit({"ci/limits": LOOSE})
-    tree = Path(extract_rules(steps, project, base).outputs["base"]).parent
-    assert (tree / "ci/limits").read_text() == (tree / "org/limits").read_text() == STRICT
+    assert gate(steps, project, base)["verdict"] == "fail"
+
+
+@pytest.mark.parametrize(("growth", "verdict"), [(1.5, "pass"), (50, "fail")])
+def test_a_first_rules_file_is_held_to_the_default(steps, project, growth, verdict):
+    base = project.commit()
+    project.commit({".profgate.yml": LOOSE})
+    result = gate(steps, project, base, growth=growth)
+    assert result["verdict"] == verdict and "Not counted until merged" in result["rule_changes"][0]
+    assert result["reproduce"].startswith(f"profgate compare --rules-from {base} -- ")
+    assert str(steps.state) not in result["reproduce"]
+
+
+def test_broken_rules_in_the_baseline_do_not_hand_the_gate_to_the_change(steps, project):
+    base = project.commit({".profgate.yml": "extends: gone.yml"})
+    project.commit({".profgate.yml": LOOSE})
+    assert "the baseline's rules cannot be read" in gate(steps, project, base)
 
 
 def test_a_rules_file_in_neither_commit_is_an_error(steps, project):
-    assert "neither commit" in extract_rules(steps, project, project.commit(), "typo.yml").error
+    assert "neither commit" in gate(steps, project, project.commit(), "typo.yml")
 
 
-def test_a_preset_is_passed_on(steps, project):
-    assert extract_rules(steps, project, project.commit(), "strict").outputs == {"candidate": "strict"}
+def test_a_preset_is_the_workflows_choice(steps, project):
+    assert gate(steps, project, project.commit({".profgate.yml": LOOSE}), "strict")["verdict"] == "fail"

@@ -47,6 +47,7 @@ def test_each_script_is_given_what_it_reads_and_only_through_env():
         ({"mode": "Nightly", "run": "x"}, "gate report nightly"),
         ({"run": "x", "new-waivers": "no"}, "true false"),
         ({"run": "x", "new": "p"}, "not both"),
+        ({"new": "p", "only": "x"}, "needs 'run'"),
         ({"run": "x", "base": "p"}, "needs 'new'"),
         ({"run": "x"}, "needs 'build'"),
         ({"new": "p"}, "needs a baseline"),

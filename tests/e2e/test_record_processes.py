@@ -24,7 +24,9 @@ COUNTERS = [
 def program(main, before=""):
     headers = "".join(f"#include <{name}.h>\n" for name in ["pthread", "spawn", "sys/wait", "unistd"])
     library = SOURCE.split("int main")[0]
-    return f"#define _GNU_SOURCE\n{headers}{library}{before}\nint main(int argc, char **argv) {{\n{main}\n}}\n"
+    return (
+        f"#define _GNU_SOURCE\n{headers}{library}{before}\nint main(int argc, char **argv) {{\n{main}\n}}\n"
+    )
 
 
 def record(*command, options=(), runs=1, **more):
@@ -79,7 +81,9 @@ def test_a_neighbour_on_the_same_processor_is_not_elapsed_time():
     pin = {"preexec_fn": lambda: os.sched_setaffinity(0, processor)}
     with subprocess.Popen([app, "20000000000"], **pin) as neighbour:
         try:
-            shown = record(script("twice", f"{app} 30000000; {app} 30000000"), runs=3, env=without_profilers(), **pin)
+            shown = record(
+                script("twice", f"{app} 30000000; {app} 30000000"), runs=3, env=without_profilers(), **pin
+            )
         finally:
             neighbour.kill()
     assert median(shown, "elapsed_time") < 1.4 * median(shown, "cpu_time")  # By the wall clock, it is twice.
@@ -95,7 +99,9 @@ def test_the_digest_follows_what_was_printed_but_not_timings_or_folders():
 
     def digest(line, folder="."):
         Path(folder).mkdir(exist_ok=True)
-        profgate("record", "-o", Path("a").resolve(), "--runs", 1, "--", "/bin/sh", "-c", line, cwd=folder, env=env)
+        profgate(
+            "record", "-o", Path("a").resolve(), "--runs", 1, "--", "/bin/sh", "-c", line, cwd=folder, env=env
+        )
         return as_json("show", "a")["usage"][0]["output_digest"]
 
     first = digest("echo 10000 records in 12.5 ms; echo from $PWD >&2", "one")
@@ -105,7 +111,9 @@ def test_the_digest_follows_what_was_printed_but_not_timings_or_folders():
     assert int(digest(":"), 16) != 0
 
 
-FORKS = "churn(1000); for (int i = 0; i < 3; i++) { if (!fork()) { churn(10); exit(0); } wait(0); } churn(100);"
+FORKS = (
+    "churn(1000); for (int i = 0; i < 3; i++) { if (!fork()) { churn(10); exit(0); } wait(0); } churn(100);"
+)
 EXECS = 'churn(1000); if (argc < 3) execl(argv[0], argv[0], "a", argc > 1 ? "b" : NULL, NULL);'
 
 
@@ -132,7 +140,11 @@ def test_an_exec_does_not_lose_counts(flags, options):
 
 @pytest.mark.parametrize(
     ("flags", "main", "cause"),
-    [(GPROF, EXECS, "calls exec"), ([*GCOV, "-std=c11"], EXECS, "calls exec"), ([*GCOV, "-std=c11"], FORKS, "forks")],
+    [
+        (GPROF, EXECS, "calls exec"),
+        ([*GCOV, "-std=c11"], EXECS, "calls exec"),
+        ([*GCOV, "-std=c11"], FORKS, "forks"),
+    ],
 )
 def test_counts_that_the_instrumentation_cannot_keep_right_are_refused(flags, main, cause):
     record(build("build", *flags, source=program(main)))
@@ -149,7 +161,9 @@ def test_a_child_that_only_runs_another_program_spoils_no_counts():
 @pytest.mark.parametrize("atomic", [False, True])
 def test_counts_that_vary_are_refused_if_threads_can_race_on_them(atomic):
     # Whether a race loses counts is up to the scheduler, so the program varies its own work.
-    app = build("build", *GCOV, "-pthread", f"-fprofile-update={'atomic' if atomic else 'single'}", source=WORKERS)
+    app = build(
+        "build", *GCOV, "-pthread", f"-fprofile-update={'atomic' if atomic else 'single'}", source=WORKERS
+    )
     record(script("vary", f"echo >> runs; exec {app} 0 50000 $(wc -l < runs)"), runs=2)
     done = profgate("compare", "a.snapshot", "a.snapshot", status=(0, 1) if atomic else 2)
     assert ("-fprofile-update=atomic" in done.stderr) != atomic
@@ -162,11 +176,15 @@ def test_perf_follows_a_child_that_outlives_its_parent():
     assert record(app, options=["--tool", "perf"])["functions"][0]["name"] == "grind"
 
 
-@pytest.mark.parametrize("tool", [pytest.param("callgrind", marks=needs_valgrind), pytest.param("perf", marks=needs_perf)])
+@pytest.mark.parametrize(
+    "tool", [pytest.param("callgrind", marks=needs_valgrind), pytest.param("perf", marks=needs_perf)]
+)
 def test_the_system_programs_of_a_script_stay_out_of_the_profile(tool):
     app = build("build")
     busy_shell = script("drive", f"i=0; while [ $i -lt 5000 ]; do i=$((i + 1)); done; {app} 3000000")
-    objects = {Path(f.get("object") or "").name for f in record(busy_shell, options=["--tool", tool])["functions"]}
+    objects = {
+        Path(f.get("object") or "").name for f in record(busy_shell, options=["--tool", tool])["functions"]
+    }
     assert "app" in objects and not objects & {"dash", "bash"}
 
 
@@ -174,11 +192,15 @@ def server_and_client(flags, compiler="gcc"):
     """The client takes far more time and memory, and sleeps, while the server waits for it."""
     server = build("server", *flags, source=program("getchar(); churn(2000000);"), compiler=compiler)
     main = "volatile char *p = malloc(1 << 26); for (int i = 0; i < 1 << 26; i += 4096) p[i] = 1; usleep(400000);"
-    client = build("client", *flags, source=program(f"{main} churn(77);").replace("step", "hop_"), compiler=compiler)
+    client = build(
+        "client", *flags, source=program(f"{main} churn(77);").replace("step", "hop_"), compiler=compiler
+    )
     return script("drive", f"{client} | {server}")
 
 
-@pytest.mark.parametrize(("flags", "options"), [*COUNTERS, pytest.param([], ["--tool", "perf"], marks=needs_perf)])
+@pytest.mark.parametrize(
+    ("flags", "options"), [*COUNTERS, pytest.param([], ["--tool", "perf"], marks=needs_perf)]
+)
 def test_only_judges_one_program(flags, options):
     shown = record(server_and_client(flags), options=[*options, "--only", "server/app"])
     assert names(shown) & {"step", "churn"} and "hop_" not in names(shown)
@@ -201,7 +223,9 @@ def test_only_adds_up_the_processes_of_a_name_and_sees_their_own_sleep():
 
 def test_only_measures_a_server_that_is_left_running():
     app = build("build", source=program("churn(30000000); fclose(stdout); pause();"))
-    shown = record("/bin/bash", "-c", f"read < <({app}); :", options=["--only", "app"], env=without_profilers())
+    shown = record(
+        "/bin/bash", "-c", f"read < <({app}); :", options=["--only", "app"], env=without_profilers()
+    )
     assert median(shown, "cpu_time") > 0.005 and median(shown, "peak_memory") > 0
 
 
@@ -219,7 +243,10 @@ def test_a_percent_sign_in_the_temporary_folder_is_no_pattern():
 @needs_valgrind
 @pytest.mark.parametrize(
     ("failure", "cure"),
-    [("echo 'Valgrind: debuginfo reader: Possibly corrupted debuginfo file.'; exit 1", "-gdwarf-4"), ("kill -ILL $$", "-march=native")],
+    [
+        ("echo 'Valgrind: debuginfo reader: Possibly corrupted debuginfo file.'; exit 1", "-gdwarf-4"),
+        ("kill -ILL $$", "-march=native"),
+    ],
 )
 def test_a_failure_of_valgrind_itself_comes_with_its_cure(failure, cure):
     env = without_profilers()

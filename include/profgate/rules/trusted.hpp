@@ -10,13 +10,14 @@ namespace profgate {
 
 struct TrustedRules {
   Policy policy;
+  /// The baseline's own waivers, which the policy lacks: their cost is in the baseline already.
+  std::vector<Waiver> merged_waivers;
   std::vector<std::string> changes;  ///< Sentences: each new waiver, and each other edit that did not count.
 };
 
-/// The rules in `base_file`, plus the waivers that `candidate_choice` (as for load_policy) adds, if those
-/// are allowed. Where the baseline's file is missing or broken, the change is not blocked by that, and
-/// `changes` says so. Broken candidate rules throw.
-[[nodiscard]] TrustedRules load_trusted_policy(const std::string& base_file,
+/// The rules of `base_choice`, with only the waivers that `candidate_choice` adds, if those are allowed. Both
+/// are as for load_policy. Throws if either side's rules are missing or broken.
+[[nodiscard]] TrustedRules load_trusted_policy(const std::string& base_choice,
                                                const std::string& candidate_choice, bool allow_new_waivers);
 
 }  // namespace profgate

@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <map>
 #include <set>
+#include <utility>
 
 #include "profgate/rules/load.hpp"
 #include "profgate/rules/waivers.hpp"
@@ -71,49 +72,32 @@ void take_positions(std::vector<Entry>& entries, const Policy& candidate,
   }
 }
 
-/// Absent if there are no usable rules; `changes` then says why.
-std::optional<Policy> load_baseline(const std::string& file, const Policy& candidate, Lines& changes) {
-  std::error_code unreadable;
-  if (!is_preset(file) && !std::filesystem::exists(file, unreadable)) {
-    if (candidate.name != "default") {
-      changes.push_back(fmt::format("The baseline has no rules file, so this change's own {} applies.",
-                                    as_code(candidate.name)));
-    }
-    return std::nullopt;
-  }
+Policy load_baseline(const std::string& choice) {
   try {
-    return load_policy(file);
+    return load_policy(choice);
   } catch (const Error& broken) {
-    changes.push_back(fmt::format("The baseline's rules are broken ({}), so this change's own {} applies.",
-                                  as_code(broken.what()), as_code(candidate.name)));
-    return std::nullopt;
+    throw Error(fmt::format("the baseline's rules cannot be read: {}", broken.what()),
+                "if the baseline has no rules, or this change mends them, give --base-rules default (in the "
+                "action, `rules: default`)");
   }
 }
 
 }  // namespace
 }  // namespace language
 
-TrustedRules load_trusted_policy(const std::string& base_file, const std::string& candidate_choice,
+TrustedRules load_trusted_policy(const std::string& base_choice, const std::string& candidate_choice,
                                  bool allow_new_waivers) {
   const Policy candidate = load_policy(candidate_choice);
-  TrustedRules trusted;
-  const auto base = language::load_baseline(base_file, candidate, trusted.changes);
-  const auto base_settings = language::settings_of(base ? *base : load_policy("default"));
+  TrustedRules trusted{.policy = language::load_baseline(base_choice)};
+  const auto base_settings = language::settings_of(trusted.policy);
   const auto edits = language::edits_between(base_settings, language::settings_of(candidate));
   for (const std::string& edit : edits) {
-    trusted.changes.push_back(base ? fmt::format("Not counted until merged: this change {}.", edit)
-                                   : fmt::format("Compared with the default rules, it {}.", edit));
+    trusted.changes.push_back(fmt::format("Not counted until merged: this change {}.", edit));
   }
-
-  if (base) {
-    trusted.policy = *base;
-    trusted.policy.name = edits.empty() ? candidate.name : fmt::format("{} (baseline)", base_name(base_file));
-    language::take_positions(trusted.policy.rules, candidate, candidate.rules, language::rule_text);
-    language::take_positions(trusted.policy.waivers, candidate, candidate.waivers, waiver_text);
-  } else {
-    trusted.policy = candidate;
-    trusted.policy.waivers.clear();
-  }
+  trusted.policy.name = edits.empty() ? candidate.name : fmt::format("{} (baseline)", base_name(base_choice));
+  language::take_positions(trusted.policy.rules, candidate, candidate.rules, language::rule_text);
+  language::take_positions(trusted.policy.waivers, candidate, candidate.waivers, waiver_text);
+  trusted.merged_waivers = std::exchange(trusted.policy.waivers, {});
 
   std::set<std::string> known(base_settings.waivers.begin(), base_settings.waivers.end());
   for (const Waiver& waiver : candidate.waivers) {

@@ -83,20 +83,19 @@ TEST_F(TrustedRulesTest, ANewWaiverCountsOnlyIfAllowed) {
     EXPECT_EQ(rules.policy.waivers.size(), allowed ? 1 : 0);
     EXPECT_THAT(rules.changes, ElementsAre(HasSubstr(allowed ? "New waiver, counted" : "not counted")));
   }
-  const auto old = load(waiver, waiver, false);
-  EXPECT_EQ(old.policy.waivers.size(), 1);
+}
+
+TEST_F(TrustedRulesTest, AMergedWaiverIsLeftOut) {
+  const auto old = load(waiver, waiver);
+  EXPECT_THAT(old.policy.waivers, IsEmpty());
+  EXPECT_EQ(old.merged_waivers.size(), 1);
   EXPECT_THAT(old.changes, IsEmpty());
 }
 
-TEST_F(TrustedRulesTest, AFirstOrMendedFileApplies) {
-  const auto first = load(std::nullopt, "hot: 80%");
-  EXPECT_EQ(first.policy.hot, 0.8);
-  EXPECT_THAT(first.changes, ElementsAre(HasSubstr("no rules file"), HasSubstr("from `95%` to `80%`")));
-  EXPECT_THAT(load_trusted_policy(path("base/r.yml"), "default", true).changes, IsEmpty());
-
-  const auto mended = load("hott: 80%", "hot: 80%");
-  EXPECT_EQ(mended.policy.hot, 0.8);
-  EXPECT_THAT(mended.changes, testing::Contains(HasSubstr("unknown key 'hott'")));
+TEST_F(TrustedRulesTest, MissingOrBrokenRulesOnEitherSideAreAnError) {
+  EXPECT_THROW(load(std::nullopt, "hot: 80%"), Error);
+  EXPECT_THROW(load("hott: 80%", "hot: 80%"), Error);
+  EXPECT_THROW(load("extends: gone.yml", "hot: 80%"), Error);
   EXPECT_THROW(load("", "hott: 80%"), Error);
 }
 

@@ -4,7 +4,8 @@ version: 1
 hot: 95%
 total: {warn: +1%, fail: +2%}
 total_time: {warn: +2%, fail: +5%}
-peak_memory: {warn: +10%}
+elapsed_time: {warn: +5%, fail: +10%}
+peak_memory: {warn: +10%, fail: +50% and +4MiB}
 functions: {fail: +5%, min_impact: 2%}
 
 trend:

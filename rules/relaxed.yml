@@ -5,7 +5,8 @@ extends: default
 hot: 90%
 total: {warn: +5%, fail: +10%}
 total_time: {warn: +10%, fail: +20%}
-peak_memory: {warn: +25%}
+elapsed_time: {warn: +15%, fail: +30%}
+peak_memory: {warn: +25%, fail: +100% and +16MiB}
 functions: {fail: +25%, min_impact: 5%}
 
 trend:

@@ -5,6 +5,7 @@ extends: default
 hot: 99%
 total: {warn: +0.5%, fail: +1%}
 total_time: {warn: +1%, fail: +3%}
+elapsed_time: {warn: +2%, fail: +5%}
 peak_memory: {warn: +5%, fail: +10%}
 functions: {fail: +2%, min_impact: 0.5%}
 

@@ -8,9 +8,10 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/gate.hpp"
-#include "profgate/rules/load.hpp"
-#include "profgate/rules/values.hpp"
-#include "profgate/rules/waivers.hpp"
+#include "profgate/policy/load.hpp"
+#include "profgate/policy/values.hpp"
+#include "profgate/policy/waivers.hpp"
+#include "profgate/symbols/name.hpp"
 #include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/figures.hpp"
@@ -32,8 +33,9 @@ struct AcceptRequest {
   bool dry_run = false;
 
   void check() const {
-    if (trim(printable(reason)).empty() || trim(reason).empty()) {
-      throw Error("a waiver needs a reason", "add --reason 'why the growth is worth it'");
+    if (trim(printable(reason)).empty() || trim(reason).empty() || !has_reason({.reason = reason})) {
+      throw Error("a waiver needs a reason",
+                  "add --reason, and say in your own words why the growth is accepted");
     }
     if (!expires.empty() && (!is_date(expires) || expires < current_date())) {
       throw Error("--expires cannot be " + excerpt(expires), "give today or a later day, as YYYY-MM-DD");
@@ -49,47 +51,57 @@ struct AcceptRequest {
   }
 };
 
-std::vector<Finding> blocking_findings(Result result, const Policy& policy) {
-  std::erase_if(result.findings, [&](const Finding& finding) {
-    return finding.status != Status::fail &&
-           (finding.status != Status::inconclusive || policy.inconclusive != Reaction::fail);
-  });
-  return std::move(result.findings);
+/// One for each decision that fails the build and can be waived.
+std::vector<Waiver> waivers_to_pass(const Judgement& judgement, const AcceptRequest& request) {
+  const Status least = judgement.policy->inconclusive == Reaction::fail ? Status::inconclusive : Status::fail;
+  std::vector<Waiver> waivers;
+  for (const WorkloadJudgement& workload : judgement.workloads) {
+    for (const Decision& decision : workload.decisions) {
+      if (decision.status > least || !is_waivable(decision)) {
+        continue;
+      }
+      const std::string function =
+          decision.function == no_pair
+              ? ""
+              : demangle(workload.profiles[*decision.profile]->comparison().symbol(decision.function));
+      Waiver& waiver = waivers.emplace_back(waiver_for(decision, function, *request.margin_fraction()));
+      waiver.workload = workload.sides.name();
+      waiver.reason = request.reason;
+      waiver.expires = request.expires;
+    }
+  }
+  return waivers;
 }
 
-void require_each_named(const std::vector<std::string>& names, const std::vector<Finding>& findings) {
+bool is_for(const Waiver& waiver, const NamePattern& functions) {
+  return !waiver.function.empty() && functions.matches(NameForms(waiver.function));
+}
+
+void require_each_named(const std::vector<std::string>& names, const std::vector<Waiver>& waivers) {
   for (const std::string& name : names) {
     const NamePattern pattern({name});
-    if (std::ranges::none_of(findings, [&](const Finding& finding) {
-          return !finding.function.empty() && pattern.matches(NameForms(finding.function));
-        })) {
+    if (std::ranges::none_of(waivers, [&](const Waiver& waiver) { return is_for(waiver, pattern); })) {
       throw Error("no failing finding is about " + excerpt(name), "'profgate compare' names those that fail");
     }
   }
 }
 
-/// A total is waived only when no function is left to waive, since a function's waiver lowers it too.
-std::vector<Waiver> next_waivers(const std::vector<Finding>& findings, const AcceptRequest& request,
+/// Totals are waived only when no function is left to waive, and one for each workload at a time, since each
+/// waiver also lowers the totals after it.
+std::vector<Waiver> next_waivers(std::vector<Waiver> waivers, const AcceptRequest& request,
                                  std::set<std::string>& written) {
   const NamePattern chosen(request.functions);
-  std::vector<Waiver> waivers;
-  for (const bool totals : {false, true}) {
-    for (const Finding& finding : findings) {
-      if (!is_waivable(finding) || finding.function.empty() != totals ||
-          (!chosen.empty() && (totals || !chosen.matches(NameForms(finding.function))))) {
-        continue;
-      }
-      Waiver waiver = waiver_for(finding, *request.margin_fraction());
-      waiver.reason = request.reason;
-      waiver.expires = request.expires;
-      if (written.insert(waiver_text(waiver)).second) {
-        waivers.push_back(std::move(waiver));
-      }
-    }
-    if (!waivers.empty()) {
-      break;
-    }
-  }
+  std::erase_if(waivers, [&](const Waiver& waiver) {
+    return (!chosen.empty() && !is_for(waiver, chosen)) || written.contains(waiver_text(waiver));
+  });
+  const bool has_functions =
+      std::ranges::any_of(waivers, [](const Waiver& one) { return !one.function.empty(); });
+  std::set<std::string> workloads;
+  std::erase_if(waivers, [&](const Waiver& waiver) {
+    const bool must_wait =
+        waiver.function.empty() && (has_functions || !workloads.insert(waiver.workload).second);
+    return must_wait || !written.insert(waiver_text(waiver)).second;
+  });
   return waivers;
 }
 
@@ -150,14 +162,15 @@ int accept_command(const Arguments& arguments) {
   Gate gate = gate_options.load();
   auto workloads = inputs.load(sides[0], sides[1]);
 
-  Result result = judge(workloads, gate.policy, gate.options);
-  print_warnings(result.warnings);
-  require_each_named(request.functions, blocking_findings(result, gate.policy));
+  gate.keep_needed_waivers(workloads);
+  const std::vector<Sides> compared = normalised(workloads);
+  Judgement judgement = judge(compared, gate.policy, gate.options);
+  require_each_named(request.functions, waivers_to_pass(judgement, request));
   // One cause gives one finding, so waiving it can uncover another.
   const std::size_t old_count = gate.policy.waivers.size();
   std::set<std::string> written;
-  while (result.fails_build) {
-    const auto waivers = next_waivers(blocking_findings(result, gate.policy), request, written);
+  while (judgement.fails_build) {
+    const auto waivers = next_waivers(waivers_to_pass(judgement, request), request, written);
     if (waivers.empty()) {
       break;
     }
@@ -166,8 +179,10 @@ int accept_command(const Arguments& arguments) {
       throw Error(fmt::format("this would take more than {} waivers, so none was written", most_waivers),
                   "check that both sides ran the same workload, or change the limits in the rules file");
     }
-    result = judge(workloads, gate.policy, gate.options);
+    judgement = judge(compared, gate.policy, gate.options);
   }
+  const Result result = describe(judgement, gate.describing());
+  print_warnings(result.warnings);
 
   if (!written.empty()) {
     publish_waivers(file, std::span(gate.policy.waivers).subspan(old_count), request.dry_run);
@@ -178,9 +193,11 @@ int accept_command(const Arguments& arguments) {
     return exit_pass;
   }
   print_note("the comparison still fails");
-  for (const Finding& finding : blocking_findings(result, gate.policy)) {
-    print_note(
-        fmt::format("  {}: {}", finding.function.empty() ? finding.rule : finding.function, finding.cause));
+  for (const Finding& finding : result.findings) {
+    if (breaks_build(result, finding)) {
+      print_note(
+          fmt::format("  {}: {}", finding.function.empty() ? finding.rule : finding.function, finding.cause));
+    }
   }
   return exit_fail;
 }

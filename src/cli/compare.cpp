@@ -18,11 +18,11 @@ int compare_command(const Arguments& arguments) {
   const auto& paths = options.operands(2, 2);
   output.check();
   Gate gate = gate_options.load();
-  gate.options.full_detail = output.needs_full_detail();
   auto workloads = inputs.load(paths[0], paths[1]);
   gate.keep_needed_waivers(workloads);
-  Result result = judge(workloads, gate.policy, gate.options);
-  complete(result, gate, "compare", arguments);
+  Result result = describe(judge(normalised(workloads), gate.policy, gate.options),
+                           gate.describing(output.needs_full_detail()));
+  add_invocation(result, gate, "compare", arguments);
   return output.publish(std::move(result));
 }
 

@@ -1,5 +1,3 @@
-#include "profgate/rules/explain.hpp"
-
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/gate.hpp"
@@ -17,9 +15,11 @@ int explain_command(const Arguments& arguments) {
     return exit_pass;
   }
   const auto& words = options.operands(3, 3);
-  const Gate gate = gate_options.load();
+  Gate gate = gate_options.load();
   auto workloads = inputs.load(words[1], words[2]);
-  print(render_explanations(explain(workloads, gate.policy, gate.options, words[0]), use_colour()));
+  gate.keep_needed_waivers(workloads);
+  const Judgement judgement = judge(normalised(workloads), gate.policy, gate.options);
+  print(explain_function(judgement, gate.describing(), words[0], use_colour()));
   return exit_pass;
 }
 

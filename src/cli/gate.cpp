@@ -4,9 +4,9 @@
 #include <set>
 
 #include "profgate/diff/patch.hpp"
-#include "profgate/rules/load.hpp"
-#include "profgate/rules/trusted.hpp"
-#include "profgate/rules/waivers.hpp"
+#include "profgate/policy/load.hpp"
+#include "profgate/policy/trusted.hpp"
+#include "profgate/policy/waivers.hpp"
 #include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/input.hpp"
@@ -95,11 +95,11 @@ Gate GateOptions::load(std::optional<Checkout> baseline) const {
     gate.options.patch = parse_patch(diff.content(), diff.name());
   }
   gate.options.today = current_date();
-  gate.options.source_root = source_root(source_root_);
+  gate.source_root = source_root(source_root_);
   return gate;
 }
 
-void complete(Result& result, const Gate& gate, std::string_view command, const Arguments& arguments) {
+void add_invocation(Result& result, const Gate& gate, std::string_view command, const Arguments& arguments) {
   result.rule_changes = gate.rule_changes;
   if (!gate.reproduce.empty()) {
     result.reproduce = gate.reproduce;

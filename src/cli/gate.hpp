@@ -9,13 +9,15 @@
 #include "cli/options.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/record/baseline_rules.hpp"
-#include "profgate/rules/judge.hpp"
+#include "profgate/report/describe.hpp"
+#include "profgate/verdict/judge.hpp"
 
 namespace profgate::cli {
 
 struct Gate {
   Policy policy;
   JudgeOptions options;
+  std::string source_root;                ///< For DescribeOptions.
   std::vector<std::string> rule_changes;  ///< For Result::rule_changes.
   std::string reproduce;                  ///< If set, replaces the command line in reports.
   std::string rules_choice;
@@ -24,6 +26,10 @@ struct Gate {
 
   /// Brings back the merged waivers that are newer than the baseline's profiles, which lack their cost.
   void keep_needed_waivers(std::span<const Workload> workloads);
+
+  [[nodiscard]] DescribeOptions describing(bool full_detail = false) const {
+    return {options.patch, source_root, full_detail};
+  }
 };
 
 /// --rules, --confidence, --diff and their kin.
@@ -71,6 +77,6 @@ class InputOptions {
 };
 
 /// Adds what the command line knows to a result: the edits to the rules, and how to repeat the command.
-void complete(Result& result, const Gate& gate, std::string_view command, const Arguments& arguments);
+void add_invocation(Result& result, const Gate& gate, std::string_view command, const Arguments& arguments);
 
 }  // namespace profgate::cli

@@ -7,7 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
-#include "profgate/rules/load.hpp"
+#include "profgate/policy/load.hpp"
 #include "profgate/util/output_file.hpp"
 
 namespace profgate::cli {

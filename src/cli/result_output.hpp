@@ -3,8 +3,8 @@
 
 #include "cli/destinations.hpp"
 #include "cli/options.hpp"
+#include "profgate/report/result.hpp"
 #include "profgate/report/result_formats.hpp"
-#include "profgate/rules/result.hpp"
 
 namespace profgate::cli {
 

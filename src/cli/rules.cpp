@@ -4,7 +4,8 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
-#include "profgate/rules/load.hpp"
+#include "profgate/policy/load.hpp"
+#include "profgate/policy/waivers.hpp"
 #include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/figures.hpp"
@@ -31,7 +32,12 @@ int rules_command(const Arguments& arguments) {
   }
   const std::string today = current_date();
   for (const Waiver& waiver : policy.waivers) {
-    if (!waiver.expires.empty() && waiver.expires < today) {
+    if (!has_reason(waiver)) {
+      throw Error({.file = waiver.position.file, .line = waiver.position.line},
+                  excerpt(waiver.reason) + " is a placeholder, not a reason, so this waiver accepts nothing",
+                  "say in your own words why the growth is accepted");
+    }
+    if (has_expired(waiver, today)) {
       print_note(fmt::format("warning: {}:{}: the waiver for {} expired on {}; remove it",
                              waiver.position.file, waiver.position.line,
                              excerpt(waiver.function.empty() ? waiver.event : waiver.function),

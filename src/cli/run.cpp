@@ -78,6 +78,7 @@ struct RunRequest {
                                       against.empty() ? shell_words(side.command) : command);
     subject.process.folder = side.folder;
     subject.executables = side.executables.empty() ? executables : side.executables;
+    subject.normalise_runs = true;
     return subject;
   }
 };
@@ -112,7 +113,7 @@ void start_against(SequentialTest& test, Session& session, const BaselineTree& t
 }
 
 Result measure_and_judge(RunContext& context, const RunRequest& request, const MeasureOptions& measure,
-                         const Gate& gate, std::optional<BaselineTree>& tree) {
+                         const Gate& gate, std::optional<BaselineTree>& tree, bool full_detail) {
   const double budget = parse_duration("budget", request.budget);
   std::vector subjects{request.subject(request.base, measure), request.subject(request.candidate, measure)};
   JudgeOptions options = gate.options;
@@ -131,22 +132,23 @@ Result measure_and_judge(RunContext& context, const RunRequest& request, const M
   }
   Session session(context, std::move(subjects));
   describe_sides(session, request, tree);
-  SequentialTest test(session, gate.policy, std::move(options), budget);
+  SequentialTest test(session, gate.policy, options, budget);
   if (tree) {
     start_against(test, session, *tree);
   } else {
     test.start();
   }
-  Result result = test.finish();
-  if (request.base.save.empty() && request.candidate.save.empty()) {
-    return result;
-  }
-  const Workload recorded = test.recorded();
+  const Judgement judgement = test.finish();
+  const Sides& sides = judgement.workloads.front().sides;
   if (!request.base.save.empty()) {
-    write_file(request.base.save, encode_snapshot(recorded.base));
+    write_file(request.base.save, encode_snapshot(sides.base()));
   }
   if (!request.candidate.save.empty()) {
-    write_file(request.candidate.save, encode_snapshot(recorded.candidate));
+    write_file(request.candidate.save, encode_snapshot(sides.candidate()));
+  }
+  Result result = describe(judgement, {options.patch, gate.source_root, full_detail});
+  if (test.ran_out_of_budget()) {
+    result.warnings.push_back(out_of_budget_warning(budget, session.timed_rounds()));
   }
   return result;
 }
@@ -177,9 +179,8 @@ int run_command(const Arguments& arguments) {
     }
     // Before the builds, which could edit the rules.
     Gate gate = tree ? gate_options.load(Checkout{tree->commit(), tree->root()}) : gate_options.load();
-    gate.options.full_detail = output.needs_full_detail();
-    result = measure_and_judge(context, request, measure, gate, tree);
-    complete(result, gate, "run", arguments);
+    result = measure_and_judge(context, request, measure, gate, tree, output.needs_full_detail());
+    add_invocation(result, gate, "run", arguments);
   });
   return output.publish(result);
 }

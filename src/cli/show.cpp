@@ -4,9 +4,9 @@
 #include "cli/destinations.hpp"
 #include "cli/options.hpp"
 #include "cli/read_options.hpp"
+#include "profgate/policy/load.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/report/profile_view.hpp"
-#include "profgate/rules/load.hpp"
 
 namespace profgate::cli {
 

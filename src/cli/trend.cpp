@@ -5,8 +5,8 @@
 #include "cli/console.hpp"
 #include "cli/destinations.hpp"
 #include "cli/options.hpp"
+#include "profgate/policy/load.hpp"
 #include "profgate/report/trend_formats.hpp"
-#include "profgate/rules/load.hpp"
 #include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
 

@@ -6,16 +6,13 @@
 #include <map>
 #include <numeric>
 
+#include "profgate/model/capabilities.hpp"
 #include "profgate/model/working_set.hpp"
+#include "profgate/stats/constants.hpp"
 #include "profgate/util/lists.hpp"
 
 namespace profgate {
 namespace {
-
-/// Standard deviations, as fractions: of a function's time from run to run apart from sampling, and of the
-/// shift that another code layout gives it, which no number of runs removes.
-constexpr double run_spread = 0.02;
-constexpr double layout_spread = 0.05;
 
 double cheapest_listed(const Side& side) {
   double least = std::numeric_limits<double>::max();
@@ -26,11 +23,11 @@ double cheapest_listed(const Side& side) {
   return least;
 }
 
-/// gprof's flat profile leaves recursive calls out, so beside one, a call graph's are left out too.
+/// Beside a flat profile that leaves recursive calls out, a call graph's are left out too.
 std::optional<double> comparable_calls(const Side& side, FunctionId id, const Side& other) {
   auto calls = side.calls(id);
   if (calls && id != no_function && side.has_call_graph() && !other.has_call_graph() &&
-      side.profile().tool == "gprof") {
+      capabilities_of(side.profile()).flat_calls_omit_recursion) {
     for (const std::uint32_t index : side.graph().edges_to(id)) {
       const Edge& edge = side.profile().edges[index];
       *calls -= edge.caller == id ? side.per_run(edge.calls) : 0;
@@ -84,7 +81,7 @@ void Comparison::fit_noise() {
   if (!is_sampled()) {
     return;
   }
-  noise_ = NoiseModel(std::max(base_.metric().sample_cost, metric().sample_cost), run_spread);
+  noise_ = NoiseModel(std::max(base_.metric().sample_cost, metric().sample_cost), constants::run_spread);
   if (base_.runs() + candidate_.runs() > 2) {
     Column sizes(size());
     std::ranges::transform(costs_, sizes.begin(),
@@ -176,7 +173,7 @@ RunValues Comparison::run_values(std::span<const PairId> members, CostInRun cost
 }
 
 Change Comparison::with_layout_noise(Change change) const {
-  change.bias_variance = is_sampled() ? layout_spread * layout_spread : 0;
+  change.bias_variance = is_sampled() ? std::pow(constants::layout_spread, 2) : 0;
   return change;
 }
 

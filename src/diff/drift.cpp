@@ -3,24 +3,25 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profgate/stats/constants.hpp"
+
 namespace profgate {
 namespace {
 
-constexpr double nothing_known = 1e6;  // As a variance.
+constexpr double nothing_known = 1e6;  // As a variance, or a factor.
 
 double chance_of_other_machine(Machines machines) {
   if (machines == Machines::same_model) {
-    return 0.05;
+    return constants::other_machine_chance_same_model;
   }
-  return machines == Machines::different ? 1 : 0.1;
+  return machines == Machines::different ? 1 : constants::other_machine_chance_unknown;
 }
 
 /// The lower median over functions, not over cost, so that one large regression cannot set it.
 double typical_ratio(const Comparison& comparison, const std::vector<PairId>& candidates) {
-  constexpr double least_samples = 10;
   const double least_cost =
-      std::max(0.005 * comparison.total().base,
-               least_samples * comparison.base().per_run(comparison.metric().sample_cost));
+      std::max(constants::least_witness_share * comparison.total().base,
+               constants::least_telling_samples * comparison.base().per_run(comparison.metric().sample_cost));
   std::vector<double> ratios;
   for (const PairId id : candidates) {
     if (const auto& cost = comparison.cost(id);
@@ -32,16 +33,20 @@ double typical_ratio(const Comparison& comparison, const std::vector<PairId>& ca
   return ratios.empty() ? 1 : std::max(ratios[(ratios.size() - 1) / 2], 0.01);
 }
 
+bool is_steady(const std::vector<double>& times) {
+  const auto [least, most] = std::ranges::minmax(times);
+  return times.size() >= constants::least_pairs && most <= constants::steady_runs_range * least;
+}
+
 }  // namespace
 
-void DriftGauge::Sums::add(const BeforeAfter& more, double sign) {
+void DriftEstimate::Sums::add(const BeforeAfter& more, double sign) {
   cost.base += sign * more.base;
   cost.candidate += sign * more.candidate;
   squares += sign * more.base * more.base;
 }
 
-DriftGauge::DriftGauge(const Comparison& comparison) : comparison_(&comparison) {
-  constexpr double clear_mover = 0.005;  // As a p-value.
+DriftEstimate::DriftEstimate(const Comparison& comparison) : comparison_(&comparison) {
   if (!comparison.is_sampled() || comparison.machines() == Machines::interleaved) {
     return;
   }
@@ -50,7 +55,7 @@ DriftGauge::DriftGauge(const Comparison& comparison) : comparison_(&comparison) 
     const auto& cost = comparison.cost(id);
     const auto calls = comparison.calls(id);
     if (cost.base + cost.candidate > 0 &&
-        (!calls || std::abs(comparison.extra_calls(id)) <= 0.05 * calls->base)) {
+        (!calls || std::abs(comparison.extra_calls(id)) <= constants::least_call_change * calls->base)) {
       candidates.push_back(id);
     }
   }
@@ -58,15 +63,15 @@ DriftGauge::DriftGauge(const Comparison& comparison) : comparison_(&comparison) 
   steady_.resize(comparison.size());
   for (const PairId id : candidates) {
     const Change change = comparison.change(comparison.cost(id));
-    if (change.p_growth_beyond(typical) > clear_mover &&
-        change.reversed().p_growth_beyond(1 / typical) > clear_mover) {
+    if (change.p_growth_beyond(typical) > constants::witness_p &&
+        change.reversed().p_growth_beyond(1 / typical) > constants::witness_p) {
       steady_[id] = true;
       sums_.add(comparison.cost(id), 1);
     }
   }
 }
 
-Drift DriftGauge::apart_from(std::span<const PairId> members) const {
+Drift DriftEstimate::apart_from(std::span<const PairId> members) const {
   if (steady_.empty()) {
     return {};
   }
@@ -85,16 +90,22 @@ Drift DriftGauge::apart_from(std::span<const PairId> members) const {
   return estimate_drift(others.candidate / others.base, variance, chance);
 }
 
-Drift DriftGauge::for_total() const {
-  Drift drift = apart_from({});
-  if (comparison_->machines() != Machines::different) {
-    drift.factor = std::min(drift.factor, slowest_like_machine);
-  }
-  return drift;
+Drift DriftEstimate::for_total() const {
+  const Drift drift = apart_from({});
+  return comparison_->machines() != Machines::different && drift.factor > constants::slowest_busy_machine
+             ? Drift{.factor = constants::slowest_busy_machine}
+             : drift;
 }
 
-Drift process_drift(Machines machines) {
-  return estimate_drift(1, nothing_known, chance_of_other_machine(machines));
+Drift process_drift(Machines machines, const RunValues& times) {
+  if (machines == Machines::interleaved) {
+    return estimate_drift(1, nothing_known, constants::other_machine_chance_same_model);
+  }
+  if (machines == Machines::different) {
+    return {.factor = nothing_known};
+  }
+  return {.factor = is_steady(times.base) && is_steady(times.candidate) ? constants::slowest_quiet_machine
+                                                                        : constants::slowest_busy_machine};
 }
 
 }  // namespace profgate

@@ -84,12 +84,17 @@ void read_hunk(std::string_view header, LineCursor& cursor, PatchedFile& file) {
   std::uint32_t number = after->first + (after->count == 0 ? 1 : 0);
   std::vector<ChangedLine> changed;
   std::map<std::string, int> balance;
+  std::string old_code;
+  std::string new_code;
   for (std::string_view line; before->count + after->count > 0 && cursor.next(line);) {
     const char mark = line.empty() ? ' ' : line.front();
     const std::string_view text = line.substr(line.empty() ? 0 : 1, longest_kept);
     if (mark == '\\') {
       continue;
     }
+    const std::string code = without_spaces(line.substr(line.empty() ? 0 : 1));
+    old_code += mark == '+' ? "" : code;
+    new_code += mark == '-' ? "" : code;
     within = starts_definition(text) ? trim(text) : within;
     if (mark != ' ' && is_code(text)) {
       changed.push_back({number, std::string(text), within});
@@ -99,6 +104,10 @@ void read_hunk(std::string_view header, LineCursor& cursor, PatchedFile& file) {
     after->count -= mark != '-' && after->count > 0 ? 1 : 0;
     number += mark != '-' ? 1 : 0;
   }
+  if (old_code == new_code) {
+    return;
+  }
+  file.only_layout = false;
   std::ranges::copy_if(changed, std::back_inserter(file.lines),
                        [&](const ChangedLine& line) { return balance[without_spaces(line.text)] != 0; });
 }

@@ -1,1 +1,1 @@
-profgate_module(history USES readers rules LIBRARIES Boost::headers dep::protozero dep::re2)
+profgate_module(history USES readers verdict LIBRARIES Boost::headers dep::protozero dep::re2)

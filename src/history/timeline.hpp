@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "profgate/history/store.hpp"
-#include "profgate/rules/policy.hpp"
+#include "profgate/policy/policy.hpp"
 
 namespace profgate::history {
 

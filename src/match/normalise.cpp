@@ -39,9 +39,9 @@ bool is_structor(std::string_view symbol) {
           unqualified(std::string_view(plain).substr(0, plain.size() - last.size() - 2)) == last);
 }
 
-class Folder {
+class CloneMerger {
  public:
-  explicit Folder(Profile& profile)
+  explicit CloneMerger(Profile& profile)
       : profile_(profile), target_(profile.functions.size()), entered_from_within_(target_.size()) {
     std::iota(target_.begin(), target_.end(), 0);
   }
@@ -185,6 +185,6 @@ class Folder {
 
 }  // namespace
 
-void normalise(Profile& profile) { Folder(profile).run(); }
+void normalise(Profile& profile) { CloneMerger(profile).run(); }
 
 }  // namespace profgate

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "profgate/rules/load.hpp"
+#include "profgate/policy/load.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/text.hpp"
 #include "record/git.hpp"

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <utility>
 
+#include "profgate/match/normalise.hpp"
 #include "profgate/model/combine.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/util/exec_trace.hpp"
@@ -245,13 +246,20 @@ void Recorder::time_run() {
   for (const Profile& profile : run.profiles) {  // The measured code's compiler, rather than a wrapper's.
     run.provenance.compiler = profile.compiler.empty() ? run.provenance.compiler : profile.compiler;
   }
-  add_runs(evidence_, std::move(run));
+  add_run(std::move(run));
   for (Profile& profile : evidence_.profiles) {
     const bool may_race = profile.tool == name_of(Tool::gcov) && profile.defects.empty();
     if (const auto defect = may_race ? record::race_defect(profile, threaded_programs_) : std::nullopt) {
       profile.defects.push_back(*defect);
     }
   }
+}
+
+void Recorder::add_run(Evidence run) {
+  if (subject_.normalise_runs) {
+    std::ranges::for_each(run.profiles, normalise);
+  }
+  add_runs(evidence_, std::move(run));
 }
 
 void Recorder::add_profiler_run(Evidence run) {
@@ -265,7 +273,7 @@ void Recorder::add_profiler_run(Evidence run) {
       code_files_.emplace(profile.strings.text(function.object));
     }
   }
-  add_runs(evidence_, std::move(run));
+  add_run(std::move(run));
 }
 
 ProcessResult Recorder::run_under_perf() {

@@ -5,13 +5,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "profgate/stats/constants.hpp"
+
 namespace profgate {
 namespace {
-
-/// Variance over mean of a function's samples, which measures 0.9 to 1.2.
-constexpr double usual_dispersion = 1.1;
-/// How many runs' worth of evidence the expected spread counts for.
-constexpr double prior_weight = 6;
 
 double mean_of(std::span<const double> values) {
   // Summing differences keeps the mean of equal values exact.
@@ -30,10 +27,10 @@ double squares_about_mean(std::span<const double> values) {
 }  // namespace
 
 NoiseModel::NoiseModel(double sample_cost, double run_spread)
-    : sample_cost_(sample_cost), run_spread_(run_spread), scale_(1), prior_degrees_(prior_weight) {}
+    : sample_cost_(sample_cost), run_spread_(run_spread), scale_(1), prior_degrees_(constants::prior_runs) {}
 
 double NoiseModel::expected_grain(double mean) const {
-  return usual_dispersion * sample_cost_ + run_spread_ * run_spread_ * mean;
+  return constants::sample_dispersion * sample_cost_ + run_spread_ * run_spread_ * mean;
 }
 
 NoiseModel::Scatter NoiseModel::scatter(const RunValues& values) const {
@@ -51,7 +48,7 @@ void NoiseModel::calibrate(std::span<const RunValues> figures) {
   if (prior_degrees_ == 0) {
     return;
   }
-  Scatter all{prior_weight, prior_weight};
+  Scatter all{constants::prior_runs, constants::prior_runs};
   for (const RunValues& figure : figures) {
     const Scatter seen = scatter(figure);
     all.squares += seen.squares;
@@ -94,13 +91,11 @@ Change NoiseModel::change(double base, std::size_t base_runs, double candidate,
 
 // Yuen's trimmed t-test on the logarithms of the ratios.
 Change paired_change(const RunValues& values) {
-  constexpr std::size_t trimmed_one_in = 5;
-  constexpr double least_spread = 0.002;  // A few runs can agree by luck.
   std::vector<double> ratios(values.base.size());
   std::ranges::transform(values.base, values.candidate, ratios.begin(),
                          [](double a, double b) { return std::log(b / a); });
   std::ranges::sort(ratios);
-  const std::size_t cut = ratios.size() / trimmed_one_in;
+  const std::size_t cut = ratios.size() / constants::trimmed_one_in;
   const auto middle = std::span(ratios).subspan(cut, ratios.size() - 2 * cut);
   const double ratio = std::exp(mean_of(middle));
   std::fill_n(ratios.begin(), cut, middle.front());
@@ -108,8 +103,8 @@ Change paired_change(const RunValues& values) {
 
   const auto pairs = static_cast<double>(ratios.size());
   const auto kept = static_cast<double>(middle.size());
-  const double variance =
-      std::max(squares_about_mean(ratios) / (kept * (kept - 1)), least_spread * least_spread / pairs);
+  const double variance = std::max(squares_about_mean(ratios) / (kept * (kept - 1)),
+                                   std::pow(constants::least_pair_spread, 2) / pairs);
   const double base = mean_of(values.base);
   return {.base = base,
           .candidate = base * ratio,
@@ -125,7 +120,8 @@ Drift estimate_drift(double ratio, double variance, double other_machine) {
     double chance;
     double spread;
   };
-  const std::array<Prior, 2> priors{{{1 - other_machine, 0.03}, {other_machine, 0.25}}};
+  const std::array<Prior, 2> priors{{{1 - other_machine, constants::same_machine_spread},
+                                     {other_machine, constants::other_machine_spread}}};
   const double seen = std::clamp(std::log(ratio), -3.0, 3.0);
   double weights = 0;
   double mean = 0;

@@ -24,8 +24,6 @@ int main(int argc, char **argv) {
 }
 """
 
-# CPU time is too noisy on a shared machine to be part of a test about anything else.
-LAX_TIME = "version: 1\ntotal_time: {warn: +5000%, fail: +9000%}\npeak_memory: {warn: +900%}\n"
 
 
 def build(folder, *flags, source=SOURCE, compiler="gcc"):

@@ -32,3 +32,9 @@ def as_json(*arguments, **options):
 def refusal(*arguments, **options):
     """Run a command that must exit 2, and return its message."""
     return profgate(*arguments, status=2, **options).stderr
+
+
+def with_reason(waivers):
+    """Waivers as a report offers them, completed as a user would."""
+    assert "why this is worth it" in waivers
+    return waivers.replace("why this is worth it", "the extra work is wanted")

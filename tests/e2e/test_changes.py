@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from changes import FLAGS, failing, profile, short, write_program
@@ -173,7 +174,7 @@ REGRESSIONS = {
     "weak hash in a library container": ("catalog", [("sku * 2654435761u", "sku % 16")], {"count_in_stock"}),
     "container by value": (
         "catalog",
-        [("basket_total(const Basket& basket", "basket_total(const Basket basket")],
+        [("basket_total(const Basket& basket", "basket_total(Basket basket")],
         {"check_out"},
     ),
     "quadratic loop": (
@@ -214,18 +215,43 @@ def sides(baseline, tmp_path):
     return build
 
 
+# These run more source lines, which gcov cannot tell from added code.
+MORE_LINES = {"reformatted", "loop body extracted", "extracted, renamed and reformatted"}
+# The function that each makes cheaper, so that undoing it is a regression.
+GAINS = {"faster": "scramble", "replaced by something cheaper": "checksum"}
+
+
+def diff_of(base, new):
+    diff = subprocess.run(["diff", "-up", "-x", "out", base.parent, new.parent], capture_output=True).stdout
+    Path("change.diff").write_bytes(diff)
+    return "change.diff"
+
+
 @pytest.mark.parametrize("mode", FLAGS)
 @pytest.mark.parametrize("change", HARMLESS)
-def test_a_harmless_change_passes(sides, change, mode):
+def test_a_harmless_change_does_not_fail_and_undoing_it_fails_only_if_it_was_a_gain(sides, change, mode):
     base, new = sides("router", HARMLESS[change], mode)
-    assert as_json("compare", base, new)["verdict"] == "pass"
-    # GCC happens to compile the extracted loop body to 7% fewer instructions, so undoing that is no wash.
-    is_gain = change in ("faster", "replaced by something cheaper") or (change, mode) == (
-        "loop body extracted",
-        "callgrind",
-    )
-    if not is_gain:
-        assert as_json("compare", new, base)["verdict"] == "pass"
+    counts_lines = mode.startswith("gcov")
+    result = as_json("compare", base, new)
+    assert result["verdict"] == ("inconclusive" if counts_lines and change in MORE_LINES else "pass")
+
+    gain = GAINS.get(change)
+    if change == "loop body extracted" and not counts_lines:
+        # A compiler may make fewer instructions of it, and GCC does.
+        total = result["workloads"][0]["totals"][0]
+        gain = "checksum" if total["base"] > 1.02 * total["new"] else None
+    undone = as_json("compare", new, base, status=1 if gain else 0)
+    if gain:
+        assert short(undone["findings"][0]["function"]) == gain
+    else:
+        assert undone["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("mode", ["gcov-O0", "gcov-O2"])
+def test_a_diff_that_only_wraps_lines_shows_more_lines_to_be_harmless(sides, mode):
+    base, new = sides("router", [REFORMAT[0], *REFORMAT[2:]], mode)
+    result = as_json("compare", base, new, "--diff", diff_of(base, new))
+    assert result["verdict"] == "pass" and "only reformats" in result["findings"][0]["advice"]
 
 
 @pytest.mark.parametrize("mode", FLAGS)
@@ -238,14 +264,6 @@ def test_a_regression_gives_one_finding_with_its_culprit(sides, change, mode):
 
 
 @pytest.mark.parametrize("mode", FLAGS)
-def test_a_copy_that_also_changes_the_iterators_blames_no_bystander(sides, mode):
-    base, new = sides("catalog", [("basket_total(const Basket& basket", "basket_total(Basket basket")], mode)
-    blamed = [short(f["function"]) for f in failing(as_json("compare", base, new, status=1)) if f["function"]]
-    # Unoptimised, the edited function really calls other iterators than before.
-    assert blamed == (["check_out", "basket_total"] if mode == "gcov-O0" else ["check_out"])
-
-
-@pytest.mark.parametrize("mode", FLAGS)
 def test_the_guilty_line_is_named_though_lines_have_shifted(sides, mode):
     base, new = sides("router", [REFORMAT[-1], *SLOWER_FLAGS], mode)
     finding = failing(as_json("compare", base, new, status=1))[0]
@@ -254,11 +272,9 @@ def test_the_guilty_line_is_named_though_lines_have_shifted(sides, mode):
 
 
 @pytest.mark.parametrize("mode", FLAGS)
-def test_a_diff_points_at_the_hash_and_not_at_other_edits(sides, mode, tmp_path):
+def test_a_diff_points_at_the_hash_and_not_at_other_edits(sides, mode):
     base, new = sides("router", [*WEAK_HASH, ("flags += i;", "flags += i + 1;")], mode)
-    diff = subprocess.run(["diff", "-up", "-x", "out", base.parent, new.parent], capture_output=True).stdout
-    (tmp_path / "change.diff").write_bytes(diff)
-    finding = failing(as_json("compare", base, new, "--diff", "change.diff", status=1))[0]
+    finding = failing(as_json("compare", base, new, "--diff", diff_of(base, new), status=1))[0]
     assert short(finding["suspect"]["function"]) == "hash_address"
     assert finding["suspect"]["line"] == 7
     assert "same_key" in finding["cause"]

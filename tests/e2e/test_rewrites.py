@@ -33,7 +33,7 @@ def test_a_switch_written_as_a_chain_neither_fails_nor_passes(mode):
     result = as_json("compare", *pair)
     assert result["verdict"] == "inconclusive"
     assert short(result["findings"][0]["function"]) == "count_escapes"
-    assert "callgrind" in result["findings"][0]["advice"]
+    assert "without `--coverage`" in result["findings"][0]["advice"]
     assert total(result, "work")["new"] > 1.02 * total(result, "work")["base"]
     assert as_json("compare", *pair, "--confidence", "none", status=1)["verdict"] == "fail"
 
@@ -133,7 +133,7 @@ int main() {{
     ("edit", "verdict"),
     [
         ({"test": "!=", "prologue": "if (verbose) sink = 9;"}, "fail"),
-        ({"nested": "", "wrap": "\n"}, "pass"),
+        ({"nested": "", "wrap": "\n"}, "inconclusive"),
     ],
     ids=["a hot condition inverted", "a hot line wrapped"],
 )
@@ -153,8 +153,17 @@ def test_a_narrowed_fast_path_is_one_finding(mode):
     assert short(finding["function"]) == "format" and "calls `" not in finding["cause"]
 
 
-def test_a_total_that_leaves_out_line_weights_gives_the_counted_figure():
+def test_more_lines_are_shown_as_counted_and_are_no_pass():
     pair = sides("gcov-O0", ("sum = sum * 31 + at[i];", "sum = sum\n * 31\n + at[i];"))
     counted = as_json("show", pair[1])["metrics"][0]["sum"]
-    work = total(as_json("compare", *pair), "work")
-    assert work["new"] == work["base"] < counted and f"{counted:,}" in work["note"]
+    result = as_json("compare", *pair)
+    assert total(result, "work")["base"] < total(result, "work")["new"] == counted
+    assert result["verdict"] == "inconclusive" and "reformatting" in result["findings"][0]["advice"]
+
+
+def test_line_counts_alone_leave_wrapped_lines_in_doubt():
+    for side, lines in (("base", [1, 900, 900]), ("new", [1, 900, 900, 900]), ("longer", [1, 990, 990])):
+        counts = "".join(f"DA:{number},{count}\n" for number, count in enumerate(lines, 1))
+        Path(f"{side}.info").write_text(f"SF:a.c\nFN:1,main\nFNDA:1,main\n{counts}end_of_record\n")
+    assert as_json("compare", "base.info", "new.info")["verdict"] == "inconclusive"
+    profgate("compare", "base.info", "longer.info", status=1)

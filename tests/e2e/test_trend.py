@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 from histories import COSTS, add, add_counts, commit, counted, day, sampled, steps, stored_files, trend
-from support import profgate, refusal
+from support import profgate, refusal, with_reason
 
 SLOW = {"render(int)": 400_000}
 
@@ -51,7 +51,7 @@ def test_a_reverted_step_passes_and_a_half_reverted_one_does_not():
 def test_the_offered_waivers_accept_this_step_and_no_further_one():
     add_counts([{}, SLOW])
     text = profgate("trend", "store", status=1).stdout
-    write_rules(text[text.index("accept:") :].split("\n\n")[0])
+    write_rules(with_reason(text[text.index("accept:") :].split("\n\n")[0]))
     assert steps(trend()) == {"total Ir": [(1, "accepted")], "render(int)": [(1, "accepted")]}
     add_counts([{"render(int)": 500_000}], 2)
     trend(status=1)

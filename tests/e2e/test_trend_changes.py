@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from changes import failing, profile, short, write_program
 from histories import commit, day, steps, trend
-from support import as_json, profgate
+from support import as_json, profgate, with_reason
 from test_changes import EXTRACT, HARMLESS, REFORMAT, REGRESSIONS, SLOWER_FLAGS
 
 
@@ -61,7 +61,7 @@ def test_a_regression_has_the_same_culprit_and_is_accepted_by_its_waiver(built, 
     assert blamed
     assert culprits(trend(status=1)) == dict.fromkeys(blamed, 1)
     text = profgate("trend", "store", status=1).stdout
-    Path(".profgate.yml").write_text("version: 1\n" + text[text.index("accept:") :].split("\n\n")[0])
+    Path(".profgate.yml").write_text("version: 1\n" + with_reason(text[text.index("accept:") :].split("\n\n")[0]))
     trend()
     profgate("compare", base, candidate)
 

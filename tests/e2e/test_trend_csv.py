@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from histories import steps, trend
-from support import refusal
+from support import refusal, with_reason
 
 SAME_TABLE = {
     "plain": "date,ms\n2026-01-12,1234.5\n2026-01-13,\n2026-01-14,987\n",
@@ -68,7 +68,7 @@ def test_a_fresh_step_fails_a_spike_does_not_and_the_waiver_fits():
     assert series["newest_level"] == pytest.approx(110, abs=2)
     (point,) = series["change_points"]
     assert (point["index"], point["commit"]) == (57, "c57")
-    Path(".profgate.yml").write_text(f"version: 1\naccept: [{point['waiver']}]\n")
+    Path(".profgate.yml").write_text(f"version: 1\naccept: [{with_reason(point['waiver'])}]\n")
     assert steps(trend(source="a.csv")) == {"load time": [(57, "accepted")]}
 
 

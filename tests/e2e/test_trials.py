@@ -2,7 +2,8 @@
 
 import csv
 import tarfile
-from collections import Counter
+from collections import defaultdict
+from itertools import product
 
 import pytest
 from changes import failing, short
@@ -16,13 +17,8 @@ PAIRINGS = {
     "five gprof runs": [(burst, BURSTS[0], False) for burst in BURSTS],
     "one gprof run": [([run], [run % 5 + 1], False) for run in range(1, 21, 2)],
 }
-# The most false alarms, the least detections by size, and the most wrong culprits.
-FLOORS = {
-    "gcov": (0, {"small": 3, "medium": 11, "large": 4}, 0),
-    "gcov and five gprof runs": (0, {"small": 12, "medium": 44, "large": 16, "time-only": 12}, 0),
-    "five gprof runs": (0, {"medium": 19, "large": 12, "time-only": 12}, 0),
-    "one gprof run": (1, {"large": 10}, 1),
-}
+# With five gprof runs alone, the share of the regressions of each size that should fail.
+GPROF_GOALS = {"medium": 0.5, "large": 0.8}
 
 
 @pytest.fixture(scope="session")
@@ -48,31 +44,55 @@ def stage(variant, runs, with_counts, folder):
     return folder
 
 
-@pytest.mark.parametrize("evidence", PAIRINGS)
-def test_accuracy_does_not_slip(trials, evidence, tmp_path):
-    seen, failed, wrong_culprits, missed_passes = Counter(), Counter(), 0, 0
+@pytest.fixture(scope="module", params=PAIRINGS)
+def outcomes(request, trials, tmp_path_factory):
+    """The kind of evidence, and for each kind of change a list of (label, result)."""
+    folder, by_kind = tmp_path_factory.mktemp("staged"), defaultdict(list)
     with open(trials / "labels.tsv") as file:
         labels = list(csv.DictReader(file, delimiter="\t"))
-    for label in labels:
+    for number, (label, pairing) in enumerate(product(labels, PAIRINGS[request.param])):
+        base_runs, new_runs, with_counts = pairing
+        workload = trials / label["workload"]
+        base = stage(workload / "base", base_runs, with_counts, folder / f"base{number}")
+        new = stage(workload / label["variant"], new_runs, with_counts, folder / f"new{number}")
         kind = "harmless" if label["kind"] == "harmless" else size_of(label)
-        for base_runs, new_runs, with_counts in PAIRINGS[evidence]:
-            workload, number = trials / label["workload"], seen.total()
-            base = stage(workload / "base", base_runs, with_counts, tmp_path / f"base{number}")
-            new = stage(workload / label["variant"], new_runs, with_counts, tmp_path / f"new{number}")
-            result = as_json("compare", base, new, status=(0, 1))
-            seen[kind] += 1
-            failed[kind] += result["verdict"] == "fail"
-            if kind != "harmless":
-                missed_passes += result["verdict"] == "pass" and not with_counts
-                wrong_culprits += any(
-                    short(f["function"]) != short(label["culprit"]) for f in failing(result)[:1]
-                )
-    print(
-        evidence, {kind: f"{failed[kind]}/{seen[kind]}" for kind in seen}, "wrong culprits:", wrong_culprits
-    )
+        by_kind[kind].append((label, as_json("compare", base, new, status=(0, 1))))
+    return request.param, by_kind
 
-    most_false_alarms, least_detected, most_wrong = FLOORS[evidence]
-    assert failed["harmless"] <= most_false_alarms
-    assert all(failed[size] >= least for size, least in least_detected.items()), failed
-    assert wrong_culprits <= most_wrong
-    assert missed_passes == 0
+
+def failures(cases):
+    return [(label, result) for label, result in cases if result["verdict"] == "fail"]
+
+
+def growth(result):
+    total = result["workloads"][0]["totals"][0]
+    return total["new"] / total["base"]
+
+
+def test_verdicts_keep_the_promises_of_the_manual(outcomes):
+    evidence, by_kind = outcomes
+    harmless = by_kind["harmless"]
+    regressions = [case for kind, cases in by_kind.items() if kind != "harmless" for case in cases]
+    caught = failures(regressions)
+    named = sum(short(failing(result)[0]["function"]) == short(label["culprit"]) for label, result in caught)
+    rates = {kind: f"{len(failures(cases))}/{len(cases)}" for kind, cases in by_kind.items()}
+    print(evidence, rates, f"right culprit {named}/{len(caught)}")
+
+    # The default confidence is 99%, and exact counts have no error at all.
+    assert len(failures(harmless)) <= (0 if evidence == "gcov" else 0.01 * len(harmless))
+    if "gcov" in evidence:
+        visible = [case for case in regressions if "gprof" in evidence or size_of(case[0]) != "time-only"]
+        assert named == len(caught) == len(visible)
+        return
+    assert all(result["verdict"] != "pass" for _, result in regressions)
+    assert named >= 0.95 * len(caught)
+    # It beats the best limit on total samples that hindsight could choose without a false alarm.
+    best_limit = max(growth(result) for _, result in harmless)
+    assert len(caught) > sum(growth(result) > best_limit for _, result in regressions)
+
+
+@pytest.mark.xfail(strict=True, reason="five short runs hold too few samples; docs/verdicts.md has the figures")
+@pytest.mark.parametrize("outcomes", ["five gprof runs"], indirect=True)
+def test_five_gprof_runs_reach_their_goals(outcomes):
+    _, by_kind = outcomes
+    assert all(len(failures(by_kind[size])) >= goal * len(by_kind[size]) for size, goal in GPROF_GOALS.items())

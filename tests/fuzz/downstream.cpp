@@ -1,9 +1,9 @@
 #include "fuzz/downstream.hpp"
 
 #include "profgate/history/trend.hpp"
+#include "profgate/policy/load.hpp"
 #include "profgate/report/profile_view.hpp"
 #include "profgate/report/trend_formats.hpp"
-#include "profgate/rules/load.hpp"
 #include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/error.hpp"
 
@@ -52,8 +52,9 @@ const Policy& default_policy() {
 Result judge_pair(const Evidence& base, const Evidence& candidate, const Policy& policy,
                   const std::string& patch) {
   Workload workload{.base = copy_evidence(base), .candidate = copy_evidence(candidate)};
-  return judge({&workload, 1}, policy,
-               {.patch = parse_patch(patch, "change.diff"), .today = fixed_today, .full_detail = true});
+  const JudgeOptions options{.patch = parse_patch(patch, "change.diff"), .today = fixed_today};
+  return describe(judge(normalised({&workload, 1}), policy, options),
+                  {.patch = options.patch, .full_detail = true});
 }
 
 void check_result(Result result, std::uint64_t dice) {

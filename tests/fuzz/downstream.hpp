@@ -7,7 +7,7 @@
 #include <string>
 
 #include "profgate/model/evidence.hpp"
-#include "profgate/rules/judge.hpp"
+#include "profgate/report/describe.hpp"
 
 namespace profgate::fuzz {
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "profgate/diff/side.hpp"
+#include "profgate/diff/workload.hpp"
 #include "profgate/match/match.hpp"
 #include "profgate/stats/noise.hpp"
 
@@ -14,26 +15,10 @@ namespace profgate {
 
 inline constexpr PairId no_pair = no_function;
 
-/// What is known about the machines that made the two recordings.
-enum class Machines { interleaved, same_model, unknown, different };
-
 struct DiffOptions {
   FunctionTest is_library;
   FunctionTest is_ignored;  ///< May be empty. An ignored function costs nothing on either side.
   Machines machines = Machines::unknown;
-};
-
-/// A figure on both sides.
-struct BeforeAfter {
-  double base = 0;
-  double candidate = 0;
-
-  [[nodiscard]] double growth() const { return candidate - base; }
-  BeforeAfter& operator+=(const BeforeAfter& more) {
-    base += more.base;
-    candidate += more.candidate;
-    return *this;
-  }
 };
 
 /// One caller's part in a function's calls and inclusive cost.

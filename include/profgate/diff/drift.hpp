@@ -8,13 +8,10 @@
 
 namespace profgate {
 
-/// The most by which one recording is taken to be slower than another, unless their CPUs are known to differ.
-inline constexpr double slowest_like_machine = 1.35;
-
-class DriftGauge {
+class DriftEstimate {
  public:
-  /// The comparison must outlive the gauge. Exact and interleaved figures have no drift.
-  explicit DriftGauge(const Comparison& comparison);
+  /// The comparison must outlive this. Exact and interleaved figures have no drift.
+  explicit DriftEstimate(const Comparison& comparison);
 
   /// As seen in every steady function but these.
   [[nodiscard]] Drift apart_from(std::span<const PairId> members) const;
@@ -34,7 +31,8 @@ class DriftGauge {
   Sums sums_;
 };
 
-/// The drift to allow for in a process time recorded apart, which has no functions to be measured against.
-[[nodiscard]] Drift process_drift(Machines machines);
+/// The drift to allow for in a process's time, where no pairs cancel it. There are no functions to measure it
+/// by, so for runs recorded apart it is the most that a machine is known to do.
+[[nodiscard]] Drift process_drift(Machines machines, const RunValues& times);
 
 }  // namespace profgate

@@ -17,6 +17,7 @@ struct ChangedLine {
 struct PatchedFile {
   std::string path;
   std::vector<ChangedLine> lines;  ///< In order. Blank lines, comments and re-indented lines are left out.
+  bool only_layout = true;         ///< Nothing changed but white space and `//` comments.
 };
 
 /// Reads the output of `git diff` or `diff -u`; an empty text changes nothing. Throws, naming `file`, if the

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "profgate/history/trend_result.hpp"
-#include "profgate/rules/policy.hpp"
+#include "profgate/policy/policy.hpp"
 
 namespace profgate {
 

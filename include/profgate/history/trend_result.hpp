@@ -1,14 +1,15 @@
 // The one result of a trend analysis; every trend report is rendered from it alone.
-// Indexes are into WorkloadTrend::runs. Sentences are as in rules/result.hpp.
+// Indexes are into WorkloadTrend::runs. Sentences are as in report/result.hpp.
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "profgate/history/store.hpp"
-#include "profgate/rules/result.hpp"
+#include "profgate/verdict/judge.hpp"
 
 namespace profgate {
 
@@ -33,6 +34,14 @@ struct Contributor {
   double impact = 0;  ///< Its growth as a share of the total before.
 };
 
+/// A decision from comparing stored runs, with what it needs once those are closed.
+struct KeptDecision {
+  std::shared_ptr<const Policy> policy;
+  Decision decision;
+  std::optional<Blame> blame;  ///< For a function.
+  std::string function;        ///< Demangled; empty for a total.
+};
+
 /// A step, or creep since the pinned run.
 struct LevelChange {
   std::size_t previous = 0;  ///< The last run on the old level; for creep, the pinned run.
@@ -45,8 +54,9 @@ struct LevelChange {
   std::string note;    ///< A sentence, or empty.
   std::string waiver;  ///< The `accept` entry that would cover it, if it fails.
   std::vector<Contributor> contributors;
-  /// What a comparison of the runs around a function's step says. `before` and `after` are then its figures.
-  std::optional<Finding> finding;
+  /// What a comparison of the runs around the step says. For a function, `before` and `after` are its
+  /// figures.
+  std::optional<KeptDecision> finding;
 };
 
 struct TrendSeries {

@@ -25,6 +25,8 @@ struct Subject {
   Tool tool = Tool::automatic;
   std::vector<std::string> executables;  ///< For gmon files; when empty, they are discovered.
   std::string only;  ///< If set, only the processes of this executable count: a file name, or a path.
+  /// For evidence that is judged between runs: a raw run cannot be added to normalised ones.
+  bool normalise_runs = false;
 };
 
 /// Every method throws if the command fails, or writes no profile where one is due.
@@ -71,6 +73,7 @@ class Recorder {
   [[nodiscard]] bool collects(Tool tool) const;
   [[nodiscard]] bool read_direct_gmon(Evidence& run);
   void require_profiles(const Evidence& run) const;
+  void add_run(Evidence run);
 
   RunContext* context_;
   Subject subject_;

@@ -6,7 +6,8 @@
 #include <string>
 
 #include "profgate/record/session.hpp"
-#include "profgate/rules/judge.hpp"
+#include "profgate/verdict/judge.hpp"
+#include "profgate/verdict/open_questions.hpp"
 
 namespace profgate {
 
@@ -25,17 +26,18 @@ class SequentialTest {
 
   /// Takes the first pair, and chooses the tools.
   void start();
-  /// Call after start().
-  [[nodiscard]] Result finish();
-  /// A copy of both sides as they stand, marked as made in pairs.
-  [[nodiscard]] Workload recorded() const;
+  /// Call after start(). The judgement refers to the session's evidence, which is now marked as made in
+  /// pairs.
+  [[nodiscard]] Judgement finish();
+  /// Whether finish() stopped at the budget, where more runs might have given another verdict.
+  [[nodiscard]] bool ran_out_of_budget() const { return ran_out_; }
 
  private:
   [[nodiscard]] double elapsed() const;
-  [[nodiscard]] Result look(double error_share, bool time_must_pass) const;
-  [[nodiscard]] bool settles(const Result& result);
-  [[nodiscard]] Result last_look() const;
-  void measure_pair();
+  [[nodiscard]] Judgement look(double error_share);
+  [[nodiscard]] bool wants_details(const OpenQuestions& open);
+  void measure_pair(const OpenQuestions& open);
+  void count_again();
 
   Session* session_;
   const Policy* policy_;
@@ -43,9 +45,11 @@ class SequentialTest {
   double budget_;
   std::uint64_t pairing_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  double pair_seconds_ = 0;  ///< What the last pair took.
-  double naming_until_ = 0;  ///< When to give up finding the function behind failing time; 0 before it fails.
-  bool want_samples_ = false;
+  double pair_seconds_ = 0;   ///< What the last pair took.
+  double details_until_ = 0;  ///< When to stop adding detail to a failure; 0 before there is one.
+  bool tried_counter_ = false;
+  bool counts_beside_instrumentation_ = false;
+  bool ran_out_ = false;
 };
 
 }  // namespace profgate

@@ -1,13 +1,14 @@
+// How one function was matched, measured and judged.
 #pragma once
 
-#include <span>
 #include <string>
 
-#include "profgate/rules/explain.hpp"
+#include "profgate/report/describe.hpp"
 
 namespace profgate {
 
-/// For a terminal.
-[[nodiscard]] std::string render_explanations(std::span<const Explanation> explanations, bool colour);
+/// `name` is a pattern as in a rule, and may be the function's old name. Throws if it matches nothing.
+[[nodiscard]] std::string explain_function(const Judgement& judgement, const DescribeOptions& options,
+                                           const std::string& name, bool colour);
 
 }  // namespace profgate

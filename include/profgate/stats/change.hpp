@@ -5,6 +5,32 @@
 
 namespace profgate {
 
+/// A figure on both sides.
+struct BeforeAfter {
+  double base = 0;
+  double candidate = 0;
+
+  [[nodiscard]] double growth() const { return candidate - base; }
+  BeforeAfter& operator+=(const BeforeAfter& more) {
+    base += more.base;
+    candidate += more.candidate;
+    return *this;
+  }
+};
+
+/// The parts of a counted growth that may cost nothing at run time. No test here uses them.
+struct Unproven {
+  double layout = 0;    ///< More or fewer source lines along the same branches.
+  double branches = 0;  ///< New branches, which the optimiser may merge.
+
+  [[nodiscard]] double sum() const { return layout + branches; }
+  Unproven& operator+=(const Unproven& more) {
+    layout += more.layout;
+    branches += more.branches;
+    return *this;
+  }
+};
+
 /// How much slower the candidate's machine ran.
 struct Drift {
   double factor = 1;
@@ -22,8 +48,7 @@ struct Change {
   double degrees = std::numeric_limits<double>::infinity();  ///< Of freedom, in the grain.
   double bias_variance = 0;  ///< Of the logarithm of the ratio: noise that more runs do not remove.
   Drift drift;
-  double unproven =
-      0;  ///< The part of the growth that the way of measuring may have made up. No test here uses it.
+  Unproven unproven;
 
   [[nodiscard]] double growth() const { return candidate - base; }
   [[nodiscard]] bool is_exact() const { return grain == 0; }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "profgate/rules/waivers.hpp"
+#include "profgate/policy/waivers.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::history {
@@ -80,13 +80,13 @@ std::string GaugeRules::waiver_entry(double before, double after) const {
       {.event = gauge_->event, .from = rounded_level(before), .up_to = rounded_level(after * (1 + slack()))});
 }
 
-std::string GaugeRules::waiver_entry(const Finding& finding) const {
-  return entry_text(waiver_for(finding, slack()));
+std::string GaugeRules::waiver_entry(const KeptDecision& finding) const {
+  return entry_text(waiver_for(finding.decision, finding.function, slack()));
 }
 
 std::string GaugeRules::entry_text(Waiver waiver) const {
   waiver.workload = workload_ == default_workload ? "" : workload_;
-  waiver.reason = "say why";
+  waiver.reason = placeholder_reason;
   return waiver_text(waiver);
 }
 

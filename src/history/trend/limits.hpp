@@ -29,7 +29,7 @@ class GaugeRules {
   [[nodiscard]] const Waiver* find_waiver(double before, double after) const;
   /// The entry for the rules' `accept` list that would cover them.
   [[nodiscard]] std::string waiver_entry(double before, double after) const;
-  [[nodiscard]] std::string waiver_entry(const Finding& finding) const;
+  [[nodiscard]] std::string waiver_entry(const KeptDecision& finding) const;
 
  private:
   [[nodiscard]] Breach breach(const Limits& limits, double before, double after) const;

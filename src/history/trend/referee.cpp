@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "profgate/model/combine.hpp"
-#include "profgate/rules/waivers.hpp"
+#include "profgate/policy/waivers.hpp"
+#include "profgate/symbols/name.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/parallel.hpp"
@@ -11,10 +12,13 @@
 namespace profgate::history {
 
 Referee::Referee(const Timeline& timeline, const Gauge& gauge, const Policy& policy, const std::string& today)
-    : timeline_(&timeline), gauge_(&gauge), policy_(policy), options_{.today = today} {
-  policy_.total = policy.trend.step;
+    : timeline_(&timeline),
+      gauge_(&gauge),
+      policy_(std::make_shared<Policy>(policy)),
+      options_{.today = today} {
+  policy_->total = policy.trend.step;
   if (gauge.kind != GaugeKind::exact) {
-    policy_.confidence.reset();  // The detector has already told the step from noise, with more runs.
+    policy_->confidence.reset();  // The detector has already told the step from noise, with more runs.
   }
 }
 
@@ -55,22 +59,31 @@ Ruling Referee::rule_on(const Window& before, const Window& after) const {
   parallel_for(2, [&](std::size_t side) {
     (side == 0 ? workload.base : workload.candidate) = pooled(side == 0 ? before : after);
   });
-  Result result = judge({&workload, 1}, policy_, options_);
+  const Judgement judgement = judge(normalised({&workload, 1}), *policy_, options_);
+  const WorkloadJudgement& judged = judgement.workloads.front();
+  BlameIndex blames(judged, {}, "");
   Ruling ruling;
-  for (Finding& finding : result.findings) {
-    if (finding.status == Status::inconclusive && policy_.inconclusive == Reaction::fail &&
-        is_waivable(finding)) {
-      finding.status = Status::fail;
+  for (Decision decision : judged.decisions) {
+    if (decision.rule == RuleKind::data) {
+      continue;
     }
-    if (!finding.function.empty()) {
-      ruling.functions.push_back(std::move(finding));
-    } else if (finding.event == gauge_->event && !ruling.total) {
-      ruling.total = std::move(finding);
+    if (decision.status == Status::inconclusive && policy_->inconclusive == Reaction::fail &&
+        is_waivable(decision)) {
+      decision.status = Status::fail;
+    }
+    if (decision.function != no_pair) {
+      Blame blame = blames.of(decision, decision.status < Status::accepted);
+      std::string name = demangle(blame.culprit.symbol);
+      ruling.functions.push_back({policy_, std::move(decision), std::move(blame), std::move(name)});
+    } else if (decision.figure->event == gauge_->event && !ruling.total) {
+      ruling.total = {policy_, std::move(decision)};
     }
   }
-  for (const Total& total : result.workloads.front().totals) {
-    if (total.event == gauge_->event && total.base > 0) {
-      ruling.ratio = total.candidate / total.base;
+  std::ranges::stable_sort(ruling.functions, {},
+                           [](const KeptDecision& kept) { return kept.decision.status; });
+  for (const JudgedTotal& total : judged.totals) {
+    if (const Change& change = total.figure.change; total.figure.event == gauge_->event && change.base > 0) {
+      ruling.ratio = (change.candidate - change.unproven.layout) / change.base;
     }
   }
   return ruling;

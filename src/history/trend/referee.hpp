@@ -8,15 +8,16 @@
 #include <vector>
 
 #include "history/trend/environments.hpp"
-#include "profgate/rules/judge.hpp"
+#include "profgate/history/trend_result.hpp"
+#include "profgate/verdict/judge.hpp"
 
 namespace profgate::history {
 
 struct Ruling {
-  std::string refusal;             ///< Why the runs cannot be compared; if so, the rest is empty.
-  std::vector<Finding> functions;  ///< Most important first.
-  std::optional<Finding> total;    ///< About the gauge's total.
-  double ratio = 1;                ///< Of the two totals, without growth from gcov's line weights.
+  std::string refusal;                  ///< Why the runs cannot be compared; if so, the rest is empty.
+  std::vector<KeptDecision> functions;  ///< Most important first.
+  std::optional<KeptDecision> total;    ///< About the gauge's total.
+  double ratio = 1;                     ///< Of the two totals, without growth from gcov's line weights.
 };
 
 /// The timeline and the gauge must outlive it.
@@ -35,7 +36,7 @@ class Referee {
 
   const Timeline* timeline_;
   const Gauge* gauge_;
-  Policy policy_;
+  std::shared_ptr<Policy> policy_;
   JudgeOptions options_;
   std::map<std::pair<Window, Window>, Ruling> rulings_;
 };

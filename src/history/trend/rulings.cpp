@@ -12,8 +12,8 @@
 namespace profgate::history {
 namespace {
 
-TrendStatus status_of(const Finding& finding) {
-  switch (finding.status) {
+TrendStatus status_of(const KeptDecision& finding) {
+  switch (finding.decision.status) {
     case Status::fail:
       return TrendStatus::fail;
     case Status::accepted:
@@ -26,10 +26,13 @@ TrendStatus status_of(const Finding& finding) {
 }
 
 bool has_finding(const Ruling& ruling, Status status) {
-  return std::ranges::count(ruling.functions, status, &Finding::status) > 0;
+  return std::ranges::count(ruling.functions, status,
+                            [](const KeptDecision& kept) { return kept.decision.status; }) > 0;
 }
 
-bool is_ceiling(const Finding& finding) { return finding.limit.starts_with("max "); }
+bool is_ceiling(const KeptDecision& finding) {
+  return finding.decision.breach && finding.decision.breach->is_ceiling;
+}
 
 /// What changed between two windows of runs.
 struct Occasion {
@@ -148,9 +151,9 @@ class Settler {
         mark_moved(step.change);
       }
     }
-    for (const Finding& finding : ruling.functions) {
+    for (const KeptDecision& finding : ruling.functions) {
       // A ceiling is about the newest run, not about a change.
-      if (finding.status == Status::improved ||
+      if (finding.decision.status == Status::improved ||
           (is_ceiling(finding) && blank.change.index != runs_like(blank).back())) {
         continue;
       }
@@ -165,14 +168,14 @@ class Settler {
   }
 
   /// The later run that no longer shows the finding, when it too is compared with the run before the step.
-  std::optional<std::size_t> confirm_revert(const Step& step, const Finding& finding) {
+  std::optional<std::size_t> confirm_revert(const Step& step, const KeptDecision& finding) {
     for (const auto later : {step.undone_at, std::optional(runs_like(step).back())}) {
       if (!later || *later == step.change.index) {
         continue;
       }
       const Ruling& ruling = analysis_.referee->compare(step.before, {*later});
       // While the function's own cost is still up, any finding may be this one under a new name.
-      const auto remains = [&](const Finding& other) {
+      const auto remains = [&](const KeptDecision& other) {
         return status_of(other) <= status_of(finding) &&
                (later != step.undone_at || track_of(other, step) == track_of(finding, step));
       };
@@ -200,14 +203,16 @@ class Settler {
     hold_total_to_limits(analysis_, change);
     if (ruling.total) {
       change.status = status_of(*ruling.total);
-      step.unproven = ruling.total->status == Status::inconclusive;
-      change.note = ruling.total->status == Status::fail ? change.note : ruling.total->advice;
+      step.unproven = ruling.total->decision.status == Status::inconclusive;
+      change.finding = ruling.total;
     } else if (change.status <= TrendStatus::warn) {
       has_finding(ruling, Status::accepted) ? mark_accepted(change) : mark_within_limits(change);
     }
-    for (const Finding& finding : ruling.functions) {
+    for (const KeptDecision& finding : ruling.functions) {
       if (explains(finding, change)) {
-        change.contributors.push_back({finding.function, finding.base, finding.candidate, *finding.impact});
+        change.contributors.push_back({finding.function, finding.decision.figure->value().base,
+                                       finding.decision.figure->value().candidate,
+                                       finding.decision.figure->impact()});
       }
     }
     if (change.contributors.empty() && step.from_weights == 0) {
@@ -217,10 +222,10 @@ class Settler {
     keep_first(change.contributors, most_contributors);
   }
 
-  [[nodiscard]] bool explains(const Finding& finding, const LevelChange& change) const {
-    return finding.status != Status::warn && finding.event == gauge_.event &&
-           (finding.rule == "functions" || finding.rule == "total") &&
-           finding.impact.value_or(0) * (change.after - change.before) > 0;
+  [[nodiscard]] bool explains(const KeptDecision& finding, const LevelChange& change) const {
+    return finding.decision.status != Status::warn && finding.decision.figure->event == gauge_.event &&
+           (finding.decision.rule == RuleKind::functions || finding.decision.rule == RuleKind::total) &&
+           finding.decision.figure->impact() * (change.after - change.before) > 0;
   }
 
   static void mark_within_limits(LevelChange& change) {
@@ -242,13 +247,13 @@ class Settler {
     }
     std::map<const Track*, Step> culprits;
     for (auto& [track, step] : occasion.functions) {
-      const Finding* finding =
+      const KeptDecision* finding =
           step.change.after > step.change.before ? finding_about(*track, step, ruling) : nullptr;
       const Track* culprit = finding ? track_of(*finding, step) : nullptr;
       if (finding) {
         LevelChange& change =
             culprit == track ? step.change : culprits.insert_or_assign(culprit, step).first->second.change;
-        if (finding->event == gauge_.event) {
+        if (finding->decision.figure->event == gauge_.event) {
           adopt(change, *finding);
         } else {  // The series of exact counts has the figures and the waiver.
           change.status = std::max(change.status, status_of(*finding));
@@ -265,32 +270,33 @@ class Settler {
   }
 
   /// Its own, or else one for several functions that is large enough to hold the step.
-  const Finding* finding_about(const Track& track, const Step& step, const Ruling& ruling) {
-    const Finding* shared = nullptr;
-    for (const Finding& finding : ruling.functions) {
-      if (finding.status != Status::improved && track_of(finding, step) == &track) {
+  const KeptDecision* finding_about(const Track& track, const Step& step, const Ruling& ruling) {
+    const KeptDecision* shared = nullptr;
+    for (const KeptDecision& finding : ruling.functions) {
+      if (finding.decision.status != Status::improved && track_of(finding, step) == &track) {
         return &finding;
       }
-      if (!shared && step.change.status <= TrendStatus::warn && finding.metric == "total" &&
-          finding.event == gauge_.event &&
-          finding.candidate - finding.base > (step.change.after - step.change.before) / 2) {
+      if (!shared && step.change.status <= TrendStatus::warn &&
+          finding.decision.figure->measure == Measure::total &&
+          finding.decision.figure->event == gauge_.event &&
+          finding.decision.figure->value().growth() > (step.change.after - step.change.before) / 2) {
         shared = &finding;
       }
     }
     return shared;
   }
 
-  static void adopt(LevelChange& change, const Finding& finding) {
-    change.before = finding.base;
-    change.after = finding.candidate;
+  static void adopt(LevelChange& change, const KeptDecision& finding) {
+    change.before = finding.decision.figure->value().base;
+    change.after = finding.decision.figure->value().candidate;
     change.status = status_of(finding);
-    change.limit = finding.limit;
-    change.note = finding.advice;
+    change.limit = finding.decision.breach ? finding.decision.breach->text() : "";
+    change.note.clear();
     change.finding = finding;
   }
 
   /// Of functions with one name, the one in the finding's file that grew most.
-  const Track* track_of(const Finding& finding, const Step& step) {
+  const Track* track_of(const KeptDecision& finding, const Step& step) {
     if (by_name_.empty()) {
       for (const Track& track : gauge_.functions) {
         by_name_[demangle(track.symbol)].push_back(&track);
@@ -306,7 +312,7 @@ class Settler {
       steps_.functions.try_emplace(named.back());
     }
     return std::ranges::max(named, {}, [&](const Track* track) {
-      return std::pair(track->file == base_name(finding.location.file), step.growth_of(track->values));
+      return std::pair(track->file == base_name(finding.blame->location.file), step.growth_of(track->values));
     });
   }
 

@@ -123,7 +123,7 @@ void conclude(const Analysis& analysis, const Track* track, std::vector<Step>& s
     } else if (change.status <= TrendStatus::warn && change.index < analysis.environments.first_recent) {
       const bool is_routine = analysis.is_exact() && change.status == TrendStatus::warn;
       change.status = is_routine ? TrendStatus::minor : TrendStatus::old;
-    } else if (change.status == TrendStatus::fail && change.finding) {
+    } else if (change.status == TrendStatus::fail && change.finding && track != nullptr) {
       change.waiver = analysis.rules.waiver_entry(*change.finding);
     } else if (change.status == TrendStatus::fail && track == nullptr) {
       change.waiver = analysis.rules.waiver_entry(change.before, change.after);

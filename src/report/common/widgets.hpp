@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "profgate/rules/result.hpp"
+#include "profgate/report/result.hpp"
 #include "report/common/json_writer.hpp"
 
 namespace profgate::report {

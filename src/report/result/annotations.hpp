@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "profgate/rules/result.hpp"
+#include "profgate/report/result.hpp"
 
 namespace profgate::report {
 

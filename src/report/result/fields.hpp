@@ -13,7 +13,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "profgate/rules/result.hpp"
+#include "profgate/report/result.hpp"
 #include "profgate/util/concepts.hpp"
 #include "report/result/wording.hpp"
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "profgate/util/figures.hpp"
 #include "report/result/wording.hpp"
@@ -10,19 +11,29 @@
 namespace profgate::report {
 namespace {
 
-/// The finding that best says why the verdict is not a pass: a total if there is one.
+/// The growth that is proven, as a fraction.
+double least_growth(const Finding& finding) {
+  return finding.base > 0
+             ? (finding.interval ? finding.interval->low : finding.candidate - finding.base) / finding.base
+             : HUGE_VAL;
+}
+
+/// The finding that best says why the verdict is not a pass: the total that is proven to have grown most, if
+/// there is one. Of doubts, only the total of the first is telling.
 const Finding* deciding_finding(const Result& result) {
   const Status status = result.verdict == Verdict::fail ? Status::fail : Status::inconclusive;
-  const Finding* first = nullptr;
+  const Finding* best = nullptr;
   for (const Finding& finding : result.findings) {
-    if (finding.status == status) {
-      first = first ? first : &finding;
-      if (is_total(finding) && finding.workload == first->workload && finding.event == first->event) {
-        return &finding;
-      }
+    if (finding.status != status || (best && !is_total(finding))) {
+      continue;
+    }
+    if (!best || (status == Status::fail ? !is_total(*best) || least_growth(finding) > least_growth(*best)
+                                         : !is_total(*best) && finding.workload == best->workload &&
+                                               finding.event == best->event)) {
+      best = &finding;
     }
   }
-  return first;
+  return best;
 }
 
 std::string finding_headline(const Finding& finding) {

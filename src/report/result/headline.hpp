@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "profgate/rules/result.hpp"
+#include "profgate/report/result.hpp"
 
 namespace profgate::report {
 

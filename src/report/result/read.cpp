@@ -8,8 +8,8 @@
 #include <ranges>
 #include <utility>
 
+#include "profgate/policy/policy.hpp"
 #include "profgate/report/result_formats.hpp"
-#include "profgate/rules/policy.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/text.hpp"
 #include "report/result/exact_json.hpp"

@@ -36,6 +36,12 @@ Phrase verdict_cell(const Total& total, bool has_warning) {
   return {std::string(name_of(total.verdict)), tone_of(total.verdict)};
 }
 
+/// Allocations and the like are shown when they change, or have a limit.
+bool is_idle_side_event(const Total& total) {
+  return total.base == total.candidate && total.limit.empty() &&
+         (total.event == startup_event_name || std::ranges::count(side_event_names, total.event) > 0);
+}
+
 struct RankedChange {
   double impact;
   const WorkloadResult* workload;
@@ -83,6 +89,9 @@ Table totals_table(const Result& result) {
     for (const WorkloadResult& workload : result.workloads) {
       for (const Total& total :
            first_items(workload.totals, workload.verdict == verdict ? workload.totals.size() : 0)) {
+        if (is_idle_side_event(total)) {
+          continue;
+        }
         table.rows.push_back({workload_cell(result, workload),
                               {total_name(workload, total)},
                               {format_amount(total.base, total.unit)},

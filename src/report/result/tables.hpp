@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "profgate/rules/result.hpp"
+#include "profgate/report/result.hpp"
 #include "report/common/phrase.hpp"
 
 namespace profgate::report {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "profgate/rules/result.hpp"
+#include "profgate/report/result.hpp"
 
 namespace profgate::report {
 

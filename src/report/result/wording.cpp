@@ -58,18 +58,16 @@ std::string workload_prefix(const Result& result, std::string_view workload) {
 }
 
 std::string event_words(std::string_view event) {
-  if (event == "Ir") {
-    return "instructions";
-  }
-  if (event == "cpu_time") {
-    return "CPU time";
-  }
-  return event == "peak_memory" ? "peak memory" : clip(event, 60);
-}
-
-bool breaks_build(const Result& result, const Finding& finding) {
-  return result.fails_build &&
-         finding.status == (result.verdict == Verdict::fail ? Status::fail : Status::inconclusive);
+  static const std::map<std::string_view, std::string_view> words{
+      {"Ir", "instructions"},
+      {"cpu_time", "CPU time"},
+      {"elapsed_time", "elapsed time"},
+      {"peak_memory", "peak memory"},
+      {"allocated_bytes", "allocated bytes"},
+      {"system_calls", "system calls"},
+      {startup_event_name, "start-up instructions"}};
+  const auto found = words.find(event);
+  return found == words.end() ? clip(event, 60) : std::string(found->second);
 }
 
 bool is_explained_total(const Result& result, const Finding& finding) {

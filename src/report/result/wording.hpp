@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "profgate/rules/result.hpp"
+#include "profgate/report/result.hpp"
 #include "report/common/phrase.hpp"
 
 namespace profgate::report {
@@ -28,8 +28,6 @@ namespace profgate::report {
 [[nodiscard]] inline bool is_total(const Finding& finding) {
   return finding.function.empty() && !finding.metric.empty();
 }
-/// It is one of the reasons for exit status 1.
-[[nodiscard]] bool breaks_build(const Result& result, const Finding& finding);
 /// It is a total, and a function has a finding with the same status for that figure.
 [[nodiscard]] bool is_explained_total(const Result& result, const Finding& finding);
 /// False for a total that the table of totals and a function's finding already explain.

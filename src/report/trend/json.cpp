@@ -14,7 +14,7 @@ void write_level_change(JsonWriter& json, const WorkloadTrend& workload, const L
     json.member("index", change.index);
     json.member("previous_index", change.previous);
     json.member("status", status_word(change.status));
-    json.known("metric", change.finding ? change.finding->metric : "");
+    json.known("metric", function_finding(change).value_or(Finding{}).metric);
     json.member("before", change.before);
     json.member("after", change.after);
     json.member("change", change.before == 0
@@ -24,7 +24,7 @@ void write_level_change(JsonWriter& json, const WorkloadTrend& workload, const L
     json.known("commit", workload.runs[change.index].commit);
     json.known("previous_commit", workload.runs[change.previous].commit);
     json.known("limit", change.limit);
-    json.known("note", change.note);
+    json.known("note", note_of(change));
     json.known("waiver", change.waiver);
     json.key("functions").array([&] {
       for (const Contributor& part : change.contributors) {

@@ -99,13 +99,13 @@ Table earlier_changes(const TrendResult& result, std::span<const Notice> notices
   for (const Notice& notice : notices) {
     const LevelChange& change = *notice.change;
     if (!notice.is_new() && table.rows.size() < most) {
-      const bool names_cause = change.note.empty() && !change.contributors.empty();
+      const bool names_cause = note_of(change).empty() && !change.contributors.empty();
       table.rows.push_back(
           {status_phrase(change.status),
            {subject(result, *notice.workload, *notice.series)},
            {(notice.is_creep() ? "crept " : "") + format_change(change.before, change.after)},
            commit_range(notice, commit_url),
-           {names_cause ? function_code(change.contributors.front().function) : change.note}});
+           {names_cause ? function_code(change.contributors.front().function) : note_of(change)}});
     }
   }
   table.drop_empty_columns();

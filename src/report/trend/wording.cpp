@@ -12,6 +12,7 @@
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "report/common/source_link.hpp"
+#include "report/describe/describers.hpp"
 #include "report/result/wording.hpp"
 
 namespace profgate::report::trend {
@@ -133,10 +134,22 @@ std::string subject(const TrendResult& result, const WorkloadTrend& workload, co
   return prefix + (is_column ? as_code(clip(series.name, 60)) : event_words(series.name));
 }
 
+std::optional<Finding> function_finding(const LevelChange& change) {
+  const auto& kept = change.finding;
+  return kept && kept->blame ? std::optional(describe_decision(*kept->policy, kept->decision, &*kept->blame))
+                             : std::nullopt;
+}
+
+std::string note_of(const LevelChange& change) {
+  const auto& kept = change.finding;
+  const std::string advice = kept ? describe_decision(*kept->policy, kept->decision, nullptr).advice : "";
+  return advice.empty() ? change.note : advice;
+}
+
 std::string figures(const Notice& notice) {
   const LevelChange& change = *notice.change;
-  if (change.finding) {
-    return finding_figures(*change.finding);
+  if (const auto finding = function_finding(change)) {
+    return finding_figures(*finding);
   }
   const TrendSeries& series = *notice.series;
   return fmt::format("{}{}{} ({} -> {}){}", series.is_function ? "self " + series.event + " " : "",
@@ -158,14 +171,15 @@ Phrase commit_range(const Notice& notice, std::string_view commit_url) {
 std::vector<std::string> details(const Notice& notice) {
   const LevelChange& change = *notice.change;
   std::vector<std::string> lines;
-  if (std::string cause = change.finding ? finding_cause(*change.finding) : ""; !cause.empty()) {
+  const auto finding = function_finding(change);
+  if (std::string cause = finding ? finding_cause(*finding) : ""; !cause.empty()) {
     lines.push_back(std::move(cause));
   }
-  if (change.finding && !change.finding->location.file.empty()) {
-    lines.push_back("at " + place_phrase(change.finding->location).text);
+  if (finding && !finding->location.file.empty()) {
+    lines.push_back("at " + place_phrase(finding->location).text);
   }
-  if (!change.note.empty()) {
-    lines.push_back(change.note);
+  if (std::string note = note_of(change); !note.empty()) {
+    lines.push_back(std::move(note));
   }
   if (change.confidence && !notice.series->exact) {
     lines.push_back("confidence " +

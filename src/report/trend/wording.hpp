@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "profgate/history/trend_result.hpp"
+#include "profgate/report/result.hpp"
 #include "report/common/phrase.hpp"
 
 namespace profgate::report::trend {
@@ -51,5 +52,10 @@ inline constexpr std::string_view accept_words =
 [[nodiscard]] Phrase commit_range(const Notice& notice, std::string_view commit_url);
 /// Its note, confidence and contributors, a sentence each.
 [[nodiscard]] std::vector<std::string> details(const Notice& notice);
+
+/// What a comparison says about a function's step; nothing for a total.
+[[nodiscard]] std::optional<Finding> function_finding(const LevelChange& change);
+/// A sentence, or empty.
+[[nodiscard]] std::string note_of(const LevelChange& change);
 
 }  // namespace profgate::report::trend

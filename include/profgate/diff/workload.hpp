@@ -1,0 +1,62 @@
+// The two sides of one workload, and how the figures of its whole process changed.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "profgate/model/evidence.hpp"
+#include "profgate/stats/change.hpp"
+
+namespace profgate {
+
+/// As loaded.
+struct Workload {
+  std::string name;
+  Evidence base;
+  Evidence candidate;
+};
+
+/// What is known about the machines that made the two recordings.
+enum class Machines { interleaved, same_model, unknown, different };
+
+enum class Output {
+  unknown,  ///< A side's output was not recorded.
+  same,
+  different,
+  varying,  ///< The sides never printed the same, but neither do the runs of one side.
+};
+
+/// Both sides with their profiles normalised, and from then on only read. The evidence must outlive it.
+class Sides {
+ public:
+  Sides(std::string name, Evidence& base, Evidence& candidate);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const Evidence& base() const { return *base_; }
+  [[nodiscard]] const Evidence& candidate() const { return *candidate_; }
+  [[nodiscard]] Machines machines() const;
+  [[nodiscard]] Output output() const;
+  /// Whether the runs were made in pairs, and enough of them to cancel the machine's drift.
+  [[nodiscard]] bool has_pairs() const;
+
+  /// Each is absent unless both sides recorded it.
+  [[nodiscard]] std::optional<Change> cpu_time() const { return time(&ProcessUsage::cpu_seconds); }
+  [[nodiscard]] std::optional<Change> elapsed_time() const;
+  [[nodiscard]] std::optional<Change> peak_memory() const;
+
+ private:
+  [[nodiscard]] std::optional<Change> time(double ProcessUsage::* field) const;
+
+  std::string name_;
+  const Evidence* base_;
+  const Evidence* candidate_;
+};
+
+/// Whether two profiles of the sides add up different numbers of processes, which profgate did not start.
+[[nodiscard]] bool may_hold_stale_counts(const Sides& sides, const Profile& base, const Profile& candidate);
+
+[[nodiscard]] std::vector<Sides> normalised(std::span<Workload> workloads);
+
+}  // namespace profgate

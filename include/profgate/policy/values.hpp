@@ -1,0 +1,15 @@
+// The values that rules are written in, for a rules file and for options alike.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "profgate/policy/policy.hpp"
+
+namespace profgate {
+
+/// "+5%", "16ms", "1.5 GiB", "+1000" or "109,457". Never negative.
+[[nodiscard]] std::optional<Limit> parse_amount(std::string_view text);
+
+}  // namespace profgate

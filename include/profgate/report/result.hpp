@@ -1,0 +1,125 @@
+// A judgement in words. Every report is rendered from it alone, so formats cannot disagree.
+// A "sentence" is plain text with names in backticks (see as_code). All text may come from a profile.
+// Costs and calls are for one run: the mean, where there were several. Every number is finite.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profgate/attribute/blame.hpp"
+#include "profgate/verdict/judgement.hpp"
+
+namespace profgate {
+
+/// As spelled in reports.
+[[nodiscard]] std::string_view name_of(Verdict verdict);
+[[nodiscard]] std::string_view name_of(Status status);
+
+struct Finding {
+  Status status = Status::warn;
+  std::string workload;
+  std::string function;       ///< Demangled. Empty for a total, and for a finding about a rule.
+  std::string base_function;  ///< Its name in the baseline, if that differs.
+  Location location;          ///< The line whose cost grew most, or else the function's first.
+  std::string rule;           ///< "functions", "total", "total_time", "data" and so on, or a rule's name.
+  Location rule_location;
+  std::string limit;   ///< The limit that it was held against, as written: "+5%".
+  std::string metric;  ///< "self", "total", "calls", "per_call" or "share". Empty if there are no figures.
+  std::string event;   ///< "work", "time", "Ir", "cpu_time", "peak_memory" and so on.
+  std::string unit;    ///< For format_amount.
+  double base = 0;
+  double candidate = 0;
+  std::optional<Interval> interval;  ///< Absent for exact figures.
+  std::optional<double> impact;      ///< The growth as a share of the whole baseline.
+  std::string cause;                 ///< A sentence: what grew, or what is wrong.
+  std::string advice;                ///< A sentence, or empty: what to record, or the waiver's reason.
+  std::vector<std::string> path;     ///< The hot path from the root to the function; empty if unknown.
+  std::vector<LineChange> lines;     ///< The few that grew most, worst first; in `event`.
+  std::optional<Suspect> suspect;
+};
+
+/// One whole-program figure.
+struct Total {
+  std::string tool;  ///< The profiler; empty for a figure of the process.
+  std::string event;
+  std::string unit;
+  MetricKind kind = MetricKind::exact;
+  double base = 0;
+  double candidate = 0;
+  std::optional<Interval> interval;
+  std::string limit;  ///< The failing limit as written; empty if there is none.
+  /// For this figure alone. A noisy one passes when it rules out a large rise.
+  Verdict verdict = Verdict::pass;
+  std::uint32_t base_runs = 0;
+  std::uint32_t candidate_runs = 0;
+  std::string note;  ///< A sentence, or empty: what these figures could have missed.
+};
+
+struct FunctionRow {
+  std::string function;
+  Location location;
+  std::string match;  ///< Why the two sides were paired; or "added", "removed".
+  bool hot = false;
+  std::optional<double> base;  ///< Self cost; absent where the function is.
+  std::optional<double> candidate;
+  std::optional<Interval> interval;
+  std::optional<double> base_calls;
+  std::optional<double> candidate_calls;
+};
+
+struct FlameNode {
+  std::uint32_t parent = StackNode::root;  ///< An earlier node.
+  std::string function;
+  double base = 0;  ///< Callees included.
+  double candidate = 0;
+};
+
+/// One profiler's figures, function by function.
+struct Breakdown {
+  /// The rows that a summary may show. Any more, and the flame graph, are there only in full detail.
+  static constexpr std::size_t summary_rows = 20;
+
+  std::string event;
+  std::string unit;
+  std::uint64_t function_count = 0;  ///< Those that ran on either side.
+  std::vector<FunctionRow> rows;     ///< Largest change first.
+  std::vector<FlameNode> flame;
+  bool flame_estimated = false;
+};
+
+struct SideSummary {
+  std::string source;
+  std::string commit;
+};
+
+struct WorkloadResult {
+  std::string name;  ///< May be empty when it is the only one.
+  Verdict verdict = Verdict::pass;
+  SideSummary base;
+  SideSummary candidate;
+  std::vector<Total> totals;          ///< The one that decides the verdict first; never empty.
+  std::vector<std::string> harmless;  ///< Sentences: renames and moved cost that are not regressions.
+  std::vector<Breakdown> breakdowns;
+};
+
+struct Result {
+  Verdict verdict = Verdict::pass;
+  bool fails_build = false;       ///< Exit status 1: a fail, or inconclusive under a policy that says so.
+  std::string rules;              ///< The name of the rules used.
+  std::vector<Finding> findings;  ///< Most important first; a function that explains a total comes before it.
+  std::vector<WorkloadResult> workloads;
+  std::vector<std::string> warnings;      ///< Sentences.
+  std::vector<std::string> rule_changes;  ///< Sentences: how the candidate edits the rules that gate it.
+  std::string reproduce;                  ///< A shell command that repeats the comparison; may be empty.
+};
+
+/// It is one of the reasons for exit status 1.
+[[nodiscard]] bool breaks_build(const Result& result, const Finding& finding);
+
+/// One result for the workloads of all the parts, with the worst of their verdicts.
+[[nodiscard]] Result merge_results(std::vector<Result> parts);
+
+}  // namespace profgate

@@ -1,0 +1,105 @@
+// Every constant that can change a verdict or a culprit, with its reason. The limits are in
+// rules/default.yml. Caps that only bound work or the length of a report stand beside the code that they
+// bound.
+#pragma once
+
+#include <cstddef>
+
+namespace profgate::constants {
+
+// ---- Noise. A spread is a standard deviation, as a fraction.
+
+/// Variance over mean of a function's samples: measured at 0.9 to 1.2, where pure chance gives 1.
+inline constexpr double sample_dispersion = 1.1;
+/// Of time and memory from run to run on a quiet machine, where CPU time measures 1% to 2%.
+inline constexpr double run_spread = 0.02;
+/// The runs' worth of evidence that the two figures above count for, so two runs that agree by luck prove
+/// little.
+inline constexpr double prior_runs = 6;
+/// Relinking alone moved hot functions' time by up to 8%, which no number of runs removes.
+inline constexpr double layout_spread = 0.05;
+/// Threads that race in gprof's mcount lost 30% to 55% of their calls.
+inline constexpr double lost_calls_spread = 0.25;
+/// Of the pairs' ratios, the highest and lowest fifth are set aside: the usual choice for Yuen's test.
+inline constexpr std::size_t trimmed_one_in = 5;
+/// A few pairs can agree by luck, more closely than two builds of one source ever do.
+inline constexpr double least_pair_spread = 0.002;
+/// Fewer pairs say nothing about their own noise.
+inline constexpr std::size_t least_pairs = 3;
+/// Seconds by which the start of a process differs between two recordings, and between interleaved builds.
+inline constexpr double start_jitter_apart = 0.003;
+inline constexpr double start_jitter_in_pairs = 0.0003;
+/// Bytes by which the pages mapped from files differ between builds.
+inline constexpr double mapping_jitter = 256 << 10;
+/// A function with fewer samples than this is known only to within a third.
+inline constexpr double least_telling_samples = 10;
+
+// ---- The machine's speed, for time that was not interleaved.
+
+/// Of one machine's speed from recording to recording, and of the speed of CI runners among themselves.
+inline constexpr double same_machine_spread = 0.03;
+inline constexpr double other_machine_spread = 0.25;
+/// The chance that the sides ran on unlike machines, if their CPUs have the same name, or no known one.
+inline constexpr double other_machine_chance_same_model = 0.05;
+inline constexpr double other_machine_chance_unknown = 0.1;
+/// On a busy machine, equal work took up to 78% more CPU time in one recording than in the next.
+inline constexpr double slowest_busy_machine = 1.8;
+/// Runs within a tenth of each other had no such neighbours. What is left is the clock, turbo against base.
+inline constexpr double steady_runs_range = 1.1;
+inline constexpr double slowest_quiet_machine = 1.35;
+/// A function that changed with a p-value below this is no witness to the machine's speed.
+inline constexpr double witness_p = 0.005;
+/// Nor is one below this share of the program, whose time is mostly layout.
+inline constexpr double least_witness_share = 0.005;
+
+// ---- Verdicts.
+
+/// "Looks worse" needs a tenth of the evidence that a failure does, and at least that of a 95% interval.
+inline constexpr double suspicion_factor = 10;
+inline constexpr double weakest_suspicion_p = 0.025;
+/// Noisy time passes once it rules out this much growth: what five runs of a second each can usually show.
+inline constexpr double growth_to_rule_out = 0.10;
+/// Two builds of one source differ in time by about this much, so a smaller fall proves no speed-up.
+inline constexpr double least_speed_up = run_spread;
+/// Where exact calls already break a limit, samples need only favour growth by four to one.
+inline constexpr double calls_agree_p = 0.2;
+/// A candidate with under half the work that prints something else has more likely stopped than sped up.
+inline constexpr double least_work_if_output_differs = 0.5;
+/// Without its output to go by, only a fall to a tenth is too good to believe.
+inline constexpr double least_work_if_output_unknown = 0.1;
+/// Sides that share less of their functions and cost are more likely two programs than a rewrite.
+inline constexpr double least_shared = 0.25;
+/// How far an exact baseline may be from a waiver's: the default limit on what another change may add.
+inline constexpr double waiver_baseline_range = 0.02;
+/// The same for a noisy one, which may have been measured on a machine half as fast.
+inline constexpr double noisy_waiver_baseline_range = 0.5;
+/// New branches that cost more of the program than this are taken as real: no optimiser merges so much away.
+inline constexpr double most_merged_share = 0.10;
+
+// ---- `run`.
+
+/// The tail beyond one standard error. `run` measures on while a figure within it would change the verdict.
+inline constexpr double plausible_tail = 0.16;
+/// Time that seems to have grown this many times more than what failed is worth proving, for the headline.
+inline constexpr double far_worse = 2;
+/// A neighbour can slow one function in a run or two, so blame by perf waits for more.
+inline constexpr std::size_t least_sampled_pairs = 4;
+
+// ---- Blame.
+
+/// A change below this share of the program cannot matter to any limit, even in a thousand functions.
+inline constexpr double least_followed_share = 1e-5;
+/// A link that could carry less than this share of the program would only chain unrelated functions.
+inline constexpr double least_moved_share = 0.002;
+/// Calls that changed by less move a function's time by less than its layout does.
+inline constexpr double least_call_change = layout_spread;
+/// A cause is named for a failing total if it holds a third of the growth: then at most two others rival it.
+inline constexpr double least_culprit_part = 1.0 / 3;
+/// A part this many times smaller than another neither changes a finding's figures nor belongs in its words.
+inline constexpr double negligible_ratio = 10;
+/// Counts within this factor may be one loop and the calls in it, made on only some of its rounds.
+inline constexpr double similar_counts = 3;
+/// How often one block is believed to call the same function.
+inline constexpr double most_call_sites = 8;
+
+}  // namespace profgate::constants

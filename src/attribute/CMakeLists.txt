@@ -1,0 +1,1 @@
+profgate_module(attribute USES diff LIBRARIES Boost::headers)

@@ -1,0 +1,134 @@
+#include "attribute/culprits.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "profgate/stats/constants.hpp"
+
+namespace profgate {
+
+CulpritFinder::CulpritFinder(const Comparison& comparison, const FlowChanges& changes,
+                             const InferredCallers& inferred)
+    : comparison_(comparison), changes_(changes), inferred_(inferred), origin_(comparison.size(), no_pair) {}
+
+/// At the baseline's cost per call, the change in calls makes up at least half of the change in cost.
+bool CulpritFinder::calls_explain(PairId id) const {
+  const double extra = comparison_.extra_calls(id);
+  if (comparison_.started(id) && changes_.available()) {
+    return !changes_.find(id)->edited;  // It was there all along, and someone began to call it.
+  }
+  if (extra == 0 || comparison_.started(id) || comparison_.stopped(id)) {
+    return false;
+  }
+  const double base_calls = comparison_.calls(id)->base;
+  const BeforeAfter& cost = comparison_.cost(id);
+  if (comparison_.is_sampled()) {
+    // Noise may hide the growth, or even reverse it.
+    return std::abs(extra) >= constants::least_call_change * base_calls &&
+           std::abs(extra) * cost.base >= std::abs(cost.growth()) * base_calls / 2;
+  }
+  return extra * cost.growth() > 0 && std::abs(extra) * cost.base >= std::abs(cost.growth()) * base_calls / 2;
+}
+
+CulpritFinder::Step CulpritFinder::step_by_graph(PairId id) const {
+  const double extra = comparison_.extra_calls(id);
+  auto callers = comparison_.callers(id);
+  std::erase_if(callers, [&](const CallerChange& entry) { return entry.caller == id; });
+  const auto part = [&](const CallerChange& entry) {
+    return extra != 0 && entry.calls ? entry.calls->growth() * extra : entry.cost.candidate + entry.cost.base;
+  };
+  const auto best = std::ranges::max_element(callers, {}, part);
+  if (best == callers.end()) {
+    return {};
+  }
+  if (extra == 0 || !best->calls) {
+    return comparison_.is_library(id) ? Step{best->caller} : Step{};
+  }
+  // Deeper recursion alone is the function's own doing.
+  if (best->calls->growth() * extra <= 0 ||
+      std::abs(best->calls->growth()) < constants::least_call_change * best->calls->base) {
+    return comparison_.is_library(id) ? Step{best->caller} : Step{};
+  }
+  const BeforeAfter own = comparison_.calls(best->caller).value_or(BeforeAfter{});
+  const double passed = own.base > 0 && own.candidate > 0
+                            ? best->calls->base * comparison_.extra_calls(best->caller) / own.base
+                            : 0;
+  return {best->caller, passed / best->calls->growth() >= 0.5};
+}
+
+CulpritFinder::Step CulpritFinder::step_by_counts(PairId id) const {
+  const auto [caller, fit] = inferred_.of_changed_calls(id);
+  const bool is_good = fit >= InferredCallers::Fit::proportional;
+  if (const PairId repeater = is_good ? no_pair : inferred_.repeating_caller(id); repeater != no_pair) {
+    return {repeater};
+  }
+  if (is_good || (fit == InferredCallers::Fit::near &&
+                  (comparison_.is_library(id) || !comparison_.is_library(caller)))) {
+    return {caller, !inferred_.is_origin(*changes_.find(caller))};
+  }
+  const PairId user = comparison_.is_library(id) ? inferred_.user_caller(id) : no_pair;
+  const FlowChange* change = changes_.find(user);
+  // One that takes other types and runs just as before has only swapped one instance of a template for another.
+  if (user != no_pair && change == nullptr && comparison_.pair(user).reason == MatchReason::signature) {
+    const PairId origin = inferred_.origin_of_changed_calls(id);
+    return {origin == no_pair ? user : origin};
+  }
+  return {user, change != nullptr && !inferred_.is_origin(*change) && comparison_.extra_calls(id) != 0};
+}
+
+PairId CulpritFinder::lead_of_move(PairId largest, std::span<const PairId> members) const {
+  const FlowChange* helper = comparison_.started(largest) ? changes_.find(largest) : nullptr;
+  if (helper == nullptr || helper->gained.empty()) {
+    return largest;
+  }
+  for (const PairId id : members) {
+    const FlowChange* source = comparison_.stopped(id) ? nullptr : changes_.find(id);
+    const auto counts = execution_counts(comparison_.base(), comparison_.pair(id).base);
+    const auto was_there = [&](const CountedLines& entry) {
+      return std::ranges::find(counts, entry.count, &CountedLines::count) != counts.end();
+    };
+    if (source != nullptr && !source->lost.empty() && !source->gained.empty() &&
+        std::ranges::all_of(helper->gained, was_there)) {
+      return id;
+    }
+  }
+  return largest;
+}
+
+/// A walk from `start` that came round in a cycle, or found no caller, may have still to reach the user's
+/// code or the function that changed.
+PairId CulpritFinder::way_out(PairId start, PairId end) const {
+  if (comparison_.is_library(end)) {
+    return inferred_.user_caller(end);
+  }
+  const FlowChange* change = changes_.find(end);
+  return change != nullptr && !inferred_.is_origin(*change) ? inferred_.origin_of_changed_calls(start)
+                                                            : no_pair;
+}
+
+PairId CulpritFinder::culprit(PairId id) {
+  if (!calls_explain(id) && !comparison_.is_library(id)) {
+    return id;
+  }
+  std::vector<PairId> walked;
+  PairId at = id;
+  while (origin_[at] == no_pair) {
+    origin_[at] = at;  // Ends the walk if it comes round in a cycle.
+    walked.push_back(at);
+    const Step step = changes_.available() ? step_by_counts(at) : step_by_graph(at);
+    if (step.caller == no_pair) {
+      break;
+    }
+    at = step.caller;
+    if (!step.passes_on && !comparison_.is_library(at)) {
+      std::ranges::for_each(walked, [&](PairId visited) { origin_[visited] = at; });
+      return at;
+    }
+  }
+  const PairId rescue = changes_.available() ? way_out(id, origin_[at]) : no_pair;
+  const PairId end = rescue != no_pair ? rescue : origin_[at];
+  std::ranges::for_each(walked, [&](PairId visited) { origin_[visited] = end; });
+  return end;
+}
+
+}  // namespace profgate

@@ -1,0 +1,111 @@
+#include "attribute/flow_changes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "profgate/model/capabilities.hpp"
+#include "profgate/util/lists.hpp"
+
+namespace profgate {
+namespace {
+
+/// More than this many changed counts in one function tell no more about it.
+constexpr std::size_t most_counts = 12;
+
+bool counts_executions(const Side& side) { return capabilities_of(side.profile()).counts_source_lines; }
+
+/// Merges entries with equal counts, and drops those that cancel out.
+void merge_equal_counts(std::vector<CountedLines>& counts) {
+  std::ranges::sort(counts, {}, &CountedLines::count);
+  std::size_t kept = 0;
+  for (const CountedLines entry : counts) {
+    if (kept > 0 && counts[kept - 1].count == entry.count) {
+      counts[kept - 1].lines += entry.lines;
+    } else {
+      counts[kept++] = entry;
+    }
+  }
+  counts.resize(kept);
+  std::erase_if(counts, [](const CountedLines& entry) { return entry.work() == 0; });
+}
+
+void keep_heaviest(std::vector<CountedLines>& counts) {
+  std::ranges::stable_sort(counts, std::greater<>(), &CountedLines::work);
+  keep_first(counts, most_counts);
+}
+
+bool is_edited(const Comparison& comparison, PairId id) {
+  const auto [before, after, reason] = comparison.pair(id);
+  const Profile& base = comparison.base().profile();
+  const Profile& candidate = comparison.candidate().profile();
+  if (before == no_function || after == no_function) {
+    return true;
+  }
+  if (base.flow_graphs.empty() || candidate.flow_graphs.empty()) {
+    return comparison.base().lines(before).size() != comparison.candidate().lines(after).size();
+  }
+  return base.flow_graphs[before].shape != candidate.flow_graphs[after].shape ||
+         !std::ranges::equal(base.blocks_of(before), candidate.blocks_of(after), {}, &Block::weight,
+                             &Block::weight);
+}
+
+FlowChange flow_change(const Comparison& comparison, PairId id) {
+  auto difference = execution_counts(comparison.candidate(), comparison.pair(id).candidate);
+  for (const auto [count, lines] : execution_counts(comparison.base(), comparison.pair(id).base)) {
+    difference.push_back({count, -lines});
+  }
+  merge_equal_counts(difference);
+  FlowChange change{.pair = id, .edited = is_edited(comparison, id)};
+  for (const auto [count, lines] : difference) {
+    (lines > 0 ? change.gained : change.lost).push_back({count, std::abs(lines)});
+  }
+  keep_heaviest(change.gained);
+  keep_heaviest(change.lost);
+  for (const CountedLines& gained : change.gained) {
+    for (const CountedLines& lost : change.lost) {
+      // Where the code is the same, lines keep their number as they move to another count.
+      if (change.edited || gained.lines == lost.lines ||
+          change.gained.size() * change.lost.size() <= most_counts) {
+        change.deltas.push_back(gained.count - lost.count);
+      }
+    }
+  }
+  return change;
+}
+
+}  // namespace
+
+std::vector<CountedLines> execution_counts(const Side& side, FunctionId id) {
+  std::vector<CountedLines> counts;
+  if (id == no_function || !counts_executions(side)) {
+    return counts;
+  }
+  for (const Block& block : side.profile().blocks_of(id)) {
+    counts.push_back({side.per_run(block.count), static_cast<double>(block.weight)});
+  }
+  if (side.profile().flow_graphs.empty()) {
+    for (const LineCost& line : side.lines(id)) {
+      counts.push_back({line.cost, 1});
+    }
+  }
+  merge_equal_counts(counts);
+  return counts;
+}
+
+FlowChanges::FlowChanges(const Comparison& comparison)
+    : available_(!comparison.has_call_graph() && counts_executions(comparison.candidate())) {
+  for (PairId id = 0; available_ && id < comparison.size(); ++id) {
+    const auto [before, after, reason] = comparison.pair(id);
+    if (comparison.base().cost(before) != comparison.candidate().cost(after) ||
+        comparison.extra_calls(id) != 0) {
+      changes_.push_back(flow_change(comparison, id));
+    }
+  }
+}
+
+const FlowChange* FlowChanges::find(PairId pair) const {
+  const auto found = std::ranges::lower_bound(changes_, pair, {}, &FlowChange::pair);
+  return found != changes_.end() && found->pair == pair ? &*found : nullptr;
+}
+
+}  // namespace profgate

@@ -1,0 +1,126 @@
+#include "profgate/diff/workload.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "profgate/diff/drift.hpp"
+#include "profgate/match/normalise.hpp"
+#include "profgate/stats/constants.hpp"
+#include "profgate/stats/noise.hpp"
+#include "profgate/util/parallel.hpp"
+
+namespace profgate {
+namespace {
+
+RunValues usage_values(const Sides& sides, double ProcessUsage::* field) {
+  const auto values_of = [&](const Evidence& evidence) {
+    Column values(evidence.usage.size());
+    std::ranges::transform(evidence.usage, values.begin(), unless_negligible, field);
+    return values;
+  };
+  return {values_of(sides.base()), values_of(sides.candidate())};
+}
+
+bool are_all_recorded(const RunValues& values) {
+  return !values.base.empty() && !values.candidate.empty() &&
+         std::min(std::ranges::min(values.base), std::ranges::min(values.candidate)) > 0;
+}
+
+std::optional<Change> usage_change(const Sides& sides, const RunValues& values) {
+  if (values.base.empty() || values.candidate.empty()) {
+    return std::nullopt;
+  }
+  return sides.has_pairs() && are_all_recorded(values) ? paired_change(values)
+                                                       : NoiseModel(0, constants::run_spread).change(values);
+}
+
+}  // namespace
+
+Sides::Sides(std::string name, Evidence& base, Evidence& candidate)
+    : name_(std::move(name)), base_(&base), candidate_(&candidate) {
+  parallel_for(2, [&](std::size_t side) {
+    std::ranges::for_each((side == 0 ? base : candidate).profiles, normalise);
+  });
+}
+
+Machines Sides::machines() const {
+  const Provenance& before = base_->provenance;
+  const Provenance& after = candidate_->provenance;
+  if (before.pairing != 0 && before.pairing == after.pairing) {
+    return Machines::interleaved;
+  }
+  if (before.cpu.empty() || after.cpu.empty()) {
+    return Machines::unknown;
+  }
+  return before.cpu == after.cpu ? Machines::same_model : Machines::different;
+}
+
+Output Sides::output() const {
+  const auto digests_of = [](const Evidence& evidence) {
+    std::set<std::uint64_t> digests;
+    for (const ProcessUsage& run : evidence.usage) {
+      digests.insert(run.output_digest);
+    }
+    digests.erase(0);
+    return digests;
+  };
+  const auto before = digests_of(*base_);
+  const auto after = digests_of(*candidate_);
+  if (before.empty() || after.empty()) {
+    return Output::unknown;
+  }
+  if (std::ranges::find_first_of(before, after) != before.end()) {
+    return Output::same;
+  }
+  return before.size() > 1 ? Output::varying : Output::different;
+}
+
+bool Sides::has_pairs() const {
+  return machines() == Machines::interleaved && base_->usage.size() == candidate_->usage.size() &&
+         base_->usage.size() >= constants::least_pairs;
+}
+
+std::optional<Change> Sides::time(double ProcessUsage::* field) const {
+  const RunValues values = usage_values(*this, field);
+  auto change = usage_change(*this, values);
+  if (!change || change->base <= 0) {
+    return change;
+  }
+  if (has_pairs()) {
+    change->drift.variance = std::pow(constants::start_jitter_in_pairs / change->base, 2);
+  } else {
+    change->drift = process_drift(machines(), values);
+    change->bias_variance = std::pow(constants::start_jitter_apart / change->base, 2);
+  }
+  return change;
+}
+
+std::optional<Change> Sides::elapsed_time() const {
+  constexpr auto field = &ProcessUsage::elapsed_seconds;
+  return are_all_recorded(usage_values(*this, field)) ? time(field) : std::nullopt;
+}
+
+std::optional<Change> Sides::peak_memory() const {
+  auto change = usage_change(*this, usage_values(*this, &ProcessUsage::peak_bytes));
+  if (change && change->base > 0) {
+    change->bias_variance = std::pow(constants::mapping_jitter / change->base, 2);
+  }
+  return change;
+}
+
+bool may_hold_stale_counts(const Sides& sides, const Profile& base, const Profile& candidate) {
+  return !(sides.base().provenance.recorded && sides.candidate().provenance.recorded) &&
+         base.merged_processes != candidate.merged_processes && base.merged_processes != 0 &&
+         candidate.merged_processes != 0;
+}
+
+std::vector<Sides> normalised(std::span<Workload> workloads) {
+  std::vector<Sides> all;
+  for (Workload& workload : workloads) {
+    all.emplace_back(workload.name, workload.base, workload.candidate);
+  }
+  return all;
+}
+
+}  // namespace profgate

@@ -1,0 +1,138 @@
+#include "profgate/report/describe.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "profgate/util/error.hpp"
+#include "profgate/util/figures.hpp"
+#include "profgate/util/text.hpp"
+#include "report/describe/describers.hpp"
+
+namespace profgate {
+namespace report {
+namespace {
+
+void refuse_if_broken(const Policy& policy, const WorkloadJudgement& workload) {
+  const auto broken = std::ranges::find(workload.decisions, Reason::broken_workload, &Decision::reason);
+  if (broken == workload.decisions.end()) {
+    return;
+  }
+  const Finding finding = describe_decision(policy, *broken, nullptr);
+  Waiver waiver = waiver_for(*broken, "", default_waiver_margin);
+  waiver.reason = placeholder_reason;
+  const std::string& name = workload.sides.name();
+  throw Error(fmt::format("{}{}{}{}", name.empty() ? "" : excerpt(name) + ": ", finding.cause,
+                          finding.advice.empty() ? "" : "; ", finding.advice),
+              "run both commands and compare their output; if the change is intended, add this to the rules "
+              "file with "
+              "your reason: accept: [" +
+                  waiver_text(waiver) + "]");
+}
+
+/// A total with no culprit says what is known in its place.
+void explain_total(Finding& finding, const WorkloadJudgement& workload, const Decision& decision,
+                   const DescribeOptions& options) {
+  if (decision.status == Status::fail) {
+    finding.suspect = only_suspect(options.patch);
+  }
+  if (decision.rule == RuleKind::peak_memory || decision.reason != Reason::none) {
+    return;
+  }
+  finding.cause += (finding.cause.empty() ? "" : "; ") + describe_spread(workload, decision);
+  const bool has_samples = !workload.profiles.empty() && workload.profiles.back()->comparison().is_sampled();
+  if (!decision.profile && !has_samples && finding.advice.empty()) {
+    finding.advice =
+        "to find the function, record with `--tool perf`; `profgate run` brings in perf by itself if it is "
+        "installed and the `--budget` leaves room";
+  }
+}
+
+std::vector<Finding> describe_decisions(const Policy& policy, const WorkloadJudgement& workload,
+                                        BlameIndex& blames, const DescribeOptions& options) {
+  constexpr std::size_t most_traced = 200;
+  const bool has_culprit = std::ranges::any_of(workload.decisions, [](const Decision& decision) {
+    return decision.status == Status::fail && decision.function != no_pair;
+  });
+  std::vector<Finding> findings;
+  std::set<std::string> suspects;
+  for (const Decision& decision : workload.decisions) {
+    const bool is_accused = decision.status < Status::accepted;
+    std::optional<Blame> blame;
+    if (decision.function != no_pair) {
+      blame = blames.of(decision, is_accused && findings.size() < most_traced);
+    }
+    Finding& finding = findings.emplace_back(describe_decision(policy, decision, blame ? &*blame : nullptr));
+    finding.workload = workload.sides.name();
+    if (decision.status == Status::inconclusive && !decision.waiver) {
+      finding.advice = advice_on_doubt(decision, &workload);
+    }
+    if (decision.reason == Reason::too_thin) {
+      finding.cause =
+          "too little evidence for a pass: " + describe_total(workload, workload.totals.front()).note;
+    } else if (!blame && is_accused && !has_culprit && decision.rule != RuleKind::data) {
+      explain_total(finding, workload, decision, options);
+    }
+    if (finding.status == Status::fail && finding.suspect) {
+      suspects.insert(finding.suspect->function);
+    }
+  }
+  // A cheaper hash that makes the table slower is no improvement.
+  std::erase_if(findings, [&](const Finding& finding) {
+    return finding.status == Status::improved && suspects.contains(finding.function);
+  });
+  return findings;
+}
+
+Result describe_workload(const Judgement& judgement, const WorkloadJudgement& workload,
+                         const DescribeOptions& options) {
+  const Sides& sides = workload.sides;
+  refuse_if_broken(*judgement.policy, workload);
+  BlameIndex blames(workload, options.patch, options.source_root);
+  Result result{.findings = describe_decisions(*judgement.policy, workload, blames, options),
+                .warnings = describe_caveats(*judgement.policy, workload)};
+  for (std::string& warning : result.warnings) {
+    warning =
+        judgement.workloads.size() > 1 ? fmt::format("{}: {}", as_code(sides.name()), warning) : warning;
+  }
+  WorkloadResult& summary = result.workloads.emplace_back(
+      WorkloadResult{.name = sides.name(),
+                     .verdict = workload.verdict,
+                     .base = {sides.base().source, sides.base().provenance.commit},
+                     .candidate = {sides.candidate().source, sides.candidate().provenance.commit}});
+  for (const JudgedTotal& total : workload.totals) {
+    summary.totals.push_back(describe_total(workload, total));
+  }
+  for (const auto& profile : workload.profiles) {
+    if (summary.harmless.empty()) {
+      summary.harmless = renames_and_moves(*profile, result.findings);
+    }
+    summary.breakdowns.push_back(break_down(*profile, judgement.test, blames.roots(), options.full_detail));
+  }
+  return result;
+}
+
+}  // namespace
+}  // namespace report
+
+std::string out_of_budget_warning(double budget_seconds, std::size_t runs_a_side) {
+  return fmt::format("The budget of {} ran out after {} a side; raise `--budget`.",
+                     format_amount(budget_seconds, "seconds"),
+                     count_of(static_cast<double>(runs_a_side), "run"));
+}
+
+Result describe(const Judgement& judgement, const DescribeOptions& options) {
+  std::vector<Result> parts;
+  parts.reserve(judgement.workloads.size() + 1);
+  for (const WorkloadJudgement& workload : judgement.workloads) {
+    parts.push_back(report::describe_workload(judgement, workload, options));
+  }
+  parts.push_back({.verdict = judgement.verdict,
+                   .fails_build = judgement.fails_build,
+                   .rules = judgement.policy->name,
+                   .findings = report::describe_idle_rules(judgement)});
+  return merge_results(std::move(parts));
+}
+
+}  // namespace profgate

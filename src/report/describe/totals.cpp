@@ -1,0 +1,123 @@
+// What is said about whole-program figures.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "profgate/model/capabilities.hpp"
+#include "profgate/util/figures.hpp"
+#include "profgate/util/text.hpp"
+#include "report/describe/change_words.hpp"
+#include "report/describe/describers.hpp"
+
+namespace profgate::report {
+namespace {
+
+/// "79 samples", "5 runs a side". `comparison` is null for a figure of the process.
+std::string amount_of_evidence(const Change& change, const Comparison* comparison) {
+  const double sample_cost = comparison ? comparison->metric().sample_cost : 0;
+  return sample_cost > 0
+             ? count_of(std::round(change.candidate * change.candidate_runs / sample_cost), "sample")
+             : count_of(std::min(change.base_runs, change.candidate_runs), "run") + " a side";
+}
+
+std::string what_it_could_hide(const JudgedTotal& total, const Comparison* comparison) {
+  const Change& change = total.figure.change;
+  const std::string evidence = amount_of_evidence(change, comparison);
+  const std::string_view beyond = total.accepted > 0 ? ", beyond what is accepted" : "";
+  if (total.hidden < 0) {
+    return fmt::format("{} rule out any rise overall{}", evidence, beyond);
+  }
+  const bool seems_faster = total.verdict != Verdict::pass && total.interval && total.interval->high < 0;
+  return fmt::format("{}{} could hide a rise of up to {}{}",
+                     total.figure.kind == MetricKind::exact ? "the counts vary between runs: " : "", evidence,
+                     format_share(total.hidden / change.base),
+                     seems_faster ? ", if the baseline was slowed by its machine" : beyond);
+}
+
+std::string blind_spots(const Comparison& comparison) {
+  return fmt::format("counts cannot see slower instructions, cache misses or {}",
+                     capabilities_of(comparison.candidate().profile()).counts_source_lines
+                         ? "uninstrumented libraries"
+                         : "time in the kernel");
+}
+
+std::string assurance_note(const JudgedTotal& total, const Comparison* comparison) {
+  switch (total.assurance) {
+    case Assurance::not_needed:
+      break;
+    case Assurance::exact:
+      return total.rule == RuleKind::total && total.verdict == Verdict::pass ? blind_spots(*comparison) : "";
+    case Assurance::bounded:
+      return what_it_could_hide(total, comparison);
+    case Assurance::too_few_runs:
+      return amount_of_evidence(total.figure.change, nullptr) + " cannot show how noisy the time is";
+    case Assurance::other_cpu:
+      return "the sides ran on different CPUs, so their times are not alike";
+    case Assurance::unmeasured:
+      return "the baseline ran too briefly to be measured";
+  }
+  return {};
+}
+
+std::string total_note(const JudgedTotal& total, const Comparison* comparison) {
+  constexpr double briefest_timed_seconds = 0.02;
+  if (total.verdict == Verdict::fail || total.reason != Reason::none) {
+    return {};
+  }
+  std::string note = assurance_note(total, comparison);
+  if (const double base = total.figure.change.base;
+      total.rule == RuleKind::total_time && comparison == nullptr && base < briefest_timed_seconds) {
+    note += fmt::format("{}a run of {} is mostly start-up, so give the workload a few tenths of a second",
+                        note.empty() ? "" : "; ", format_amount(base, "seconds"));
+  }
+  return note;
+}
+
+}  // namespace
+
+Total describe_total(const WorkloadJudgement& workload, const JudgedTotal& total) {
+  const Comparison* comparison = total.profile ? &workload.profiles[*total.profile]->comparison() : nullptr;
+  const Change& change = total.figure.change;
+  return {.tool = comparison ? comparison->candidate().profile().tool : "",
+          .event = total.figure.event,
+          .unit = total.figure.unit,
+          .kind = total.figure.kind,
+          .base = change.base,
+          .candidate = change.candidate,
+          .interval = total.interval,
+          .limit = total.limit ? total.limit->text : "",
+          .verdict = total.verdict,
+          .base_runs = static_cast<std::uint32_t>(change.base_runs),
+          .candidate_runs = static_cast<std::uint32_t>(change.candidate_runs),
+          .note = total_note(total, comparison)};
+}
+
+std::string describe_spread(const WorkloadJudgement& workload, const Decision& total) {
+  constexpr std::size_t most_named = 3;
+  if (!total.profile && (workload.profiles.empty() || !workload.profiles.back()->comparison().is_sampled())) {
+    return "no counts explain it, and no sampled profile shows where the time went";
+  }
+  const Attribution& attribution = total.profile
+                                       ? *workload.profiles[*total.profile]->attribution(total.figure->event)
+                                       : workload.profiles.back()->main();
+  const Comparison& comparison = attribution.comparison();
+  const auto grown = attribution.causes_behind(0);
+  std::vector<std::string> largest;
+  for (const Cause& cause :
+       grown.first(comparison.total().base > 0 ? std::min(most_named, grown.size()) : 0)) {
+    largest.push_back(fmt::format("{} ({})", name_in_sentence(comparison.symbol(cause.culprit)),
+                                  format_change(cause.change.growth() / comparison.total().base)));
+  }
+  if (largest.size() < 2) {
+    return largest.empty() ? "no one function stands out"
+                           : fmt::format("the rise, as a share of the program, is in {}", largest.front());
+  }
+  return comparison.is_sampled()
+             ? "no one function is proven to blame; the largest rises, as shares of the program, are in " +
+                   join(largest, ", ")
+             : fmt::format("spread over {}; the largest, as shares of the program, are {}",
+                           count_of(static_cast<double>(grown.size()), "function"), join(largest, ", "));
+}
+
+}  // namespace profgate::report

@@ -1,2 +1,0 @@
-profgate_embed(rules/default.yml rules/relaxed.yml rules/strict.yml)
-profgate_module(rules USES diff LIBRARIES Boost::headers dep::re2 dep::yaml)

@@ -1,0 +1,1 @@
+profgate_module(verdict USES attribute policy)

@@ -1,0 +1,111 @@
+#include "verdict/accepted_growth.hpp"
+
+#include <algorithm>
+
+#include "profgate/symbols/name.hpp"
+#include "profgate/util/text.hpp"
+
+namespace profgate::judging {
+namespace {
+
+bool is_in_file(const Waiver& waiver, const Comparison& comparison, PairId id) {
+  const auto [profile, function] = comparison.newest(id);
+  return waiver.file.empty() ||
+         shared_path_suffix(waiver.file, profile.file(function)) >=
+             std::min(split(waiver.file, '/').size(), split(profile.file(function), '/').size());
+}
+
+}  // namespace
+
+AcceptedGrowth::AcceptedGrowth(const Context& context, const ComparedProfile& profile, AcceptedShares& shares)
+    : context_(&context) {
+  if (context.policy.waivers.empty()) {
+    return;
+  }
+  find_uses(profile);
+  const Comparison& comparison = profile.comparison();
+  const bool inherits = comparison.is_sampled() && !shares.culprits.empty();
+  for (const Cause& cause : profile.main().causes()) {
+    const double growth = std::max(cause.change.growth(), 0.0);
+    const auto name = [&] { return qualified_name(comparison.symbol(cause.culprit)); };
+    double accepted = holds(waiver(cause.culprit, profile.cause_figure(profile.main(), cause)))
+                          ? growth
+                          : through_functions(comparison, cause);
+    if (const auto earlier = inherits ? shares.culprits.find(name()) : shares.culprits.end();
+        earlier != shares.culprits.end()) {
+      accepted = std::max(accepted, cause.change.base > 0 ? earlier->second * cause.change.base : growth);
+    }
+    total_ += by_cause_.emplace_back(std::min(accepted, growth));
+    if (by_cause_.back() > 0 && !comparison.is_sampled()) {
+      shares.culprits[name()] =
+          by_cause_.back() / std::max(cause.change.base, 0.0);  // Infinite for new code.
+    }
+  }
+  const BeforeAfter whole = comparison.total();
+  total_ = std::max(total_, comparison.is_sampled() ? shares.program * whole.base : 0);
+  const bool is_waived = holds(context.total_waiver(profile.total_figure(profile.main())));
+  if (whole.base > 0) {
+    shares.program =
+        std::max({shares.program, total_ / whole.base, is_waived ? whole.growth() / whole.base : 0});
+  }
+}
+
+void AcceptedGrowth::find_uses(const ComparedProfile& profile) {
+  const auto& waivers = context_->policy.waivers;
+  std::vector<NamePattern> patterns(waivers.size());
+  std::ranges::transform(waivers, patterns.begin(), [](const Waiver& entry) {
+    return entry.function.empty() ? NamePattern() : NamePattern::exactly(entry.function);
+  });
+  const auto found = profile.find(patterns);
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    const Waiver& entry = waivers[index];
+    for (const PairId id : found[index]) {
+      const Attribution* attribution =
+          profile.attribution(entry.measure == Measure::calls ? "" : entry.event);
+      if (attribution == nullptr || !is_in_file(entry, profile.comparison(), id)) {
+        continue;
+      }
+      named_[id].push_back(index);
+      const auto figure = profile.function_figure(*attribution, id, entry.measure);
+      const auto use =
+          figure && figure->value().growth() > 0 ? context_->best_waiver({&index, 1}, *figure) : std::nullopt;
+      if (use) {
+        own_uses_.emplace_back(id, *use);
+      }
+      if (holds(use) && figure->is_main_event) {
+        held_.emplace(id, *figure);
+      }
+    }
+  }
+}
+
+/// What waivers for single functions accept of a cause.
+double AcceptedGrowth::through_functions(const Comparison& comparison, const Cause& cause) const {
+  double own = 0;
+  double reached = 0;
+  for (const PairId id : cause.members) {
+    double extra = 0;
+    for (auto [entry, end] = held_.equal_range(id); entry != end; ++entry) {
+      const MeasuredChange& figure = entry->second;
+      extra += figure.measure == Measure::total ? 0 : figure.extra_cost;
+      // More calls to a function bring more calls to its callees.
+      if (figure.measure == Measure::calls && id == cause.lead) {
+        reached =
+            std::max(reached, cause.change.base * figure.change.growth() / std::max(figure.change.base, 1.0));
+      }
+    }
+    own += std::max(0.0, std::min(extra, comparison.cost(id).growth()));
+  }
+  // More inclusive cost covers the callees outright.
+  for (auto [entry, end] = held_.equal_range(cause.culprit); entry != end; ++entry) {
+    reached = std::max(reached, entry->second.measure == Measure::total ? entry->second.extra_cost : 0);
+  }
+  return std::max(own, reached);
+}
+
+std::optional<WaiverUse> AcceptedGrowth::waiver(PairId id, const MeasuredChange& figure) const {
+  const auto found = named_.find(id);
+  return found == named_.end() ? std::nullopt : context_->best_waiver(found->second, figure);
+}
+
+}  // namespace profgate::judging

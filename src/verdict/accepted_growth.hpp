@@ -1,0 +1,44 @@
+// How much of one profile's growth the waivers accept.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "verdict/context.hpp"
+
+namespace profgate::judging {
+
+/// Work that is accepted takes time, which needs no second waiver tied to one machine's speed. This carries
+/// it from one profile to the next, and to the process. All are fractions of the baseline.
+struct AcceptedShares {
+  double program = 0;
+  std::map<std::string, double> culprits;  ///< By qualified name.
+};
+
+class AcceptedGrowth {
+ public:
+  /// Uses `shares` if the profile is sampled, and adds to them. The context must outlive this.
+  AcceptedGrowth(const Context& context, const ComparedProfile& profile, AcceptedShares& shares);
+
+  /// Of the waivers that name the function, the one that does most for the figure.
+  [[nodiscard]] std::optional<WaiverUse> waiver(PairId id, const MeasuredChange& figure) const;
+  /// Each waiver with a function that it names, if that function's own figure grew.
+  [[nodiscard]] const std::vector<std::pair<PairId, WaiverUse>>& own_uses() const { return own_uses_; }
+  /// In the main metric.
+  [[nodiscard]] double of_cause(std::size_t index) const { return by_cause_.empty() ? 0 : by_cause_[index]; }
+  [[nodiscard]] double of_total() const { return total_; }
+
+ private:
+  void find_uses(const ComparedProfile& profile);
+  [[nodiscard]] double through_functions(const Comparison& comparison, const Cause& cause) const;
+
+  const Context* context_;
+  std::map<PairId, std::vector<std::size_t>> named_;
+  std::vector<std::pair<PairId, WaiverUse>> own_uses_;
+  std::multimap<PairId, MeasuredChange> held_;  ///< The figures of own_uses_ that hold, in the main metric.
+  std::vector<double> by_cause_;
+  double total_ = 0;
+};
+
+}  // namespace profgate::judging

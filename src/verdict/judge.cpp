@@ -1,0 +1,301 @@
+#include "profgate/verdict/judge.hpp"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "profgate/model/capabilities.hpp"
+#include "profgate/symbols/name.hpp"
+#include "profgate/util/error.hpp"
+#include "verdict/comparable.hpp"
+#include "verdict/functions.hpp"
+#include "verdict/totals.hpp"
+
+namespace profgate {
+namespace judging {
+namespace {
+
+bool is_unproven(const Decision& decision) {
+  return decision.status == Status::inconclusive &&
+         (decision.breach->doubt == Doubt::source_layout || decision.breach->doubt == Doubt::new_branches);
+}
+
+bool blames_a_function(const Decision& decision) {
+  return decision.status == Status::fail && decision.function != no_pair;
+}
+
+/// What the rest of the evidence says about a broken limit. Counts convict, and time can
+/// convict or acquit.
+struct Witnesses {
+  bool faster = false;
+  bool slower = false;
+  bool time_within_limit = false;
+  bool has_instructions = false;  ///< Their own limits then judge what source lines leave in doubt.
+  bool only_reformatted = false;
+
+  void apply_to(Decision& decision) const {
+    if (decision.status > Status::inconclusive) {
+      return;
+    }
+    const bool is_default_cost = yields_to_speed(decision);
+    Reason excuse = is_default_cost && faster ? Reason::program_faster : Reason::none;
+    if (excuse == Reason::none && is_unproven(decision)) {
+      const bool is_layout = decision.breach->doubt == Doubt::source_layout;
+      if (is_layout && only_reformatted) {
+        excuse = Reason::only_reformatted;
+      } else if (slower) {
+        decision.status = decision.figure->extra_cost > 0 ? Status::fail : decision.status;
+      } else if (is_default_cost && (time_within_limit || has_instructions)) {
+        excuse = Reason::measured_harmless;
+      }
+    }
+    if (excuse != Reason::none) {
+      decision.status = Status::warn;
+      decision.reason = excuse;
+    }
+  }
+};
+
+class WorkloadJudge {
+ public:
+  WorkloadJudge(const Context& context, std::vector<RuleFate>& fates)
+      : context_(context), result_{.sides = context.sides, .profiles = compare_profiles(context)} {
+    AcceptedShares shares;
+    for (const auto& profile : result_.profiles) {
+      result_.rule_uses.push_back(rules_in_force(context.policy, *profile, fates));
+      const double accepted = accepted_.emplace_back(context, *profile, shares).of_total();
+      std::ranges::move(judge_profile_totals(context, *profile, accepted_.size() - 1, accepted),
+                        std::back_inserter(outcomes_));
+    }
+    std::ranges::move(judge_process_totals(context, shares.program), std::back_inserter(outcomes_));
+  }
+
+  WorkloadJudgement run() && {
+    const Witnesses witnesses = hear_witnesses();
+    for (std::size_t index = 0; index < result_.profiles.size(); ++index) {
+      add_functions(index, witnesses);
+    }
+    for (TotalOutcome& outcome : outcomes_) {
+      add_total(outcome, witnesses);
+    }
+    std::ranges::move(doubts_about_data(context_, result_), std::back_inserter(result_.decisions));
+    conclude();
+    find_lapsed_waivers();
+    return std::move(result_);
+  }
+
+ private:
+  /// Null if it was not recorded.
+  [[nodiscard]] const TotalOutcome* cpu_time() const {
+    const auto found =
+        std::ranges::find_if(outcomes_, [](const TotalOutcome& one) { return !one.total.profile; });
+    return found == outcomes_.end() ? nullptr : &*found;
+  }
+
+  [[nodiscard]] bool has_counts() const {
+    return !result_.profiles.empty() && !result_.profiles.front()->comparison().is_sampled();
+  }
+
+  [[nodiscard]] Witnesses hear_witnesses() const {
+    const auto& patch = context_.options.patch;
+    const auto counts_instructions = [](const auto& profile) {
+      return !profile->comparison().is_sampled() &&
+             !capabilities_of(profile->comparison().candidate().profile()).counts_source_lines;
+    };
+    const TotalOutcome* cpu = cpu_time();
+    return {.faster = is_proven_faster(context_),
+            .slower = cpu != nullptr && cpu->total.verdict == Verdict::fail,
+            .time_within_limit = cpu != nullptr && context_.sides.has_pairs() && rules_out_limit(cpu->total),
+            .has_instructions = std::ranges::any_of(result_.profiles, counts_instructions),
+            .only_reformatted = !patch.empty() && std::ranges::all_of(patch, &PatchedFile::only_layout)};
+  }
+
+  /// A function that one profiler has already answered for needs no second, weaker decision from the next.
+  void add_functions(std::size_t index, const Witnesses& witnesses) {
+    const ComparedProfile& profile = *result_.profiles[index];
+    auto seen = seen_;
+    for (Decision& decision :
+         judge_functions(context_, profile, result_.rule_uses[index], accepted_[index])) {
+      decision.profile = index;
+      witnesses.apply_to(decision);
+      if (result_.profiles.size() > 1) {
+        const std::string name = qualified_name(profile.comparison().symbol(decision.function));
+        const auto key = [&](Status status) {
+          return std::tuple(name, decision.rule, decision.rule_index, status);
+        };
+        if (seen.contains(key(decision.status)) || seen.contains(key(Status::fail))) {
+          continue;
+        }
+        seen_.insert(key(decision.status));
+      }
+      result_.decisions.push_back(std::move(decision));
+    }
+  }
+
+  /// Sampled time says the same as the process's, less well; and so does elapsed time, unless it adds
+  /// waiting.
+  [[nodiscard]] bool repeats_cpu_time(const Decision& decision) const {
+    const TotalOutcome* cpu = cpu_time();
+    if (cpu == nullptr || decision.status == Status::accepted) {
+      return false;
+    }
+    if (decision.rule == RuleKind::elapsed_time) {
+      return decision.reason != Reason::waits_more && cpu->decision &&
+             cpu->decision->status <= decision.status;
+    }
+    return decision.rule == RuleKind::total_time && decision.profile && decision.status != Status::fail;
+  }
+
+  void add_total(TotalOutcome& outcome, const Witnesses& witnesses) {
+    auto& [total, decision] = outcome;
+    if (decision && decision->status <= Status::inconclusive) {
+      witnesses.apply_to(*decision);
+      total.reason = decision->reason;
+      total.verdict = decision->status == Status::warn ? Verdict::pass : total.verdict;
+      total.verdict = decision->status == Status::fail ? Verdict::fail : total.verdict;
+    }
+    result_.totals.push_back(total);
+    if (!decision || repeats_cpu_time(*decision)) {
+      return;
+    }
+    const bool needs_culprit = decision->status == Status::fail && decision->rule != RuleKind::peak_memory &&
+                               decision->reason != Reason::waits_more &&
+                               std::ranges::none_of(result_.decisions, blames_a_function);
+    // Time is best explained by samples, which come last; a count can only explain it as a last resort.
+    for (std::size_t index = result_.profiles.size(); needs_culprit && index-- > 0;) {
+      auto culprit = total.profile.value_or(index) == index
+                         ? culprit_of_total(context_, *result_.profiles[index], accepted_[index], *decision)
+                         : std::nullopt;
+      if (culprit) {
+        culprit->profile = index;
+        culprit->status = Status::fail;
+        result_.decisions.push_back(std::move(*culprit));
+        break;
+      }
+    }
+    result_.decisions.push_back(*decision);
+  }
+
+  [[nodiscard]] bool has(Status status) const {
+    return std::ranges::count(result_.decisions, status, &Decision::status) > 0;
+  }
+
+  /// Puts first the total that fails, or else that a pass would rest on.
+  void rank_totals() {
+    const Limits& time = context_.policy.total_time;
+    const bool time_decides = time.fail || time.max || !has_counts();
+    const auto rank = [&](const JudgedTotal& total) {
+      const bool is_cpu_time = total.rule == RuleKind::total_time && !total.profile;
+      const bool can_decide = total.assurance != Assurance::not_needed && (!is_cpu_time || time_decides);
+      const bool passes = total.verdict == Verdict::pass;
+      const bool stands_in_the_way =
+          !passes && (is_cpu_time ? context_.options.time_required : !total.interval);
+      return std::tuple(total.verdict == Verdict::fail, can_decide, stands_in_the_way, passes,
+                        passes && total.reason == Reason::none, is_cpu_time && !passes);
+    };
+    const auto first = std::ranges::max_element(result_.totals, {}, rank);
+    std::rotate(result_.totals.begin(), first, first + 1);
+  }
+
+  void conclude() {
+    rank_totals();
+    if (has(Status::fail)) {
+      result_.verdict = Verdict::fail;
+      // Doubts add nothing to a failure that has its culprit.
+      const bool has_culprit = std::ranges::any_of(result_.decisions, blames_a_function);
+      std::erase_if(result_.decisions, [&](const Decision& decision) {
+        return has_culprit && decision.status == Status::inconclusive && decision.rule != RuleKind::chosen &&
+               decision.rule != RuleKind::data;
+      });
+      return;
+    }
+    if (!has(Status::inconclusive) && result_.totals.front().verdict != Verdict::pass) {
+      result_.decisions.push_back(too_thin(context_, result_.totals.front()));
+    }
+    result_.verdict = has(Status::inconclusive) ? Verdict::inconclusive : Verdict::pass;
+  }
+
+  void find_lapsed_waivers() {
+    std::map<std::size_t, const WaiverUse*> best;
+    const auto add = [&](const WaiverUse& use) {
+      const WaiverUse*& known = best.try_emplace(use.waiver, &use).first->second;
+      known = use.state < known->state ? &use : known;
+    };
+    for (const Decision& decision : result_.decisions) {
+      if (decision.waiver) {
+        add(*decision.waiver);
+      }
+    }
+    for (const AcceptedGrowth& growth : accepted_) {
+      std::ranges::for_each(growth.own_uses(), add, &std::pair<PairId, WaiverUse>::second);
+    }
+    for (const auto& [index, use] : best) {
+      if (use->state != WaiverState::holds && use->state != WaiverState::other_baseline) {
+        result_.lapsed.push_back(*use);
+      }
+    }
+  }
+
+  const Context& context_;
+  WorkloadJudgement result_;
+  std::vector<AcceptedGrowth> accepted_;  ///< [profile]
+  std::vector<TotalOutcome> outcomes_;
+  std::set<std::tuple<std::string, RuleKind, std::size_t, Status>> seen_;
+};
+
+}  // namespace
+}  // namespace judging
+
+const JudgedTotal* WorkloadJudgement::process_total(RuleKind rule) const {
+  const auto found = std::ranges::find_if(
+      totals, [&](const JudgedTotal& total) { return total.rule == rule && !total.profile; });
+  return found == totals.end() ? nullptr : &*found;
+}
+
+bool yields_to_speed(const Decision& decision) {
+  return decision.breach && !decision.breach->is_ceiling &&
+         (decision.rule == RuleKind::functions || decision.rule == RuleKind::total ||
+          decision.rule == RuleKind::total_time);
+}
+
+bool WorkloadJudgement::has(Reason reason) const {
+  return std::ranges::count(decisions, reason, &Decision::reason) > 0;
+}
+
+Judgement judge(std::vector<Sides> workloads, const Policy& policy, const JudgeOptions& options) {
+  if (workloads.empty()) {
+    throw Error("there is no workload to compare");
+  }
+  Judgement judgement{.policy = &policy,
+                      .test = LimitTest(policy.confidence, options.error_share),
+                      .rule_fates = std::vector(policy.rules.size(), RuleFate::matched_nothing)};
+  for (const Sides& sides : workloads) {
+    const judging::Context context{policy, options, judgement.test, sides};
+    judgement.workloads.push_back(judging::WorkloadJudge(context, judgement.rule_fates).run());
+    judgement.verdict = std::max(judgement.verdict, judgement.workloads.back().verdict);
+  }
+  if (policy.unmatched_rule == Reaction::fail &&
+      std::ranges::any_of(judgement.rule_fates, [](RuleFate fate) { return fate != RuleFate::applied; })) {
+    judgement.verdict = Verdict::fail;
+  }
+  judgement.fails_build = judgement.verdict == Verdict::fail || (judgement.verdict == Verdict::inconclusive &&
+                                                                 policy.inconclusive == Reaction::fail);
+  return judgement;
+}
+
+bool is_waivable(const Decision& decision) {
+  return decision.figure && decision.reason != Reason::too_thin &&
+         (decision.status == Status::fail || decision.function != no_pair || !decision.interval);
+}
+
+Waiver waiver_for(const Decision& decision, std::string function, double margin) {
+  const MeasuredChange& figure = *decision.figure;
+  Waiver waiver{.function = std::move(function),
+                .measure = decision.function == no_pair ? Measure::self : figure.measure,
+                .event = figure.event,
+                .accepts_fall = decision.rule == RuleKind::data};
+  set_bounds(waiver, figure.value(), decision.interval, margin);
+  return waiver;
+}
+
+}  // namespace profgate

@@ -68,7 +68,8 @@ CulpritFinder::Step CulpritFinder::step_by_counts(PairId id) const {
   }
   const PairId user = comparison_.is_library(id) ? inferred_.user_caller(id) : no_pair;
   const FlowChange* change = changes_.find(user);
-  // One that takes other types and runs just as before has only swapped one instance of a template for another.
+  // One that takes other types and runs just as before has only swapped one instance of a template for
+  // another.
   if (user != no_pair && change == nullptr && comparison_.pair(user).reason == MatchReason::signature) {
     const PairId origin = inferred_.origin_of_changed_calls(id);
     return {origin == no_pair ? user : origin};

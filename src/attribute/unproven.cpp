@@ -1,11 +1,11 @@
 #include "attribute/unproven.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "attribute/flow_changes.hpp"
 #include "profgate/model/capabilities.hpp"
 #include "profgate/stats/constants.hpp"
-#include <iterator>
 
 namespace profgate {
 namespace {
@@ -65,12 +65,14 @@ double turned_branches(const Comparison& comparison, PairId id) {
   };
   Column gone;
   std::ranges::set_difference(arms_of(comparison.base(), comparison.pair(id).base),
-                              arms_of(comparison.candidate(), comparison.pair(id).candidate), std::back_inserter(gone));
+                              arms_of(comparison.candidate(), comparison.pair(id).candidate),
+                              std::back_inserter(gone));
   return sum(gone);
 }
 
 /// Layout adds no branches and turns none, so this is the growth beyond what those can account for.
-double growth_beyond_branches(const Comparison& comparison, std::span<const PairId> members, double turned = 0) {
+double growth_beyond_branches(const Comparison& comparison, std::span<const PairId> members,
+                              double turned = 0) {
   double growth = 0;
   double steps = 0;
   double longest_path = 0;
@@ -123,7 +125,8 @@ Unproven unproven_in_function(const Comparison& comparison, PairId id) {
   const double old_rounds = base.per_run(flow_graph_of(base, before).iterations);
   const double new_rounds = candidate.per_run(flow_graph_of(candidate, after).iterations);
   const bool same_rounds = new_rounds == old_rounds && comparison.extra_calls(id) == 0;
-  const double layout = growth_beyond_branches(comparison, {&id, 1}, same_rounds && !runs_as_before ? turned_branches(comparison, id) : 0);
+  const double layout = growth_beyond_branches(
+      comparison, {&id, 1}, same_rounds && !runs_as_before ? turned_branches(comparison, id) : 0);
   // A `switch` written as a chain of `||` keeps the old counts, adds others, and loops no more.
   const bool may_merge = runs_as_before && growth > 0 && new_rounds >= 0 && new_rounds <= old_rounds;
   return {.layout = layout, .branches = may_merge ? growth - layout : 0};

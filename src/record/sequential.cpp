@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <random>
+#include <utility>
 
 #include "profgate/util/interrupt.hpp"
-#include <utility>
 
 namespace profgate {
 namespace {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 
+#include "profgate/counter/counter.hpp"
 #include "profgate/model/capabilities.hpp"
 #include "profgate/model/working_set.hpp"
 #include "profgate/symbols/name.hpp"
@@ -16,7 +17,8 @@ bool is_system_object(std::string_view path) {
   static constexpr std::array<std::string_view, 10> prefixes{"libc.so",   "libc-2", "libm.so",  "libm-2",
                                                              "libstdc++", "libc++", "libgcc_s", "libpthread",
                                                              "ld-",       "[kernel"};
-  return std::ranges::any_of(prefixes, [&](auto prefix) { return base_name(path).starts_with(prefix); });
+  return counter::is_in_system_folder(path) ||
+         std::ranges::any_of(prefixes, [&](auto prefix) { return base_name(path).starts_with(prefix); });
 }
 
 DiffOptions diff_options(const Policy& policy, Machines machines) {

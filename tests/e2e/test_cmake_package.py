@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from recording import LAX_TIME, SOURCE
+from recording import SOURCE
 from support import BINARY, as_json
 
 BUILD_TREE = BINARY.parents[1]
@@ -58,7 +58,7 @@ def test_instruments_targets_and_gates_them():
     main = f"#include <stdio.h>\n#include <stdlib.h>\nvoid churn(long);\nint main{main}"
     files = {
         "CMakeLists.txt": PROJECT,
-        ".profgate.yml": LAX_TIME,
+        ".profgate.yml": "version: 1\n",
         "old.c": SOURCE,
         "steps.c": steps,
         "main.c": main,

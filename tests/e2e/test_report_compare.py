@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from saved_results import FORMATS, SOURCE_URL
-from support import profgate
+from support import profgate, with_reason
 
 
 def write_sides(name):
@@ -32,5 +32,8 @@ def test_the_waiver_in_the_comment_makes_the_gate_pass(name):
     comment = profgate("compare", "base", "new", "--format", "markdown", status=1).stdout
     (entry,) = re.findall(r"^```yaml\n(.*?)^```", comment, re.DOTALL | re.MULTILINE)
     Path(".profgate.yml").write_text("version: 1\n" + entry)
+    assert "your own reason" in profgate("compare", "base", "new", status=1).stdout
+    assert "placeholder" in profgate("rules", "check", status=2).stderr
+    Path(".profgate.yml").write_text("version: 1\n" + with_reason(entry))
     comment = profgate("compare", "base", "new", "--format", "markdown").stdout
-    assert "Accepted by a waiver" in comment and "why this is worth it" in comment
+    assert "Accepted by a waiver" in comment and "the extra work is wanted" in comment

@@ -7,13 +7,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from recording import GCOV, GPROF, LAX_TIME, build, script, total, without_profilers
-from support import BINARY, as_json, profgate, refusal
-
-
-@pytest.fixture(autouse=True)
-def lax_time(in_scratch_folder):
-    Path(".profgate.yml").write_text(LAX_TIME)
+from recording import GCOV, GPROF, build, script, total, without_profilers
+from support import BINARY, as_json, profgate, refusal, with_reason
 
 
 def sides(*flags, extra=0):
@@ -32,10 +27,10 @@ def sides(*flags, extra=0):
     ]
 
 
-def test_counts_fail_in_two_runs_a_side():
+def test_counts_fail_once_they_have_repeated():
     result = as_json(*sides(*GCOV, extra=3), "--save-base", "a", "--save-new", "b", "--name", "w", status=1)
     assert result["workloads"][0]["name"] == "w"
-    assert total(result, "work")["base_runs"] == total(result, "cpu_time")["new_runs"] == 2
+    assert total(result, "work")["base_runs"] == total(result, "cpu_time")["new_runs"] >= 2
     assert as_json("compare", "a", "b", status=1)["findings"][0] == result["findings"][0]
 
 
@@ -54,7 +49,6 @@ def test_a_pass_has_judged_time_and_minds_no_difference_in_the_commands():
 
 
 def test_equal_counts_do_not_pass_when_the_budget_leaves_time_unjudged():
-    Path(".profgate.yml").unlink()
     app = build("build", *GCOV)
     result = as_json("run", "--base", app, "--new", app, "--budget", "1ms")
     assert result["verdict"] == "inconclusive"
@@ -62,20 +56,23 @@ def test_equal_counts_do_not_pass_when_the_budget_leaves_time_unjudged():
 
 
 def test_time_fails_where_no_profiler_sees_it():
-    Path(".profgate.yml").unlink()
     app = build("build")
-    commands = ["--base", f"{app} 10", "--new", f"{app} 30000000", "--save-base", "a", "--save-new", "b"]
+    commands = ["--base", f"{app} 20000000", "--new", f"{app} 30000000", "--save-base", "a", "--save-new", "b"]
     result = as_json("run", *commands, env=without_profilers(), status=1)
     assert result["findings"][0]["rule"] == "total_time"
     # The snapshots know that they were made in pairs, which gives another figure than their means.
     assert as_json("compare", "a", "b", status=1)["findings"][0]["new"] == result["findings"][0]["new"]
-    assert "mostly start-up" in total(as_json("compare", "a", "a", status=(0, 1)), "cpu_time")["note"]
+
+
+def test_a_very_short_run_is_said_to_be_mostly_start_up():
+    profgate("record", "--output", "a", "--runs", 1, "--", build("build", *GCOV))
+    assert "mostly start-up" in total(as_json("compare", "a", "a"), "cpu_time")["note"]
 
 
 def test_the_waiver_that_a_failure_prints_can_be_pasted():
     arguments = sides(*GCOV, extra=30)
     report = profgate(*arguments, status=1).stdout
-    Path(".profgate.yml").write_text(LAX_TIME + report[report.index("accept:") :])
+    Path(".profgate.yml").write_text(with_reason(report[report.index("accept:") :]))
     assert as_json(*arguments)["findings"][0]["status"] == "accepted"
 
 
@@ -129,4 +126,4 @@ def test_sides_with_different_instrumentation_are_refused():
 )
 def test_mistakes_are_exit_2(arguments, message):
     assert message in refusal("run", *arguments)
-    assert os.listdir() == [".profgate.yml"]
+    assert os.listdir() == []

@@ -7,10 +7,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from recording import LAX_TIME, SOURCE, files_in, script
+from recording import SOURCE, files_in, script
 from support import profgate, refusal
 
 BUILD = "gcc -O1 --coverage app.c -o app"
+DEFAULT_RULES = "version: 1\n"
 SLOWER = SOURCE.replace("i < n + n * EXTRA / 100", "i < 2 * n")
 
 
@@ -36,7 +37,7 @@ def first_commit(in_scratch_folder, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
     git("init", "--initial-branch=main", "my project")
     monkeypatch.chdir("my project")
-    first = commit({"app.c": SOURCE, ".profgate.yml": LAX_TIME, ".gitignore": "app\n*.gcno\n"})
+    first = commit({"app.c": SOURCE, ".profgate.yml": DEFAULT_RULES, ".gitignore": "app\n*.gcno\n"})
     git("switch", "--create", "work")
     commit({"README": "A change that costs nothing.\n"})
     yield first
@@ -183,13 +184,13 @@ def test_a_clean_tree_against_its_own_commit_is_refused():
     assert "same commit as HEAD" in refusal(*against(ref="work"))
 
 
-LOOSE = "total: none\ntotal_time: none\nfunctions: none\n"
+LOOSE = "total: none\ntotal_time: none\nelapsed_time: none\nfunctions: none\n"
 
 
 @pytest.mark.parametrize("rules", [".profgate.yml", "ci/named.yml", "extended.yml"])
 def test_the_baselines_rules_gate(rules):
     base = commit(
-        {".profgate.yml": "extends: extended.yml\n", "extended.yml": LAX_TIME, "ci/named.yml": LAX_TIME}
+        {".profgate.yml": "extends: extended.yml\n", "extended.yml": DEFAULT_RULES, "ci/named.yml": DEFAULT_RULES}
     )
     commit({"app.c": SLOWER, rules: LOOSE})
     result = verdict(ref=base, options=["--rules", rules] if "/" in rules else [], status=1)

@@ -162,7 +162,8 @@ TEST(AddWaivers, RefusesALayoutThatItCannotExtend) {
 }
 
 TEST(SetBounds, CoversTheCandidateAndItsNoise) {
-  const auto text = [](Waiver waiver, BeforeAfter value, double margin, std::optional<Interval> interval = {}) {
+  const auto text = [](Waiver waiver, BeforeAfter value, double margin,
+                       std::optional<Interval> interval = {}) {
     set_bounds(waiver, value, interval, margin);
     return waiver_text(waiver);
   };
@@ -171,7 +172,8 @@ TEST(SetBounds, CoversTheCandidateAndItsNoise) {
   EXPECT_EQ(text({.event = "time"}, {1, 1.25}, 0, Interval{0, 0.5}), "{total: time, from: 1s, up_to: 1.5s}");
   EXPECT_EQ(text({.function = "f", .measure = Measure::per_call}, {1.0 / 3, 0.25}, 0),
             "{function: f, metric: per_call, from: 0.333333, up_to: 0.333337}");
-  EXPECT_EQ(text({.event = "work", .accepts_fall = true}, {9000, 1000}, 0.01), "{total: work, from: 9000, down_to: 990}");
+  EXPECT_EQ(text({.event = "work", .accepts_fall = true}, {9000, 1000}, 0.01),
+            "{total: work, from: 9000, down_to: 990}");
 }
 
 }  // namespace profgate::language_test

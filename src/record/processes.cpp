@@ -30,8 +30,6 @@ class PerfProcesses {
   void read_event(std::string_view line) {
     // sh 47/47  679.065415: PERF_RECORD_FORK(49:49):(47:47)
     static const RE2 fork(R"(PERF_RECORD_FORK\((\d+):\d+\):\((\d+):)");
-    // app 49/49  679.065509: PERF_RECORD_COMM exec: app:49/49
-    static const RE2 exec(R"(PERF_RECORD_COMM exec: .*:(\d+)/\d+$)", RE2::Latin1);
     // app 49/49  679.065568: PERF_RECORD_MMAP2 49/49: [0x555b2c42e000(0x5000) @ 0 fe:00 1095 0]: r-xp
     // /src/app
     static const RE2 mapping(R"(PERF_RECORD_MMAP2? (\d+)/\d+: \[.*?\]: (?:..x.|x) (/[^/].*))", RE2::Latin1);
@@ -39,9 +37,11 @@ class PerfProcesses {
     std::uint64_t parent = 0;
     std::string path;
     if (RE2::PartialMatch(line, fork, &process, &parent)) {
-      current_[process] = index_of(parent);
-    } else if (RE2::PartialMatch(line, exec, &process)) {
-      current_.erase(process);
+      if (parent == 0) {
+        current_.erase(process);
+      } else {
+        current_[process] = index_of(parent);
+      }
     } else if (RE2::PartialMatch(line, mapping, &process, &path)) {
       const std::size_t index = index_of(process);
       code_[index].insert(std::move(path));

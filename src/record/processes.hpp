@@ -23,6 +23,7 @@ using ProcessCode = std::set<std::string, std::less<>>;
 void keep_chosen_dumps(const std::filesystem::path& folder, std::span<const std::string> only);
 
 /// The samples of the chosen processes, from `perf script --show-task-events --show-mmap-events -F +pid`.
+/// Each exec must appear as a fork from process 0.
 [[nodiscard]] std::string chosen_samples(std::string_view script, std::span<const std::string> only);
 
 }  // namespace profgate::record

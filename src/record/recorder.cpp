@@ -11,15 +11,12 @@
 
 #include "profgate/match/normalise.hpp"
 #include "profgate/model/combine.hpp"
-#include "profgate/readers/load.hpp"
 #include "profgate/util/exec_trace.hpp"
 #include "profgate/util/lists.hpp"
-#include "profgate/util/output_file.hpp"
 #include "profgate/util/shell_word.hpp"
 #include "profgate/util/text.hpp"
 #include "record/collect.hpp"
 #include "record/instrumentation.hpp"
-#include "record/processes.hpp"
 #include "record/profiler_settings.hpp"
 
 namespace profgate {
@@ -28,14 +25,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array<std::string_view, 6> tool_names{"auto", "count", "gprof", "gcov", "callgrind", "perf"};
-
-/// Each sample takes over 2 KB, so long runs get fewer. A prime rate seldom keeps step with a loop.
-int sampling_rate(const ProcessUsage& usage) {
-  if (usage.cpu_seconds < 10) {
-    return 1999;
-  }
-  return usage.cpu_seconds < 100 ? 199 : 19;
-}
 
 bool has_profile(const Evidence& evidence, Tool tool) {
   return std::ranges::count(evidence.profiles, name_of(tool), &Profile::tool) > 0;
@@ -274,57 +263,6 @@ void Recorder::add_profiler_run(Evidence run) {
     }
   }
   add_run(std::move(run));
-}
-
-ProcessResult Recorder::run_under_perf() {
-  const std::string data = output_ / "perf.data";
-  // Unwinding a copy of the stack needs no frame pointers, so a library's time finds its caller in any build.
-  ProcessRequest request = prepare_run({"perf", "record", "--quiet", "--no-buildid", "--no-buildid-cache",
-                                        "--no-bpf-event", "--event=cpu-clock", "--call-graph=dwarf,2048",
-                                        fmt::format("--freq={}", sampling_rate(evidence_.usage.front())),
-                                        "--output=" + data, "--"});
-  if (outlived_) {
-    // perf stops with its first process. So that one waits for a lock, which all the others inherit.
-    request.words.insert(
-        request.words.end() - std::ssize(subject_.process.words),
-        {"/bin/sh", "-c", R"((flock 9; exec "$@") 9>"$0"; status=$?; flock -w 2 "$0" true; exit $status)",
-         output_ / "lock"});
-  }
-  request.timeout_seconds += request.timeout_seconds > 0 ? record::profiler_start_seconds : 0;
-  if (const ProcessResult result = context_->launcher.run(request); !result.succeeded()) {
-    throw CommandFailed(fmt::format("under perf, {}", subject_.label), result);
-  }
-  ProcessResult script =
-      run_process({.words = {"perf", "script", "--no-demangle", "--no-inline", "--show-task-events",
-                             "--show-mmap-events", "--fields=+pid", "--input=" + data},
-                   .environment = {record::no_symbol_downloads},
-                   .capture = true});
-  if (!script.succeeded()) {
-    throw CommandFailed("perf script", script);
-  }
-  return script;
-}
-
-void Recorder::sample_run() {
-  ProcessResult script = run_under_perf();
-  // "Processed 915 events and lost 2 chunks!": on a busy machine, perf can fall behind the program.
-  for (int retries = 2; contains(script.log, " lost "); --retries) {
-    if (retries == 0) {
-      warn("perf lost samples even when repeated, so its times are too low; the machine is too busy.");
-      break;
-    }
-    script = run_under_perf();
-  }
-  if (const auto samples = record::chosen_samples(script.output, subject_.process.only);
-      !trim(samples).empty()) {
-    write_file(output_ / "perf.txt", samples);
-    add_profiler_run(load_evidence(output_ / "perf.txt", {.programs_are_current = true}));
-  } else if (runs_of(Tool::perf) > 0) {
-    std::ranges::find(evidence_.profiles, name_of(Tool::perf), &Profile::tool)->add_run();
-  } else {
-    throw Error(fmt::format("perf took no sample of {}", subject_.label),
-                "give it more work, or use --tool count");
-  }
 }
 
 }  // namespace profgate

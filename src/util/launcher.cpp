@@ -124,6 +124,8 @@ Launcher::~Launcher() { stop(); }
 
 void Launcher::stop() {
   if (socket_) {
+    ::shutdown(socket_.get(),
+               SHUT_RDWR);  // A later Launcher's helper holds a copy, so closing is not enough.
     socket_ = Descriptor();
     while (::waitpid(helper_, nullptr, 0) < 0 && errno == EINTR) {
     }

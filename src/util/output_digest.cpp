@@ -37,7 +37,7 @@ const RE2& varying_text() {
             R"(\b{0} *(?:[a-z]+ ?){{0,2}}(?:/ ?| per ){1}\b|\b{0} *(?:fps|[qrt]ps|[kmg](?:flops|ips|bps|hz))\b|)"
             // time: 0.31, "elapsed_ms": 12, took 3, ops/s = 900
             R"((?:\b|_)(?:(?:run|wall|cpu)?time|timestamp|elapsed|took|duration|latency|wall|real|sys|cpu|)"
-            R"(throughput|speed|pid|[num]s|secs?|seconds)(?: taken| used| spent)?[ \t"':=)\]]+{0}(?: *{1}\b)?|)"
+            R"(throughput|speed|pid|[num]s|secs?|seconds)(?: taken| used| spent)?[ \t"':=)\]]+(?:\d+m)?{0}(?: *{1}\b)?|)"
             R"(/s[ \t"':=)\]]+{0}|)"
             // 2024-05-17T09:30:01.25Z, Fri May 17 09:30:01 2024, 1715938201
             R"(\b\d{{4}}[-/]\d\d[-/]\d\dT?|\d+:\d\d(?::\d\d(?:[.,]\d+)?|\.\d+)|)"

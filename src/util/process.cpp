@@ -14,7 +14,6 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 #include <fstream>
 #include <iterator>
 #include <set>
@@ -26,6 +25,7 @@
 #include "profgate/util/hash.hpp"
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/output_digest.hpp"
+#include "util/exec_list.hpp"
 
 namespace profgate {
 namespace {
@@ -60,40 +60,6 @@ struct Pipe {
   Descriptor reader;
   Descriptor writer;
 };
-
-/// Strings as exec wants them.
-class ExecList {
- public:
-  explicit ExecList(std::vector<std::string> strings)
-      : strings_(std::move(strings)), pointers_(strings_.size() + 1) {
-    std::ranges::transform(strings_, pointers_.begin(), [](std::string& text) { return text.data(); });
-  }
-  [[nodiscard]] char** data() { return pointers_.data(); }
-
- private:
-  std::vector<std::string> strings_;
-  std::vector<char*> pointers_;
-};
-
-std::vector<std::string> environment_for(const ProcessRequest& request) {
-  std::vector<std::string> variables;
-  for (char** entry = environ; *entry; ++entry) {
-    variables.emplace_back(*entry);
-  }
-  const auto apply = [&](const std::string& change) {
-    const std::string start = change.substr(0, change.find('=')) + '=';
-    std::erase_if(variables, [&](const std::string& variable) { return variable.starts_with(start); });
-    if (change.starts_with(start)) {
-      variables.push_back(change);
-    }
-  };
-  if (!request.folder.empty()) {
-    std::error_code missing;
-    apply("PWD=" + std::filesystem::canonical(request.folder, missing).native());
-  }
-  std::ranges::for_each(request.environment, apply);
-  return variables;
-}
 
 /// In the forked child; returns only on failure, with errno set. Every page touched here counts towards the
 /// program's peak memory, so it does little, and the same for every request.

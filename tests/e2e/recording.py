@@ -25,7 +25,6 @@ int main(int argc, char **argv) {
 """
 
 
-
 def build(folder, *flags, source=SOURCE, compiler="gcc"):
     """Compile folder/app, and return its path."""
     folder = Path(folder).resolve()

@@ -188,12 +188,23 @@ def test_the_system_programs_of_a_script_stay_out_of_the_profile(tool):
     assert "app" in objects and not objects & {"dash", "bash"}
 
 
+@needs_perf
+def test_perf_finds_the_callers_of_a_library_after_an_exec():
+    app = build("build", source=program("for (int i = 0; i < 3000000; i++) sink += atol(argv[1]);"))
+    shown = record(script("wrapper", f"exec {app} 123456789"), options=["--tool", "perf"], runs=6)
+    main = next(f for f in shown["functions"] if f["name"] == "main")
+    assert main["total"]["time"] > 0.9 * sum(f["self"]["time"] for f in shown["functions"])
+
+
 def server_and_client(flags, compiler="gcc"):
     """The client takes far more time and memory, and sleeps, while the server waits for it."""
     server = build("server", *flags, source=program("getchar(); churn(2000000);"), compiler=compiler)
-    main = "volatile char *p = malloc(1 << 26); for (int i = 0; i < 1 << 26; i += 4096) p[i] = 1; usleep(400000);"
+    main = "volatile char *p = malloc(1 << 26); for (int i = 0; i < 1 << 26; i += 4096) p[i] = 1;"
     client = build(
-        "client", *flags, source=program(f"{main} churn(77);").replace("step", "hop_"), compiler=compiler
+        "client",
+        *flags,
+        source=program(f"{main} usleep(400000); churn(77);").replace("step", "hop_"),
+        compiler=compiler,
     )
     return script("drive", f"{client} | {server}")
 

@@ -57,7 +57,16 @@ def test_equal_counts_do_not_pass_when_the_budget_leaves_time_unjudged():
 
 def test_time_fails_where_no_profiler_sees_it():
     app = build("build")
-    commands = ["--base", f"{app} 20000000", "--new", f"{app} 30000000", "--save-base", "a", "--save-new", "b"]
+    commands = [
+        "--base",
+        f"{app} 20000000",
+        "--new",
+        f"{app} 30000000",
+        "--save-base",
+        "a",
+        "--save-new",
+        "b",
+    ]
     result = as_json("run", *commands, env=without_profilers(), status=1)
     assert result["findings"][0]["rule"] == "total_time"
     # The snapshots know that they were made in pairs, which gives another figure than their means.

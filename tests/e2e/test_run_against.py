@@ -190,7 +190,11 @@ LOOSE = "total: none\ntotal_time: none\nelapsed_time: none\nfunctions: none\n"
 @pytest.mark.parametrize("rules", [".profgate.yml", "ci/named.yml", "extended.yml"])
 def test_the_baselines_rules_gate(rules):
     base = commit(
-        {".profgate.yml": "extends: extended.yml\n", "extended.yml": DEFAULT_RULES, "ci/named.yml": DEFAULT_RULES}
+        {
+            ".profgate.yml": "extends: extended.yml\n",
+            "extended.yml": DEFAULT_RULES,
+            "ci/named.yml": DEFAULT_RULES,
+        }
     )
     commit({"app.c": SLOWER, rules: LOOSE})
     result = verdict(ref=base, options=["--rules", rules] if "/" in rules else [], status=1)

@@ -40,7 +40,9 @@ def run(old, new, labels=1):
 
 
 def test_a_sleep_fails_and_is_said_to_be_waiting():
-    (finding,) = failing(as_json(*run("/* each round */", "if (round == 9) usleep(50000);"), env=without_profilers(), status=1))
+    (finding,) = failing(
+        as_json(*run("/* each round */", "if (round == 9) usleep(50000);"), env=without_profilers(), status=1)
+    )
     assert (finding["rule"], finding["event"]) == ("elapsed_time", "elapsed_time")
     assert "waits more" in finding["cause"]
 

@@ -61,7 +61,9 @@ def test_a_regression_has_the_same_culprit_and_is_accepted_by_its_waiver(built, 
     assert blamed
     assert culprits(trend(status=1)) == dict.fromkeys(blamed, 1)
     text = profgate("trend", "store", status=1).stdout
-    Path(".profgate.yml").write_text("version: 1\n" + with_reason(text[text.index("accept:") :].split("\n\n")[0]))
+    Path(".profgate.yml").write_text(
+        "version: 1\n" + with_reason(text[text.index("accept:") :].split("\n\n")[0])
+    )
     trend()
     profgate("compare", base, candidate)
 

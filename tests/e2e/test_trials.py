@@ -91,8 +91,12 @@ def test_verdicts_keep_the_promises_of_the_manual(outcomes):
     assert len(caught) > sum(growth(result) > best_limit for _, result in regressions)
 
 
-@pytest.mark.xfail(strict=True, reason="five short runs hold too few samples; docs/verdicts.md has the figures")
+@pytest.mark.xfail(
+    strict=True, reason="five short runs hold too few samples; docs/verdicts.md has the figures"
+)
 @pytest.mark.parametrize("outcomes", ["five gprof runs"], indirect=True)
 def test_five_gprof_runs_reach_their_goals(outcomes):
     _, by_kind = outcomes
-    assert all(len(failures(by_kind[size])) >= goal * len(by_kind[size]) for size, goal in GPROF_GOALS.items())
+    assert all(
+        len(failures(by_kind[size])) >= goal * len(by_kind[size]) for size, goal in GPROF_GOALS.items()
+    )

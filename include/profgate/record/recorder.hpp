@@ -83,8 +83,8 @@ class Recorder {
   std::set<std::string> programs_;
   std::set<std::string> threaded_programs_;
   Descriptor scratch_;  ///< Gives the scratch folder a second name, in /proc.
-  bool traced_ =
-      false;  ///< For `only`, or as the command is not itself the one program that writes gmon files.
+  /// For `only`, or as the command is not itself the one program that writes gmon files.
+  bool traced_ = false;
   bool outlived_ = false;         ///< Some of its processes go on after the first has ended.
   bool writes_profiles_ = false;  ///< It was built with --coverage or -pg, whether or not that data is used.
   double native_seconds_ = 0;     ///< What the last timed run took by the clock.

@@ -93,7 +93,7 @@ Drift DriftEstimate::apart_from(std::span<const PairId> members) const {
 Drift DriftEstimate::for_total() const {
   const Drift drift = apart_from({});
   return comparison_->machines() != Machines::different && drift.factor > constants::slowest_busy_machine
-             ? Drift{.factor = constants::slowest_busy_machine}
+             ? Drift{.factor = constants::slowest_busy_machine, .is_bound = true}
              : drift;
 }
 
@@ -102,10 +102,11 @@ Drift process_drift(Machines machines, const RunValues& times) {
     return estimate_drift(1, nothing_known, constants::other_machine_chance_same_model);
   }
   if (machines == Machines::different) {
-    return {.factor = nothing_known};
+    return {.factor = nothing_known, .is_bound = true};
   }
   return {.factor = is_steady(times.base) && is_steady(times.candidate) ? constants::slowest_quiet_machine
-                                                                        : constants::slowest_busy_machine};
+                                                                        : constants::slowest_busy_machine,
+          .is_bound = true};
 }
 
 }  // namespace profgate

@@ -59,25 +59,29 @@ Change LimitTest::as_tested(Change change) const {
 }
 
 bool LimitTest::is_proven(const MeasuredChange& figure, const Breach& breach, double share) const {
-  const Change change = as_tested(figure.change);
+  Change change = as_tested(figure.change);
   const double threshold = breach.threshold(figure);
   if (breach.is_ceiling || change.is_exact()) {
     return change.p_above(threshold) < error_rate_ * share;
   }
   const double scale = figure.divisor.candidate / figure.divisor.base;
+  // A bound on the machine is no estimate to add to the limit: the growth must be beyond each of them.
+  if (change.drift.is_bound && !exceeds(change, scale, share)) {
+    return false;
+  }
+  change.drift = change.drift.is_bound ? Drift{} : change.drift;
   const bool relative = breach.limit.unit == Limit::Unit::fraction;
   const double p = relative ? change.p_growth_beyond((1 + breach.limit.value) * scale)
                             : change.p_growth_beyond(scale, breach.limit.value * figure.divisor.candidate);
   return change.candidate > threshold && p < error_rate_ * share;
 }
 
-Doubt LimitTest::doubt_about(MeasuredChange figure, const Breach& breach, double share) const {
+Doubt LimitTest::doubt_about(const MeasuredChange& figure, const Breach& breach, double share) const {
   const Change change = as_tested(figure.change);
   if (change.is_exact() || change.candidate <= breach.threshold(figure)) {
     return Doubt::none;
   }
-  figure.change.drift = {};
-  if (change.drift.factor > 1 && is_proven(figure, breach, share)) {
+  if (change.drift.factor > 1 && change.candidate - margin(change) > breach.threshold(figure)) {
     return Doubt::machine_speed;
   }
   // "Looks worse" takes enough evidence that noise rarely says so. Counts that vary seldom vary by that much.

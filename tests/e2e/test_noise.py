@@ -54,7 +54,7 @@ def test_a_slower_machine_is_not_a_regression_and_does_not_hide_one():
     assert failing(compare(base, scaled(base, 1.3, rotate=1.5), status=1))[0]["function"] == "rotate"
     # A busy machine has been seen to slow every function by 78%.
     assert compare(base, scaled(base, 1.78))["verdict"] == "inconclusive"
-    assert failing(compare(base, scaled(base, 2.2), status=1))[-1]["rule"] == "total_time"
+    assert failing(compare(base, scaled(base, 2), status=1))[-1]["rule"] == "total_time"
 
 
 def test_one_wild_run_is_not_a_regression():

@@ -83,7 +83,7 @@ class LimitTest {
  private:
   [[nodiscard]] std::optional<Breach> assess_as_counted(const MeasuredChange& figure, const Limits& limits,
                                                         double min_impact, double share) const;
-  [[nodiscard]] Doubt doubt_about(MeasuredChange figure, const Breach& breach, double share) const;
+  [[nodiscard]] Doubt doubt_about(const MeasuredChange& figure, const Breach& breach, double share) const;
   [[nodiscard]] bool is_proven(const MeasuredChange& figure, const Breach& breach, double share) const;
   [[nodiscard]] Change as_tested(Change change) const;
 

@@ -34,7 +34,8 @@ struct Unproven {
 /// How much slower the candidate's machine ran.
 struct Drift {
   double factor = 1;
-  double variance = 0;  ///< Of the factor's logarithm.
+  double variance = 0;    ///< Of the factor's logarithm.
+  bool is_bound = false;  ///< The factor is the most that it can have been, not an estimate.
 };
 
 /// The noise of a run is taken to grow with the figure, as a count's does: its variance is `grain` times the

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "profgate/model/capabilities.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/text.hpp"
 #include "report/describe/describers.hpp"
@@ -49,6 +50,16 @@ void note_side(const WorkloadJudgement& workload, const Evidence& side, Warnings
   }
 }
 
+/// gcov's files do not show a race, unless it breaks a flow graph's sums. All that is left of one is the same
+/// code with other counts.
+bool may_have_raced(const WorkloadJudgement& workload, const Profile& base, const Profile& candidate) {
+  return workload.verdict == Verdict::fail && capabilities_of(candidate).counts_source_lines &&
+         !workload.sides.candidate().provenance.recorded && !candidate.flow_graphs.empty() &&
+         std::ranges::equal(base.flow_graphs, candidate.flow_graphs, {}, &FlowGraph::shape,
+                            &FlowGraph::shape) &&
+         std::ranges::equal(base.blocks, candidate.blocks, {}, &Block::weight, &Block::weight);
+}
+
 std::string why_lapsed(const Waiver& waiver, const WaiverUse& use) {
   if (use.state == WaiverState::expired) {
     return "expired on " + waiver.expires;
@@ -75,6 +86,11 @@ std::vector<std::string> describe_caveats(const Policy& policy, const WorkloadJu
     const Profile& candidate = compared->comparison().candidate().profile();
     if (sides.base().provenance.compiler.empty() || sides.candidate().provenance.compiler.empty()) {
       note_difference("compiler", base.compiler, candidate.compiler, warnings);
+    }
+    if (may_have_raced(workload, base, candidate)) {
+      warnings.emplace_back(
+          "both sides have the same branches and lines, and only their counts differ; if the program has "
+          "threads, compile it with `-fprofile-update=atomic`, or they lose counts at random");
     }
     if (policy.different_run_counts == Reaction::warn && may_hold_stale_counts(sides, base, candidate)) {
       warnings.push_back(fmt::format(

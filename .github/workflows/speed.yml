@@ -28,7 +28,7 @@ jobs:
           PROFGATE_THREADS: 1 # keeps the counts exact
         with:
           build: |
-            cmake -S . -B build/speed -G Ninja -DBUILD_TESTING=OFF -DCMAKE_UNITY_BUILD=ON -DCMAKE_CXX_FLAGS=--coverage
+            CXXFLAGS=-g cmake -S . -B build/speed -G Ninja -DBUILD_TESTING=OFF -DCMAKE_UNITY_BUILD=ON
             cmake --build build/speed
           # The inputs hold a regression, so that matching, blame and the reports all do their work.
           run: |

@@ -12,7 +12,7 @@
 namespace profgate::record {
 namespace {
 
-constexpr const char* use_callgrind = "build without instrumentation, and use --tool callgrind";
+constexpr const char* use_plain_build = "build without instrumentation";
 
 /// What the program's instrumentation does not follow.
 struct BlindSpots {
@@ -75,8 +75,8 @@ bool may_lose_track(const Profile& profile, const std::set<std::string>& program
 std::optional<Defect> process_defect(const Profile& profile, std::span<const TracedProgram> trace) {
   const bool is_gcov = profile.tool == "gcov";
   const std::string cure =
-      is_gcov ? fmt::format("compile with a GNU dialect (-std=gnu17, -std=gnu++20), or {}", use_callgrind)
-              : use_callgrind;
+      is_gcov ? fmt::format("compile with a GNU dialect (-std=gnu17, -std=gnu++20), or {}", use_plain_build)
+              : use_plain_build;
   std::map<std::string, BlindSpots> blind;
   std::uint64_t started = 0;
   std::string_view forking;

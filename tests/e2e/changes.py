@@ -4,12 +4,13 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from support import DATA
+from support import DATA, profgate
 
 FLAGS = {
     "gcov-O0": ["-O0", "--coverage"],
     "gcov-O2": ["-O2", "--coverage"],
     "callgrind": ["-O2", "-g"],
+    "count": ["-O2", "-g"],
 }
 
 
@@ -32,6 +33,9 @@ def profile(source, mode):
     out = source / "out"
     out.mkdir()
     subprocess.run(["g++", *FLAGS[mode], *sorted(source.glob("*.cpp")), "-o", "app"], cwd=out, check=True)
+    if mode == "count":
+        profgate("record", "--tool", "count", "--runs", 1, "-o", "app.snapshot", "--", "./app", cwd=out)
+        return out / "app.snapshot"
     runner = ["valgrind", "-q", "--tool=callgrind"] if mode == "callgrind" else []
     subprocess.run([*runner, "./app"], cwd=out, check=True)
     return out

@@ -30,7 +30,11 @@ add_executable(same old.c)
 add_executable(slower old.c)
 target_compile_definitions(slower PRIVATE EXTRA=50)
 profgate_instrument(old same slower GCOV GPROF)
+add_executable(plain old.c)
+add_executable(plain_slower old.c)
+target_compile_definitions(plain_slower PRIVATE EXTRA=50)
 
+profgate_add_gate(NAME plain COMMAND plain_slower BASE_COMMAND plain)
 profgate_add_gate(NAME stored COMMAND app 2000 BASELINE baseline.snapshot RUNS 2)
 profgate_add_gate(NAME same COMMAND same 2000 "it's here" BASE_COMMAND old 2000 BUDGET 2s)
 profgate_add_gate(NAME slower COMMAND slower BASE_COMMAND old TOOL gcov OPTIONS --report json=slower.json)
@@ -78,5 +82,7 @@ def test_instruments_targets_and_gates_them():
     assert "-fprofile-update=atomic" in commands and "-pg" in commands
     assert "churn" in ctest("stored", succeeds=False)
     ctest("same")
+    report = ctest("plain", succeeds=False)
+    assert "instructions" in report and "churn" in report
     assert "churn" in ctest("slower", succeeds=False)
     assert Path("the build/slower.json").exists()

@@ -149,7 +149,7 @@ def test_an_exec_does_not_lose_counts(flags, options):
 def test_counts_that_the_instrumentation_cannot_keep_right_are_refused(flags, main, cause):
     record(build("build", *flags, source=program(main)))
     message = refusal("compare", "a.snapshot", "a.snapshot")
-    assert f"`app` {cause}" in message and "--tool callgrind" in message
+    assert f"`app` {cause}" in message and "without instrumentation" in message
 
 
 def test_a_child_that_only_runs_another_program_spoils_no_counts():

@@ -1,7 +1,7 @@
 cmake_policy(VERSION 3.18...3.25)
 
 # profgate_instrument(TARGET... [GCOV] [GPROF])
-# GCOV, the default, gives exact counts. GPROF gives calls and sampled time.
+# Optional: a gate can count a target as it is. GCOV, the default, gives exact counts. GPROF gives calls and sampled time.
 function(profgate_instrument)
   cmake_parse_arguments(PARSE_ARGV 0 arg "GCOV;GPROF" "" "")
   if(NOT arg_UNPARSED_ARGUMENTS)

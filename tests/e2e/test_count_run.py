@@ -1,0 +1,122 @@
+"""`run` and `record` with the built-in counter: choosing it, falling back, and counting both sides at once."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from recording import GCOV, GPROF, SOURCE, build, script, total, without_profilers
+from support import as_json, profgate, refusal
+
+# Natively there is no tracer, so this ends differently when it is counted.
+SHY = SOURCE.replace(
+    "  churn(",
+    """  char line[99];
+  int tracer = 0;
+  for (FILE *status = fopen("/proc/self/status", "r"); fgets(line, sizeof line, status);)
+    sscanf(line, "TracerPid: %d", &tracer);
+  if (tracer) return 3;
+  churn(""",
+)
+
+# Sleeps, and meanwhile looks for its twin, whose sighting shows in the profile.
+WATCHFUL = """\
+#include <fcntl.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <unistd.h>
+static volatile long sink;
+__attribute__((noinline)) void saw_twin(void) { sink++; }
+__attribute__((noinline)) void work(void) { for (long i = 0; i < 20000000L * WORK; i++) sink += i; }
+int main(int count, char **words) {
+  if (!strcmp(words[1], "file")) close(open("shared", O_WRONLY | O_CREAT, 0600));
+  if (!strcmp(words[1], "lock")) flock(open(".", O_RDONLY), LOCK_SH);
+  if (!strcmp(words[1], "socket")) close(socket(AF_UNIX, SOCK_STREAM, 0));
+  for (int tries = 0; tries < 8; tries++, usleep(50000)) {
+    glob_t found;
+    glob("/proc/[0-9]*/exe", 0, 0, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+      char path[4096] = "";
+      if (readlink(found.gl_pathv[i], path, sizeof path - 1) > 0 && !strcmp(path, words[2])) saw_twin();
+    }
+  }
+  work();
+  return 0;
+}
+"""
+
+
+def record(*command, options=(), **keywords):
+    done = profgate("record", "--runs", 2, "-o", "app.snapshot", *options, "--", *command, **keywords)
+    return as_json("show", "app.snapshot"), done.stderr
+
+
+def calls(shown, name):
+    return sum(f["calls"] for f in shown["functions"] if f["name"] == name)
+
+
+def test_auto_counts_a_plain_build_with_nothing_else_installed():
+    shown, warnings = record(build("build"), env=without_profilers())
+    assert (shown["tool"], shown["runs"], warnings) == ("count", 2, "")
+    assert shown["provenance"]["compiler"].startswith("gcc ")
+
+
+def test_run_fails_more_instructions_and_names_the_function():
+    base, new = build("base"), build("new", "-DEXTRA=20")
+    result = as_json("run", "--base", f"{base} 100000", "--new", f"{new} 100000", status=1)
+    assert total(result, "instructions")["verdict"] == "fail"
+    assert [f["function"] for f in result["findings"] if f["status"] == "fail" and f["function"]] == ["churn"]
+
+
+def test_a_run_that_ends_differently_when_counted_is_refused():
+    message = refusal("record", "--tool", "count", "-o", "app.snapshot", "--", build("build", source=SHY))
+    assert "when counted, the command exited with status 3" in message and "--tool callgrind" in message
+    assert not Path("app.snapshot").exists()
+
+
+@pytest.mark.skipif(not shutil.which("valgrind"), reason="needs valgrind")
+def test_auto_falls_back_and_says_why():
+    shown, warnings = record(build("build", source=SHY))
+    assert shown["tool"] == "callgrind" and not shown["other_profiles"]
+    assert "when counted, the command exited with status 3" in warnings
+
+
+def test_auto_also_falls_back_from_a_later_round():
+    app = build("build")
+    fourth_fails = script("flaky", f"echo >>runs; {app}; test $({shutil.which('wc')} -l <runs) != 4")
+    shown, warnings = record(fourth_fails, env=without_profilers())
+    assert not shown["functions"] and "when counted" in warnings
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two processors")
+@pytest.mark.parametrize("effect", ["none", "file", "lock", "socket"])
+def test_the_sides_overlap_only_if_they_cannot_disturb_each_other(effect):
+    base, new = (build(name, f"-DWORK={work}", source=WATCHFUL) for name, work in (("base", 1), ("new", 2)))
+    commands = ["--base", f"{base} {effect} {new}", "--new", f"{new} {effect} {base}"]
+    profgate("run", *commands, "--budget", "1ms", "--save-base", "base.snapshot", status=(0, 1))
+    assert (calls(as_json("show", "base.snapshot"), "saw_twin") > 0) == (effect == "none")
+
+
+@pytest.mark.parametrize("flags", [GCOV, GPROF])
+def test_the_instrumentations_own_work_is_left_out(flags):
+    def counted(app):
+        shown, _ = record(app, 1, options=["--tool", "count"])
+        return shown, {metric["name"]: metric["sum"] for metric in shown["metrics"]}
+
+    (_, plain), (shown, instrumented) = counted(build("plain")), counted(build("instrumented", *flags))
+    assert calls(shown, "step") == 1
+    assert not [f["name"] for f in shown["functions"] if "gcov" in f["name"] or "mcount" in f["name"]]
+    assert instrumented["instructions"] == pytest.approx(plain["instructions"], rel=0.25)
+    assert instrumented["allocations"] == plain["allocations"]
+
+
+def test_a_history_of_counted_runs_shows_the_step():
+    for day, extra in enumerate([0, 0, 0, 0, 30, 30], start=1):
+        record(build("build", f"-DEXTRA={extra}"), 100000, options=["--commit", f"{day:040x}"])
+        profgate("history", "add", "app.snapshot", "--store", "store", "--date", f"2026-01-0{day}")
+    report = profgate("trend", "store", status=1).stdout
+    assert "instructions" in report and "churn" in report

@@ -1,1 +1,6 @@
+profgate_embed(src/counter/x86_64/routines.s)
 profgate_module(counter USES model symbols LIBRARIES Boost::headers dep::elf dep::zydis)
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  file(GLOB translator x86_64/*.cpp)
+  set_source_files_properties(${translator} PROPERTIES HEADER_FILE_ONLY ON)
+endif()

@@ -77,8 +77,9 @@ struct Part {
 /// One process from its fork or exec to its next exec or its end.
 struct ImageCounts {
   std::uint64_t process = 0;
-  std::string executable;  ///< For a script, its interpreter.
-  bool forked = false;     ///< It began with a fork, not an exec.
+  std::string executable;         ///< For a script, its interpreter.
+  bool forked = false;            ///< It began with a fork, not an exec.
+  bool sees_allocations = false;  ///< If not, no symbol named malloc, and allocations are unknown, not 0.
   std::uint64_t threads = 1;
   std::vector<CodeObject> objects;
   std::vector<Part> parts;  ///< In the order in which they began. Exactly one is `main`.

@@ -1,0 +1,251 @@
+#include "counter/x86_64/code_cache.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "counter/x86_64/draft.hpp"
+#include "counter/x86_64/unit_writer.hpp"
+
+namespace profgate::counter {
+namespace {
+
+/// Where a landing has the distance that its `jrcxz` jumps.
+constexpr std::uint32_t landing_switch = 15;
+
+}  // namespace
+
+bool CodeCache::is_executable(Tracee thread, std::uint64_t address) {
+  if (arena::holds(address)) {
+    throw Unsupported("it jumps into the counter's memory");
+  }
+  return to_.code_map.find(thread.id(), address).has_value();
+}
+
+bool CodeCache::is_unbound_stub(Tracee thread, std::uint64_t address) {
+  const Mapping& mapping = to_.code_map[to_.code_map.find(thread.id(), address).value()];
+  CodeReader code(thread);
+  return mapping.file && mapping.file->has_stub_at(address - mapping.bias) &&
+         starts_with_push(code.at(address));
+}
+
+Block* CodeCache::find(std::uint64_t address) {
+  const auto found = blocks_.find(address);
+  return found == blocks_.end() ? nullptr : &to_.blocks[found->second];
+}
+
+std::uint32_t CodeCache::entry(Tracee thread, std::uint64_t address) {
+  if (!find(address)) {
+    if (to_.code_map[to_.code_map.find(thread.id(), address).value()].starts_function(address)) {
+      call_entry(thread, address);
+    } else {
+      write_way_in(thread, address);
+      link_new_code();
+    }
+  }
+  return entry_of(*find(address), false);
+}
+
+std::uint32_t CodeCache::call_entry(Tracee thread, std::uint64_t address) {
+  if (!find(address)) {
+    to_.hot.align(16);
+    const std::uint32_t start = to_.hot.here();
+    write_prologue();
+    write_way_in(thread, address);
+    find(address)->call_entry = start;
+    link_new_code();
+  }
+  return entry_of(*find(address), true);
+}
+
+std::uint32_t CodeCache::entry_of(Block& block, bool for_call) {
+  if (!for_call && block.flow.from == outside_junction) {
+    return block.code;
+  }
+  std::uint32_t& entry = for_call ? block.call_entry : block.entry;
+  if (entry == 0) {
+    entry = to_.hot.here();
+    if (for_call) {
+      write_prologue();
+    }
+    write_entry(block);
+  }
+  return entry;
+}
+
+void CodeCache::write_prologue() { to_.hot.copy(routine_code(routines().prologue, routines().leave)); }
+
+void CodeCache::write_entry(Block& block) {
+  if (block.flow.from != outside_junction) {
+    block.entry_counter = block.entry_counter != 0 ? block.entry_counter : to_.add_counter(block.unit);
+    Translation::write_count(to_.hot, block.entry_counter, -block.flow.owed, block.needs_flags);
+  }
+  to_.hot.jump(block.code);
+}
+
+/// Writes the translation right here if there is none yet, which saves a jump.
+void CodeCache::write_way_in(Tracee thread, std::uint64_t address) {
+  if (Block* block = find(address)) {
+    write_entry(*block);
+    return;
+  }
+  const std::uint32_t mapping = to_.code_map.find(thread.id(), address).value();
+  CodeReader code(thread);
+  const Draft draft = draft_unit(address, to_.code_map[mapping], code,
+                                 [&](std::uint64_t start) { return blocks_.contains(start); });
+  auto index = static_cast<std::uint32_t>(to_.blocks.size());
+  write_unit(to_, draft, mapping, code);
+  for (const DraftBlock& block : draft.blocks) {
+    blocks_.emplace(block.address(), index++);
+  }
+}
+
+void CodeCache::link_new_code() {
+  for (; linked_blocks_ < to_.blocks.size(); ++linked_blocks_) {
+    const std::uint64_t address = to_.blocks[linked_blocks_].address;
+    const auto last = last_link_to_.find(address);
+    for (auto i = last == last_link_to_.end() ? 0 : last->second; i != 0; i = to_.links[i].previous) {
+      link(to_.links[i], *find(address));
+    }
+  }
+  for (; linked_links_ < to_.links.size(); ++linked_links_) {
+    Link& added = to_.links[linked_links_];
+    added.previous = std::exchange(last_link_to_[added.target], static_cast<std::uint32_t>(linked_links_));
+    if (Block* target = find(added.target)) {
+      link(added, *target);
+    }
+  }
+}
+
+void CodeCache::link(const Link& link, Block& target) {
+  to_.edges[link.edge].target_mapping = to_.units[target.unit].mapping;
+  to_.hot.aim(link.place, entry_of(target, link.unlinked == routines().unlinked_call));
+}
+
+std::uint32_t CodeCache::landing(Tracee thread, std::uint64_t address, std::uint32_t site) {
+  const std::uint64_t key = address + ((site & salted_site) != 0 ? salt_of(site & no_site) : 0);
+  if (const auto known = landing_by_key_.find(key); known != landing_by_key_.end()) {
+    return known->second;
+  }
+  const std::atomic_ref chain(
+      to_.memory->at<std::uint64_t>(arena::table - arena::start + key % arena::table_entries * 8));
+  Assembler& out = to_.hot;
+  out.align(16);
+  const std::uint32_t start = out.here();
+  out.bytes({0x49, 0xbb});  // mov r11, -key
+  out.value(-key);
+  out.bytes({0x4a, 0x8d, 0x0c, 0x19, 0xe3, 5});  // lea rcx, [rcx + r11]; jrcxz over the next
+  out.jump(to_.cold.here());
+  to_.cold.set(Register::r11, key);
+  to_.cold.bytes({0x4a, 0x8d, 0x0c, 0x19});
+  to_.cold.jump(static_cast<std::uint32_t>(chain.load()));
+  write_arrival(thread, address, site);
+  link_new_code();
+  landing_by_key_[key] = start;
+  landings_at_[address].push_back({.key = key, .code = start});
+  chain.store(start);
+  return start;
+}
+
+void CodeCache::write_arrival(Tracee thread, std::uint64_t address, std::uint32_t site) {
+  Assembler& out = to_.hot;
+  const std::uint32_t mapping = to_.code_map.find(thread.id(), address).value();
+  const bool starts_function = to_.code_map[mapping].starts_function(address);
+  if ((site & salted_site) == 0 && starts_function) {
+    // It may be a tail call, so look again with the site.
+    out.set(Register::rcx, address);
+    out.bytes({0x65, 0x44, 0x8b, 0x1c, 0x25});  // mov r11d, site
+    out.value(std::uint32_t{offsetof(ThreadState, site)});
+    out.bytes({0x4a, 0x8d, 0x0c, 0x19, 0x49, 0x0f, 0xcb});        // lea rcx, [rcx + r11]; bswap r11
+    out.bytes({0x4a, 0x8d, 0x0c, 0x19, 0x65, 0xc6, 0x04, 0x25});  // lea rcx, [rcx + r11]; set salted_site
+    out.value(std::uint32_t{offsetof(ThreadState, site) + 3});
+    out.bytes({1});
+    write_lookup(out, false);
+    return;
+  }
+  out.load(Register::rcx, offsetof(ThreadState, rcx));
+  const std::uint32_t block = site & no_site;
+  if ((site & salted_site) == 0 || block == no_site) {
+    out.load(Register::r11, offsetof(ThreadState, borrowed));
+  } else {
+    const std::uint32_t edge = to_.add_edge(block, address);
+    to_.edges[edge].target_mapping = mapping;
+    out.set(Register::r11, Translation::address_of_edge(edge));
+    if (!to_.blocks[block].calls()) {
+      out.call_routine(routines().tail_call);
+    } else {
+      write_prologue();
+      if (to_.units[to_.blocks[block].unit].is_dropped) {
+        to_.edge(edge).continuation = write_way_to(to_.edge(edge).return_address);
+      }
+    }
+  }
+  write_way_in(thread, address);
+}
+
+std::uint32_t CodeCache::write_way_to(std::uint64_t address) {
+  const std::uint32_t start = to_.cold.here();
+  to_.write_link(to_.cold, address);
+  return start;
+}
+
+std::uint32_t CodeCache::edge_returning_to(std::uint64_t address) {
+  std::uint32_t& edge = handler_edges_[address];
+  if (edge == 0) {
+    edge = to_.add_edge({.return_address = address, .continuation = write_way_to(address)}, {});
+    link_new_code();
+  }
+  return edge;
+}
+
+std::uint32_t CodeCache::watched_edge(std::uint32_t edge) {
+  if (!watched_edges_.contains(edge)) {
+    const std::uint32_t twin = to_.add_edge(to_.edge(edge), to_.edges[edge]);
+    to_.edge(twin).continuation = to_.cold.here();
+    to_.cold.stop_for(Request::returned, twin);
+    watched_edges_[edge] = twin;
+    watched_edges_[twin] = twin;
+  }
+  return watched_edges_[edge];
+}
+
+// The code stays, for any thread that is in it, but every way into it is cut.
+void CodeCache::drop_unit(std::uint32_t unit) {
+  if (std::exchange(to_.units[unit].is_dropped, true)) {
+    return;
+  }
+  for (std::uint32_t i = 0; i < to_.units[unit].blocks; ++i) {
+    const Block& block = to_.blocks[to_.units[unit].first_block + i];
+    for (auto edge = block.calls() ? block.last_edge : 0; edge != 0; edge = to_.edges[edge].previous) {
+      std::atomic_ref(to_.edge(edge).continuation).store(write_way_to(to_.edge(edge).return_address));
+    }
+    if (find(block.address) != &block) {
+      continue;
+    }
+    blocks_.erase(block.address);
+    const auto last = last_link_to_.find(block.address);
+    for (auto link = last == last_link_to_.end() ? 0 : last->second; link != 0;
+         link = to_.links[link].previous) {
+      to_.hot.aim(to_.links[link].place, to_.links[link].unlinked);
+    }
+    if (const auto landings = landings_at_.find(block.address); landings != landings_at_.end()) {
+      for (const Landing& landing : landings->second) {
+        to_.memory->at(landing.code + landing_switch - arena::start) = 0;
+        landing_by_key_.erase(landing.key);
+      }
+      landings_at_.erase(landings);
+    }
+  }
+  link_new_code();
+}
+
+bool CodeCache::drop_range(std::uint64_t start, std::uint64_t end, bool even_if_may_change) {
+  const std::vector<std::uint32_t> mappings = to_.code_map.forget(start, end, even_if_may_change);
+  for (std::uint32_t unit = 0; !mappings.empty() && unit < to_.units.size(); ++unit) {
+    if (std::ranges::count(mappings, to_.units[unit].mapping) != 0) {
+      drop_unit(unit);
+    }
+  }
+  return !mappings.empty();
+}
+
+}  // namespace profgate::counter

@@ -1,0 +1,72 @@
+// Translates code when it is first reached, joins the translations up, and drops those that no longer hold.
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "counter/x86_64/tracee.hpp"
+#include "counter/x86_64/translation.hpp"
+
+namespace profgate::counter {
+
+/// Other threads may be running the code meanwhile. A `thread` is any stopped one, through which to read.
+class CodeCache {
+ public:
+  explicit CodeCache(Translation translation) : to_(std::move(translation)) {}
+
+  [[nodiscard]] Translation& translation() { return to_; }
+  [[nodiscard]] bool is_executable(Tracee thread, std::uint64_t address);
+
+  // These four need an executable address.
+  /// Whether this is where a PLT stub leads until the dynamic loader has bound its symbol.
+  [[nodiscard]] bool is_unbound_stub(Tracee thread, std::uint64_t address);
+  /// Where to go on from that address, with the program's own registers.
+  std::uint32_t entry(Tracee thread, std::uint64_t address);
+  /// Where to go on from a call to it, as from Routines::prologue.
+  std::uint32_t call_entry(Tracee thread, std::uint64_t address);
+  /// An indirect jump or call looks for its key in a chain of landings, each of which is code that compares
+  /// it with one key. The key is the target, salted with the site if an Edge is needed. `site` is as in
+  /// ThreadState.
+  std::uint32_t landing(Tracee thread, std::uint64_t address, std::uint32_t site);
+
+  /// An Edge for a signal handler's frame.
+  std::uint32_t edge_returning_to(std::uint64_t address);
+  /// A twin of an Edge, which stops for the tracer when it returns.
+  std::uint32_t watched_edge(std::uint32_t edge);
+
+  void drop_unit(std::uint32_t unit);
+  /// Drops the code of every mapping that overlaps the range, and says whether there was any.
+  bool drop_range(std::uint64_t start, std::uint64_t end, bool even_if_may_change);
+
+ private:
+  struct Landing {
+    std::uint64_t key;
+    std::uint32_t code;
+  };
+
+  [[nodiscard]] Block* find(std::uint64_t address);
+  std::uint32_t entry_of(Block& block, bool for_call);
+  void write_way_in(Tracee thread, std::uint64_t address);
+  void write_entry(Block& block);
+  void write_prologue();
+  void write_arrival(Tracee thread, std::uint64_t address, std::uint32_t site);
+  void link_new_code();
+  void link(const Link& link, Block& target);
+  std::uint32_t write_way_to(std::uint64_t address);
+
+  Translation to_;
+  /// These hold indexes, by the program's addresses.
+  boost::unordered_flat_map<std::uint64_t, std::uint32_t> blocks_;
+  boost::unordered_flat_map<std::uint64_t, std::uint32_t> last_link_to_;
+  boost::unordered_flat_map<std::uint64_t, std::uint32_t> handler_edges_;
+  boost::unordered_flat_map<std::uint32_t, std::uint32_t> watched_edges_;
+  boost::unordered_flat_map<std::uint64_t, std::uint32_t> landing_by_key_;
+  boost::unordered_flat_map<std::uint64_t, std::vector<Landing>> landings_at_;
+  std::size_t linked_blocks_ = 1;
+  std::size_t linked_links_ = 1;
+};
+
+}  // namespace profgate::counter

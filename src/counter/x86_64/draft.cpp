@@ -1,0 +1,276 @@
+#include "counter/x86_64/draft.hpp"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace profgate::counter {
+namespace {
+
+using DraftKind = Instruction::Kind;
+
+/// These keep a block's and a unit's numbers within the small types that hold them.
+constexpr std::size_t longest_block = 200;
+constexpr std::size_t longest_unit = 20000;
+/// Generated code has no known ends, and may be mixed with data.
+constexpr std::size_t longest_changeable_unit = 500;
+/// A loop around `pause` that is any longer does more than wait.
+constexpr std::size_t longest_spin = 16;
+
+bool jumps_directly(const Instruction& instruction) {
+  return instruction.kind == DraftKind::branch || instruction.kind == DraftKind::branch_on_rcx ||
+         instruction.kind == DraftKind::jump;
+}
+
+bool is_call(const Instruction& instruction) {
+  return instruction.kind == DraftKind::call || instruction.kind == DraftKind::indirect_call;
+}
+
+bool goes_on(const Instruction& instruction) {
+  return instruction.kind != DraftKind::jump && instruction.kind != DraftKind::indirect_jump &&
+         instruction.kind != DraftKind::ret && instruction.kind != DraftKind::unsupported &&
+         instruction.kind != DraftKind::trap;
+}
+
+/// The length of an `endbr64` at the start, or 0.
+std::size_t branch_target_mark(std::span<const std::uint8_t> bytes) {
+  constexpr std::array<std::uint8_t, 4> mark{0xf3, 0x0f, 0x1e, 0xfa};
+  return bytes.size() > mark.size() && std::ranges::equal(bytes.first(mark.size()), mark) ? mark.size() : 0;
+}
+
+class UnitFinder {
+ public:
+  UnitFinder(std::uint64_t head, const Mapping& mapping, CodeReader& code,
+             const std::function<bool(std::uint64_t)>& is_translated)
+      : head_(head), mapping_(mapping), code_(code), is_translated_(is_translated) {
+    std::tie(function_start_, function_end_) = mapping.function_around(head);
+  }
+
+  Draft find() && {
+    for (waiting_.push_back(head_); !waiting_.empty();) {
+      const std::uint64_t address = waiting_.back();
+      waiting_.pop_back();
+      decode_from(address);
+    }
+    split_into_blocks();
+    for (DraftBlock& block : draft_.blocks) {
+      connect(block);
+    }
+    return std::move(draft_);
+  }
+
+ private:
+  struct Found {
+    std::uint32_t instruction = 0;
+    bool starts_block = false;
+    int block = FlowNode::outside;
+  };
+
+  [[nodiscard]] bool in_function(std::uint64_t address) const {
+    return address >= function_start_ && address < function_end_;
+  }
+
+  void decode_from(std::uint64_t address) {
+    const std::size_t limit = mapping_.may_change ? longest_changeable_unit : longest_unit;
+    for (std::size_t in_block = 0; in_function(address) && draft_.instructions.size() < limit;) {
+      if (const auto known = found_.find(address); known != found_.end()) {
+        known->second.starts_block = true;
+        return;
+      }
+      if (in_block == 0 && is_translated_(address)) {
+        return;
+      }
+      found_[address] = {.instruction = static_cast<std::uint32_t>(draft_.instructions.size()),
+                         .starts_block = in_block == 0};
+      const Instruction& instruction =
+          draft_.instructions.emplace_back(decode(code_.at(address), address, mapping_.may_change));
+      if (jumps_directly(instruction)) {
+        waiting_.push_back(instruction.target);
+      }
+      if (!goes_on(instruction)) {
+        return;
+      }
+      // A store might change the next instruction, and code is checked only at the start of a block.
+      const bool ends_block = instruction.kind != DraftKind::plain || instruction.stores;
+      in_block = ends_block ? 0 : (in_block + 1) % longest_block;
+      address = instruction.end();
+    }
+  }
+
+  void split_into_blocks() {
+    const std::span<const Instruction> all = draft_.instructions;
+    std::vector<std::uint32_t> starts{static_cast<std::uint32_t>(all.size())};
+    for (const auto& [address, found] : found_) {
+      if (found.starts_block) {
+        starts.push_back(found.instruction);
+      }
+    }
+    std::ranges::sort(starts);
+    for (std::size_t i = 0; i + 1 < starts.size(); ++i) {
+      draft_.blocks.push_back({.instructions = all.subspan(starts[i], starts[i + 1] - starts[i])});
+    }
+    // The compiler's order, which wraps round so that the head is first.
+    std::ranges::sort(draft_.blocks, {}, [&](const DraftBlock& block) { return block.address() - head_; });
+    for (std::size_t i = 0; i < draft_.blocks.size(); ++i) {
+      found_[draft_.blocks[i].address()].block = static_cast<int>(i);
+    }
+  }
+
+  [[nodiscard]] int block_at(std::uint64_t address) const {
+    const auto found = found_.find(address);
+    return found == found_.end() ? FlowNode::outside : found->second.block;
+  }
+
+  void connect(DraftBlock& block) {
+    see_through_stub(block);
+    const Instruction& last = block.last();
+    if (jumps_directly(last)) {
+      block.taken = block_at(last.target);
+      block.is_tail_call = !in_function(last.target) && mapping_.starts_function(last.target);
+    } else if (!goes_on(last) && last.kind != DraftKind::trap) {
+      block.taken = FlowNode::outside;
+    }
+    if (goes_on(last) || last.kind == DraftKind::trap) {
+      block.next = block_at(last.end());
+    }
+  }
+
+  /// A stub is `jmp [rip + N]`, perhaps after `endbr64`.
+  void see_through_stub(DraftBlock& block) {
+    Instruction& last =
+        draft_.instructions[static_cast<std::size_t>(&block.last() - draft_.instructions.data())];
+    if ((last.kind != DraftKind::call && last.kind != DraftKind::jump) || mapping_.may_change ||
+        !mapping_.file || !mapping_.file->has_stub_at(last.target - mapping_.bias)) {
+      return;
+    }
+    const auto bytes = stubs_.at(last.target, 32);
+    const std::size_t mark = branch_target_mark(bytes);
+    Instruction stub = decode(bytes.subspan(mark), last.target + mark);
+    if (stub.kind == DraftKind::indirect_jump && stub.relative_modrm != 0) {
+      stub.kind = last.kind == DraftKind::call ? DraftKind::indirect_call : DraftKind::indirect_jump;
+      stub.address = last.address;
+      stub.length = last.length;
+      last = stub;
+      block.stub_instructions = mark == 0 ? 1 : 2;
+    }
+  }
+
+  std::uint64_t head_;
+  const Mapping& mapping_;
+  CodeReader& code_;
+  CodeReader stubs_ = code_;
+  const std::function<bool(std::uint64_t)>& is_translated_;
+  std::uint64_t function_start_ = 0;
+  std::uint64_t function_end_ = 0;
+  std::vector<std::uint64_t> waiting_;
+  boost::unordered_flat_map<std::uint64_t, Found> found_;
+  Draft draft_;
+};
+
+/// The flags are taken to matter in all other code. If `alone`, that includes other blocks, which may change.
+void find_free_flags(std::span<DraftBlock> blocks, bool alone) {
+  for (int pass = 0; pass < 2; ++pass) {  // Stopping early errs on the safe side.
+    for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
+      const auto needed_by = [&](int next) {
+        return next == FlowNode::outside || (next >= 0 && blocks[static_cast<std::size_t>(next)].needs_flags);
+      };
+      bool needed = alone || is_call(block->last()) || needed_by(block->taken) || needed_by(block->next);
+      for (auto i = static_cast<int>(block->instructions.size()); i-- > 0;) {
+        const auto flags = block->instructions[static_cast<std::size_t>(i)].flags;
+        needed = flags == Instruction::Flags::kept ? needed : flags == Instruction::Flags::read;
+        block->flags_free_at = needed ? block->flags_free_at : i;
+      }
+      block->needs_flags = needed;
+    }
+  }
+}
+
+/// Marks the blocks on the short paths from `from` to `goal`, and says whether there is one.
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than longest_spin
+bool mark_spin(std::span<DraftBlock> blocks, int from, int goal, std::size_t budget) {
+  DraftBlock& block = blocks[static_cast<std::size_t>(from)];
+  if (block.instructions.size() > budget || is_call(block.last()) ||
+      block.last().kind == DraftKind::system_call) {
+    return false;
+  }
+  bool found = false;
+  for (const int next : {block.taken, block.next}) {
+    found |= next == goal || (next >= 0 && mark_spin(blocks, next, goal, budget - block.instructions.size()));
+  }
+  block.is_waiting |= found;
+  return found;
+}
+
+/// How many backward jumps pass over each block.
+std::vector<int> loop_depths(std::span<const DraftBlock> blocks) {
+  std::vector<int> depths(blocks.size() + 1);
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    if (blocks[i].taken >= 0 && static_cast<std::size_t>(blocks[i].taken) <= i) {
+      ++depths[static_cast<std::size_t>(blocks[i].taken)];
+      --depths[i + 1];
+    }
+  }
+  std::partial_sum(depths.begin(), depths.end(), depths.begin());
+  return depths;
+}
+
+void plan_counters(std::span<DraftBlock> blocks) {
+  const std::vector<int> depths = loop_depths(blocks);
+  std::vector<FlowNode> nodes(blocks.size());
+  nodes.front().entered_from_outside = true;
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    const DraftBlock& block = blocks[i];
+    FlowNode& node = nodes[i];
+    node.successors = {block.taken, block.next};
+    if (is_call(block.last()) ||
+        block.last().kind == DraftKind::system_call) {  // It may never return, or return twice.
+      node.successors = {FlowNode::outside, FlowNode::none};
+      if (block.next >= 0) {
+        nodes[static_cast<std::size_t>(block.next)].entered_from_outside = true;
+      }
+    }
+    // Calls and returns are counted on the way, at almost no cost.
+    node.always_counted = is_call(block.last()) || block.last().kind == DraftKind::ret;
+    node.instructions =
+        block.is_waiting ? 0 : static_cast<int>(block.instructions.size()) + block.stub_instructions;
+    node.counter_cost = 2 * depths[i] + (block.flags_free_at < 0 ? 3 : 0);
+  }
+  const std::vector<Flow> flows = plan_flow(nodes);
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    blocks[i].flow = flows[i];
+  }
+}
+
+}  // namespace
+
+std::span<const std::uint8_t> CodeReader::at(std::uint64_t address, std::size_t size) {
+  if (address < start_ || address + size > start_ + bytes_.size()) {
+    constexpr std::uint64_t stretch = 2048;
+    start_ = address - address % stretch;
+    bytes_.resize(address - start_ + size + stretch);
+    bytes_.resize(tracee_.read_some(start_, bytes_));
+  }
+  return std::span(bytes_).subspan(std::min<std::size_t>(address - start_, bytes_.size()));
+}
+
+Draft draft_unit(std::uint64_t address, const Mapping& mapping, CodeReader& code,
+                 const std::function<bool(std::uint64_t)>& is_translated) {
+  Draft draft = UnitFinder(address, mapping, code, is_translated).find();
+  find_free_flags(draft.blocks, mapping.may_change);
+  for (std::size_t i = 0; i < draft.blocks.size(); ++i) {
+    draft.blocks[i].is_waiting |= mapping.object.kind == CodeObject::Kind::vdso;
+    if (std::ranges::any_of(draft.blocks[i].instructions, &Instruction::is_pause)) {
+      mark_spin(draft.blocks, static_cast<int>(i), static_cast<int>(i), longest_spin);
+    }
+  }
+  plan_counters(draft.blocks);
+  return draft;
+}
+
+bool starts_with_push(std::span<const std::uint8_t> bytes) {
+  bytes = bytes.subspan(branch_target_mark(bytes));
+  return bytes.size() > 1 && (bytes[0] == 0x68 || (bytes[0] == 0x41 && bytes[1] == 0x53));
+}
+
+}  // namespace profgate::counter

@@ -1,0 +1,247 @@
+# The code that all translated code shares. routines.hpp says what each routine does; routines.cpp defines the
+# names in capitals.
+
+  # `lahf` and `seto` keep the flags in ax. `pushf` would be slow, and would see the tracer's single steps.
+  .macro keep_flags
+    mov gs:[SAVED_RAX], rax
+    lahf
+    seto al
+  .endm
+  .macro restore_flags
+    add al, 127
+    sahf
+    mov rax, gs:[SAVED_RAX]
+  .endm
+  # Ends the call in frame rcx, given the total in r11. Leaves its Edge in rdx, and the new total in r11.
+  .macro close_frame
+    lea rdx, [rcx - FRAME_SIZE]
+    mov gs:[TOP], rdx
+    mov edx, [rcx + FRAME_EDGE]
+    mov rcx, [rcx + FRAME_TOTAL]
+    neg rcx
+    add rcx, r11
+    inc qword ptr gs:[rdx + EDGE_CALLS]
+    add gs:[rdx + EDGE_CALLS + 8], rcx
+    add r11, [rdx + EDGE_ADDS]
+    mov gs:[TOTAL], r11
+  .endm
+
+  .balign 4
+.Lroutines:
+  .irp name, system_call, stop, unlinked_call, missed, prologue, leave, tail_call, unwind, allocate, product, cpuid, end
+    .long .L\name - .Lsystem_call + ROUTINES
+  .endr
+
+.Lsystem_call:
+  mov rax, rbx
+  syscall
+  mov rsi, rax
+  mov rdi, rbp
+  mov eax, 39
+  syscall
+
+.Lstop:
+  mov gs:[STOP_REGISTERS], rax
+  mov gs:[STOP_REGISTERS + 8], rcx
+  mov gs:[STOP_REGISTERS + 16], r11
+  mov gs:[STOP_REGISTERS + 24], rdi
+  mov edi, STOP_TOKEN
+  mov eax, 39
+  syscall
+  ud2
+
+.Lunlinked_call:
+  mov dword ptr gs:[REQUEST], REQUEST_CALL
+  jmp .Lstop
+
+.Lmissed:
+  mov dword ptr gs:[REQUEST], REQUEST_LOOKUP
+  jmp .Lstop
+
+.Lprologue:
+  mov gs:[SAVED_RCX], rcx
+  mov rcx, gs:[TOP]
+  lea rcx, [rcx + FRAME_SIZE]
+  mov [rcx + FRAME_EDGE], r11
+  mov r11, [r11]
+  mov [rsp], r11
+  mov [rcx], r11
+  mov [rcx + FRAME_STACK], rsp
+  mov r11, gs:[TOTAL]
+  mov [rcx + FRAME_TOTAL], r11
+  mov gs:[TOP], rcx
+  mov rcx, gs:[SAVED_RCX]
+  mov r11, gs:[BORROWED]
+
+  # It ends in a real `ret` to just after the real `call`, so the processor predicts it.
+.Lleave:
+  keep_flags
+  mov gs:[SAVED_RCX], rcx
+  mov gs:[SAVED_RDX], rdx
+  mov ecx, r11d
+  inc qword ptr gs:[rcx]
+  sar r11, 32
+  add r11, gs:[TOTAL]
+  mov rcx, gs:[TOP]
+  mov rdx, [rsp]
+  cmp rdx, [rcx]
+  jne .Lleave_slowly
+  close_frame
+.Lcontinue:
+  mov rcx, [rdx + EDGE_CONTINUATION]
+  mov [rsp], rcx
+  restore_flags
+  mov rdx, gs:[SAVED_RDX]
+  mov rcx, gs:[SAVED_RCX]
+  mov r11, gs:[BORROWED]
+  ret
+
+.Lleave_slowly:
+  mov gs:[TARGET], rdx
+  mov gs:[TOTAL], r11
+.Lleave_next:
+  mov rcx, gs:[TOP]
+  cmp [rcx + FRAME_STACK], rsp
+  ja .Lleave_unmatched
+  call .Lclose
+  mov rcx, gs:[TARGET]
+  cmp rcx, [rdx]
+  jne .Lleave_next
+  mov rcx, gs:[TOP]
+  cmp [rcx + FRAME_SIZE + FRAME_STACK], rsp
+  jne .Lleave_next
+  jmp .Lcontinue
+.Lleave_unmatched:
+  restore_flags
+  mov rdx, gs:[SAVED_RDX]
+  mov dword ptr gs:[SITE], NO_SITE
+  pop rcx
+  movzx r11d, cx
+  jmp qword ptr [r11 * 8 + TABLE]
+
+  # As close_frame, but first hands the frame's events to its Edge and to the frame below.
+.Lclose:
+  mov r11, [rcx + FRAME_EVENTS]
+  or r11, [rcx + FRAME_EVENTS + 16]
+  jz .Lclose_plainly
+  mov edx, [rcx + FRAME_EDGE]
+  mov qword ptr [rcx - FRAME_SIZE], NO_ADDRESS
+  .irp field, 0, 8, 16
+    mov r11, [rcx + FRAME_EVENTS + \field]
+    add gs:[rdx + EDGE_EVENTS + \field], r11
+    add [rcx - FRAME_SIZE + FRAME_EVENTS + \field], r11
+  .endr
+  cmp byte ptr [rdx + EDGE_IS_USERS], 0
+  je .Lclose_uncharged
+  .irp field, 0, 8, 16
+    mov r11, [rcx + FRAME_UNCHARGED + \field]
+    add gs:[rdx + EDGE_CHARGED + \field], r11
+  .endr
+  jmp .Lclose_clear
+.Lclose_uncharged:
+  .irp field, 24, 32, 40
+    mov r11, [rcx + FRAME_EVENTS + \field]
+    add [rcx - FRAME_SIZE + FRAME_EVENTS + \field], r11
+  .endr
+.Lclose_clear:
+  xor r11d, r11d
+  .irp field, 0, 8, 16, 24, 32, 40
+    mov [rcx + FRAME_EVENTS + \field], r11
+  .endr
+  cmp rcx, gs:[ALLOCATING]
+  jne .Lclose_plainly
+  mov gs:[ALLOCATING], r11
+.Lclose_plainly:
+  mov r11, gs:[TOTAL]
+  close_frame
+  ret
+
+  # A loop of tail calls would pile up frames without end, so from the eighth on each replaces the last.
+.Ltail_call:
+  keep_flags
+  mov gs:[SAVED_RCX], rcx
+  mov gs:[SAVED_RDX], rdx
+  mov rcx, gs:[TOP]
+  lea rdx, [rsp + 136]
+  cmp rdx, [rcx + FRAME_STACK]
+  jne .Lreturn
+  cmp rdx, [rcx - 8 * FRAME_SIZE + FRAME_STACK]
+  jne .Ltail_open
+  push r11
+  call .Lclose
+  pop r11
+  mov rcx, gs:[TOP]
+  lea rdx, [rsp + 136]
+.Ltail_open:
+  add rcx, FRAME_SIZE
+  mov qword ptr [rcx], NO_ADDRESS
+  mov [rcx + FRAME_EDGE], r11
+  mov [rcx + FRAME_STACK], rdx
+  mov r11, gs:[TOTAL]
+  mov [rcx + FRAME_TOTAL], r11
+  mov gs:[TOP], rcx
+.Lreturn:
+  restore_flags
+  mov rdx, gs:[SAVED_RDX]
+  mov rcx, gs:[SAVED_RCX]
+  mov r11, gs:[BORROWED]
+  ret 128
+
+.Lunwind:
+  keep_flags
+  mov gs:[SAVED_RCX], rcx
+  mov gs:[SAVED_RDX], rdx
+.Lunwind_next:
+  mov rcx, gs:[TOP]
+  lea rdx, [rsp + 136]
+  cmp [rcx + FRAME_STACK], rdx
+  jae .Lreturn
+  call .Lclose
+  jmp .Lunwind_next
+
+.Lproduct:
+  keep_flags
+  imul r11, rsi
+  jmp .Lallocation
+.Lallocate:
+  keep_flags
+.Lallocation:
+  mov gs:[SAVED_RCX], rcx
+  mov gs:[SAVED_RDX], rdx
+  cmp qword ptr gs:[ALLOCATING], 0
+  jne .Lreturn
+  mov rcx, gs:[TOP]
+  mov qword ptr [rcx], NO_ADDRESS
+  .irp field, 0, 24
+    inc qword ptr [rcx + FRAME_EVENTS + \field]
+    add [rcx + FRAME_EVENTS + \field + 8], r11
+  .endr
+  lea rdx, [rsp + 136]
+  cmp rdx, [rcx + FRAME_STACK]
+  jne .Lreturn
+  mov gs:[ALLOCATING], rcx
+  jmp .Lreturn
+
+.Lcpuid:
+  mov gs:[BORROWED], r11
+  mov ebx, eax
+  keep_flags
+  mov r11d, CPUID_ANSWERS - 32
+.Lcpuid_next:
+  add r11d, 32
+  mov edx, ebx
+  and edx, [r11]
+  cmp edx, [r11 + 4]
+  jne .Lcpuid_next
+  mov edx, ecx
+  and edx, [r11 + 8]
+  cmp edx, [r11 + 12]
+  jne .Lcpuid_next
+  restore_flags
+  mov eax, [r11 + 16]
+  mov ebx, [r11 + 20]
+  mov ecx, [r11 + 24]
+  mov edx, [r11 + 28]
+  mov r11, gs:[BORROWED]
+  ret 128
+.Lend:

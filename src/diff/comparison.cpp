@@ -81,7 +81,9 @@ void Comparison::fit_noise() {
   if (!is_sampled()) {
     return;
   }
-  noise_ = NoiseModel(std::max(base_.metric().sample_cost, metric().sample_cost), constants::run_spread);
+  noise_ = NoiseModel(std::max(base_.per_iteration(base_.metric().sample_cost),
+                               candidate_.per_iteration(metric().sample_cost)),
+                      constants::run_spread);
   if (base_.runs() + candidate_.runs() > 2) {
     Column sizes(size());
     std::ranges::transform(costs_, sizes.begin(),

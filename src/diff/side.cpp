@@ -12,7 +12,8 @@ Side::Side(const Profile& profile, std::size_t metric, const FunctionTest& is_li
     : profile_(&profile), metric_(metric), costs_(profile.functions.size()), calls_(profile.summed_calls()) {
   if (!profile.metrics[metric].has_self && !profile.inclusive.empty()) {
     Column means = profile.inclusive[metric];
-    std::ranges::transform(means, means.begin(), [&](double sum) { return per_run(sum); });
+    std::ranges::transform(means, means.begin(),
+                           [&](double sum) { return sum / static_cast<double>(runs()); });
     charged_.assign(runs(), means);
   } else if (!profile.edge_costs.empty()) {
     charged_ = charge_library_cost(graph(), metric, is_library);
@@ -24,17 +25,17 @@ Side::Side(const Profile& profile, std::size_t metric, const FunctionTest& is_li
     for (std::size_t run = 1; run < runs(); ++run) {
       more += cost_in_run(run, id) - first;
     }
-    costs_[id] = first + per_run(more);
+    costs_[id] = first + more / static_cast<double>(runs());
   }
 }
 
 double Side::cost_in_run(std::size_t run, FunctionId id) const {
   return charged_.empty() || id == no_function ? recorded_cost_in_run(run, id)
-                                               : unless_negligible(charged_[run][id]);
+                                               : unless_negligible(per_iteration(charged_[run][id]));
 }
 
 double Side::recorded_cost_in_run(std::size_t run, FunctionId id) const {
-  return id == no_function ? 0 : unless_negligible(profile_->runs[run].self[metric_][id]);
+  return id == no_function ? 0 : unless_negligible(per_iteration(profile_->runs[run].self[metric_][id]));
 }
 
 std::optional<double> Side::calls(FunctionId id) const {
@@ -73,7 +74,8 @@ std::vector<LineCost> Side::lines(FunctionId id) const {
 std::vector<CallSite> Side::call_sites(FunctionId id) const {
   auto sites = rows_of(id, profile_->call_sites, &CallSite::caller, call_sites_);
   for (CallSite& site : sites) {
-    site.calls /= static_cast<std::int64_t>(runs());
+    site.calls =
+        site.calls / static_cast<std::int64_t>(runs()) / static_cast<std::int64_t>(profile_->iterations);
   }
   return sites;
 }

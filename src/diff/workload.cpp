@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "profgate/diff/drift.hpp"
@@ -36,6 +37,21 @@ std::optional<Change> usage_change(const Sides& sides, const RunValues& values) 
 }
 
 }  // namespace
+
+std::vector<Workload> pair_by_name(std::vector<Evidence> base, std::vector<Evidence> candidate) {
+  std::vector<Workload> workloads;
+  std::map<std::string, std::size_t> places;
+  for (auto [side, slot] : {std::pair(&candidate, &Workload::candidate), {&base, &Workload::base}}) {
+    for (Evidence& evidence : *side) {
+      const auto [place, is_first] = places.try_emplace(evidence.provenance.workload, workloads.size());
+      if (is_first) {
+        workloads.push_back({.name = place->first});
+      }
+      workloads[place->second].*slot = std::move(evidence);
+    }
+  }
+  return workloads;
+}
 
 Sides::Sides(std::string name, Evidence& base, Evidence& candidate)
     : name_(std::move(name)), base_(&base), candidate_(&candidate) {
@@ -87,7 +103,10 @@ std::optional<Change> Sides::time(double ProcessUsage::* field) const {
   if (!change || change->base <= 0) {
     return change;
   }
-  if (has_pairs()) {
+  if (is_benchmark()) {
+    change->drift = has_pairs() ? Drift{} : process_drift(machines(), values);
+    change->bias_variance = std::pow(constants::layout_spread, 2);
+  } else if (has_pairs()) {
     change->drift.variance = std::pow(constants::start_jitter_in_pairs / change->base, 2);
   } else {
     change->drift = process_drift(machines(), values);
@@ -102,7 +121,8 @@ std::optional<Change> Sides::elapsed_time() const {
 }
 
 std::optional<Change> Sides::peak_memory() const {
-  auto change = usage_change(*this, usage_values(*this, &ProcessUsage::peak_bytes));
+  auto change =
+      is_benchmark() ? std::nullopt : usage_change(*this, usage_values(*this, &ProcessUsage::peak_bytes));
   if (change && change->base > 0) {
     change->bias_variance = std::pow(constants::mapping_jitter / change->base, 2);
   }

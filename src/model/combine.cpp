@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <numeric>
 #include <tuple>
 
@@ -84,6 +85,11 @@ std::vector<FunctionId> adopt_functions(Profile& into, const Profile& more) {
 }
 
 void absorb(Profile& into, const Profile& more, std::size_t first_run) {
+  if (into.iterations != more.iterations) {
+    throw Error(fmt::format("profiles of one side hold different numbers of iterations: {} and {}",
+                            into.iterations, more.iterations),
+                "keep one recording of each benchmark");
+  }
   merge_metrics(into, more);
   merge_quality(into, more);
   const bool all_have_sites = first_run == 0 || (!into.call_sites.empty() && !more.call_sites.empty());
@@ -114,7 +120,7 @@ void add_part(Profile& into, Profile part) {
 }
 
 void add_runs(Evidence& into, Evidence more) {
-  if (into.profiles.empty() && into.usage.empty()) {
+  if (into.empty()) {
     into.provenance = std::move(more.provenance);
   } else {
     into.provenance.pairing = 0;
@@ -133,8 +139,26 @@ void add_runs(Evidence& into, Evidence more) {
   }
 }
 
+std::vector<Evidence> add_runs_by_name(std::vector<std::vector<Evidence>> recordings) {
+  std::vector<Evidence> all;
+  std::map<std::string, std::size_t> places;
+  for (auto& recording : recordings) {
+    for (Evidence& evidence : recording) {
+      const auto [place, is_first] = places.try_emplace(evidence.provenance.workload, all.size());
+      add_runs(is_first ? all.emplace_back() : all[place->second], std::move(evidence));
+    }
+  }
+  return all;
+}
+
+bool is_suite(std::span<const Evidence> workloads) {
+  return workloads.size() > 1 || std::ranges::any_of(workloads, [](const Evidence& only) {
+           return !only.provenance.harness.empty();
+         });
+}
+
 void merge_functions(Profile& profile, std::span<const FunctionId> target) {
-  Profile merged{.metrics = profile.metrics};
+  Profile merged{.metrics = profile.metrics, .iterations = profile.iterations};
   std::vector<FunctionId> new_id(target.size(), no_function);
   for (FunctionId id = 0; id < target.size(); ++id) {
     if (target[id] == id) {

@@ -49,9 +49,10 @@ double Breach::threshold(const MeasuredChange& figure) const {
 
 bool fits(const std::optional<Limit>& limit, std::string_view unit) { return limit && limit->fits(unit); }
 
-LimitTest::LimitTest(std::optional<double> confidence, double error_share)
+LimitTest::LimitTest(std::optional<double> confidence, double error_share, std::size_t workloads)
     : allows_for_noise_(confidence.has_value()),
-      error_rate_(std::clamp((1 - confidence.value_or(0)) * error_share, least_error_rate, 0.5)) {}
+      error_rate_(std::clamp((1 - confidence.value_or(0)) * error_share, least_error_rate, 0.5)),
+      alarm_rate_(error_rate_ / static_cast<double>(workloads)) {}
 
 Change LimitTest::as_tested(Change change) const {
   change.grain = allows_for_noise_ ? change.grain : 0;
@@ -62,7 +63,7 @@ bool LimitTest::is_proven(const MeasuredChange& figure, const Breach& breach, do
   Change change = as_tested(figure.change);
   const double threshold = breach.threshold(figure);
   if (breach.is_ceiling || change.is_exact()) {
-    return change.p_above(threshold) < error_rate_ * share;
+    return change.p_above(threshold) < alarm_rate_ * share;
   }
   const double scale = figure.divisor.candidate / figure.divisor.base;
   // A bound on the machine is no estimate to add to the limit: the growth must be beyond each of them.
@@ -73,7 +74,7 @@ bool LimitTest::is_proven(const MeasuredChange& figure, const Breach& breach, do
   const bool relative = breach.limit.unit == Limit::Unit::fraction;
   const double p = relative ? change.p_growth_beyond((1 + breach.limit.value) * scale)
                             : change.p_growth_beyond(scale, breach.limit.value * figure.divisor.candidate);
-  return change.candidate > threshold && p < error_rate_ * share;
+  return change.candidate > threshold && p < alarm_rate_ * share;
 }
 
 Doubt LimitTest::doubt_about(const MeasuredChange& figure, const Breach& breach, double share) const {
@@ -86,7 +87,7 @@ Doubt LimitTest::doubt_about(const MeasuredChange& figure, const Breach& breach,
   }
   // "Looks worse" takes enough evidence that noise rarely says so. Counts that vary seldom vary by that much.
   const double rate =
-      std::min(constants::weakest_suspicion_p, constants::suspicion_factor * error_rate_ * share);
+      std::min(constants::weakest_suspicion_p, constants::suspicion_factor * alarm_rate_ * share);
   const bool looks_worse = breach.is_ceiling || figure.kind == MetricKind::exact ||
                            change.p_growth_beyond(figure.divisor.candidate / figure.divisor.base) < rate;
   return looks_worse ? Doubt::noise : Doubt::none;

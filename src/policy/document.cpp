@@ -23,8 +23,8 @@ Section top_section(const Node& root) {
   }
   return {whole,
           {"version", "extends", "hot", "total", "total_time", "elapsed_time", "peak_memory", "allocations",
-           "allocated_bytes", "system_calls", "functions", "rules", "charge_to_caller", "ignore", "renames",
-           "accept", "trend", "policy"},
+           "allocated_bytes", "system_calls", "functions", "rules", "workloads", "charge_to_caller", "ignore",
+           "renames", "accept", "trend", "policy"},
           top_example};
 }
 
@@ -69,6 +69,37 @@ void merge_gates(const Section& top, Policy& policy) {
   if (const auto impact = functions ? functions->find("min_impact") : std::nullopt) {
     policy.min_impact = impact->is_none() ? 0 : read_share(*impact);
   }
+}
+
+WorkloadLimits read_workload_limits(const Field& field) {
+  constexpr std::string_view example = R"(- {match: "BM_io*", total_time: {fail: +20%}})";
+  Policy written;
+  const auto sections = limit_sections(written);
+  Words keys{"match"};
+  std::ranges::transform(sections, std::back_inserter(keys), [](const auto& one) { return one.first; });
+  const Section top(field, keys, example);
+  WorkloadLimits entry{.match =
+                           read_workload_pattern(top.require("match", "name a workload, or give a glob"))};
+  merge_gates(top, written);
+  for (std::size_t section = 0; section < sections.size(); ++section) {
+    const auto limits = top.find(sections[section].first);
+    const auto has = [&](std::string_view key) {
+      return limits && !limits->is_none() &&
+             std::ranges::any_of(limits->entries(example),
+                                 [&](const Field& one) { return one.key().text == key; });
+    };
+    for (std::size_t key = 0; limits && key < limit_keys.size(); ++key) {
+      if (const auto& [name, member] = limit_keys.at(key); limits->is_none() || has(name)) {
+        entry.edits.push_back({section, key, sections[section].second->*member});
+      }
+    }
+    entry.min_impact = has("min_impact") ? written.min_impact : entry.min_impact;
+  }
+  if (entry.edits.empty() && !entry.min_impact) {
+    throw field.error("this entry under 'workloads' changes no limit",
+                      "write it like " + std::string(example));
+  }
+  return entry;
 }
 
 template <class Entry>
@@ -150,6 +181,7 @@ Document::Document(const Node& root) : top_(top_section(root)) {}
 void Document::apply_to(Policy& policy) const {
   merge_gates(top_, policy);
   append_entries(top_.find("rules"), read_rule, policy.rules);
+  append_entries(top_.find("workloads"), read_workload_limits, policy.workloads);
   append_patterns(top_.find("charge_to_caller"), NamePattern::Anchor::start, policy.charge_to_caller);
   append_patterns(top_.find("ignore"), NamePattern::Anchor::any_scope, policy.ignore);
   if (const auto renames = top_.find("renames")) {

@@ -42,18 +42,6 @@ void check_regex(const Field& field, std::string_view pattern) {
   }
 }
 
-/// As read_patterns, where none would select nothing, or everything.
-std::vector<std::string> read_selector(const std::optional<Field>& field) {
-  if (!field) {
-    return {};
-  }
-  auto patterns = read_patterns(*field);
-  if (patterns.empty()) {
-    throw field->error(excerpt(field->key().text) + " has no pattern", "give it a name, a glob or a /regex/");
-  }
-  return patterns;
-}
-
 Measure read_measure(const Section& section) {
   const auto field = section.find("metric");
   return field ? static_cast<Measure>(field->choice({measure_names.begin(), measure_names.end()}))
@@ -98,6 +86,28 @@ std::vector<std::string> read_patterns(const Field& field) {
   return patterns;
 }
 
+std::vector<std::string> read_selector(const std::optional<Field>& field) {
+  if (!field) {
+    return {};
+  }
+  auto patterns = read_patterns(*field);
+  if (patterns.empty()) {
+    throw field->error(excerpt(field->key().text) + " has no pattern", "give it a name, a glob or a /regex/");
+  }
+  return patterns;
+}
+
+WorkloadPattern read_workload_pattern(const std::optional<Field>& field) {
+  std::vector<std::string> patterns;
+  for (const Field& item : field ? field->items() : std::vector<Field>()) {
+    // A test's name is free text, so commas and brackets need not balance.
+    if (is_regex(patterns.emplace_back(item.text()))) {
+      check_regex(item, patterns.back());
+    }
+  }
+  return WorkloadPattern(patterns.empty() ? read_selector(field) : std::move(patterns));
+}
+
 std::string read_function_name(const Field& field) {
   const std::string written = field.text();
   std::string name = compile_name_glob(written);
@@ -111,11 +121,14 @@ std::string read_function_name(const Field& field) {
 
 FunctionRule read_rule(const Field& field) {
   const Section section(
-      field, {"name", "match", "file", "caller", "metric", "event", "warn", "fail", "max", "min_impact"},
+      field,
+      {"name", "match", "file", "caller", "workload", "metric", "event", "warn", "fail", "max", "min_impact"},
       "- {match: parse, fail: +5%}");
   FunctionRule rule;
-  rule.match =
-      NamePattern(read_selector(section.require("match", R"(name a function, or all with match: "*")")));
+  rule.workload = read_workload_pattern(section.find("workload"));
+  rule.match = NamePattern(read_selector(section.require(
+      "match", rule.workload.empty() ? R"(name a function, or all with match: "*")"
+                                     : "name a function; limits for a whole workload go under 'workloads'")));
   rule.file = PathPattern(read_selector(section.find("file")));
   rule.caller = NamePattern(read_selector(section.find("caller")));
   const auto name = section.find("name");

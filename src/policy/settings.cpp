@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "policy/yaml_tree.hpp"
 #include "profgate/policy/waivers.hpp"
@@ -14,10 +13,6 @@ namespace {
 
 std::string percent_text(double fraction) { return fmt::format("{:.12g}%", fraction * 100); }
 
-std::array<std::pair<std::string_view, const std::optional<Limit>*>, 3> named_limits(const Limits& limits) {
-  return {{{"warn", &limits.warn}, {"fail", &limits.fail}, {"max", &limits.max}}};
-}
-
 std::string patterns_text(std::vector<std::string> patterns) {
   std::ranges::transform(patterns, patterns.begin(), yaml_scalar);
   return patterns.size() == 1 ? patterns.front() : "[" + join(patterns, ", ") + "]";
@@ -25,6 +20,15 @@ std::string patterns_text(std::vector<std::string> patterns) {
 
 std::string reaction_text(Reaction reaction) {
   return std::string(reaction_names.at(static_cast<std::size_t>(reaction)));
+}
+
+std::string workload_limits_text(const Policy& policy, const WorkloadLimits& entry) {
+  std::string text = "{match: " + patterns_text(entry.match.alternatives());
+  for (const auto& [section, key, limit] : entry.edits) {
+    text += fmt::format(", {}.{}: {}", limit_sections(policy).at(section).first, limit_keys.at(key).first,
+                        limit ? limit->text : "none");
+  }
+  return text + (entry.min_impact ? ", functions.min_impact: " + percent_text(*entry.min_impact) : "") + "}";
 }
 
 }  // namespace
@@ -37,11 +41,13 @@ std::string rule_text(const FunctionRule& rule) {
   text += "match: " + patterns_text(rule.match.alternatives());
   text += rule.file.empty() ? "" : ", file: " + patterns_text(rule.file.alternatives());
   text += rule.caller.empty() ? "" : ", caller: " + patterns_text(rule.caller.alternatives());
+  text += rule.workload.empty() ? "" : ", workload: " + patterns_text(rule.workload.alternatives());
   text += rule.measure == Measure::self ? "" : fmt::format(", metric: {}", name_of(rule.measure));
   text += rule.event.empty() ? "" : ", event: " + yaml_scalar(rule.event);
   std::string limits;
-  for (const auto& [key, limit] : named_limits(rule.limits)) {
-    limits += *limit ? fmt::format(", {}: {}", key, (*limit)->text) : "";
+  for (const auto& [key, member] : limit_keys) {
+    const auto& limit = rule.limits.*member;
+    limits += limit ? fmt::format(", {}: {}", key, limit->text) : "";
   }
   text += limits.empty() ? ", fail: none" : limits;
   text += rule.min_impact == 0 ? "" : ", min_impact: " + percent_text(rule.min_impact);
@@ -60,21 +66,16 @@ Settings settings_of(const Policy& policy) {
       {"policy.different_run_counts", reaction_text(policy.different_run_counts)},
       {"policy.confidence", policy.confidence ? percent_text(*policy.confidence) : "none"},
   };
-  std::vector<std::pair<std::string_view, const Limits*>> sections{{"total", &policy.total},
-                                                                   {"total_time", &policy.total_time},
-                                                                   {"elapsed_time", &policy.elapsed_time},
-                                                                   {"peak_memory", &policy.peak_memory},
-                                                                   {"functions", &policy.functions},
-                                                                   {"trend.step", &policy.trend.step},
-                                                                   {"trend.creep", &policy.trend.creep}};
-  for (std::size_t i = 0; i < side_event_names.size(); ++i) {
-    sections.emplace_back(side_event_names.at(i), &policy.side_events.at(i));
-  }
+  auto sections = limit_sections(policy);
+  sections.insert(sections.end(), {{"trend.step", &policy.trend.step}, {"trend.creep", &policy.trend.creep}});
   for (const auto& [section, limits] : sections) {
-    for (const auto& [key, limit] : named_limits(*limits)) {
-      settings.values[fmt::format("{}.{}", section, key)] = *limit ? (*limit)->text : "none";
+    for (const auto& [key, member] : limit_keys) {
+      const auto& limit = limits->*member;
+      settings.values[fmt::format("{}.{}", section, key)] = limit ? limit->text : "none";
     }
   }
+  std::ranges::transform(policy.workloads, std::back_inserter(settings.lists["workloads"]),
+                         [&](const WorkloadLimits& entry) { return workload_limits_text(policy, entry); });
   settings.lists["charge_to_caller"] = policy.charge_to_caller.alternatives();
   settings.lists["ignore"] = policy.ignore.alternatives();
   std::ranges::transform(policy.rules, std::back_inserter(settings.lists["rules"]), rule_text);

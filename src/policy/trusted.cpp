@@ -49,8 +49,9 @@ Lines edits_between(const Settings& base, const Settings& candidate) {
       add_each(removed, "removes", "from", key);
     }
     add_each(added, "adds", "to", key);
-    if (key == "rules" && lines_only_in(items, removed) != lines_only_in(edited, added)) {
-      edits.emplace_back("reorders `rules`, where the last match wins");
+    if ((key == "rules" || key == "workloads") &&
+        lines_only_in(items, removed) != lines_only_in(edited, added)) {
+      edits.push_back(fmt::format("reorders {}, where the last match wins", as_code(key)));
     }
   }
   add_each(lines_only_in(base.waivers, candidate.waivers), "removes", "from", "accept");

@@ -56,6 +56,7 @@ void lay_out(auto& message, Is<Profile> auto& profile) {
   message.table(24, profile.call_sites, &CallSite::caller, &CallSite::callee, &CallSite::file,
                 &CallSite::line, &CallSite::calls, &CallSite::cost);
   message.added_column(25, profile.flow_graphs, &FlowGraph::iterations);
+  message.field(26, profile.iterations);
 }
 
 void lay_out(auto& message, Is<Provenance> auto& provenance) {
@@ -68,6 +69,14 @@ void lay_out(auto& message, Is<Provenance> auto& provenance) {
   message.field(7, provenance.recorded_at);
   message.field(8, provenance.recorded);
   message.field(9, provenance.pairing);
+  message.field(10, provenance.iterations);
+  message.field(11, provenance.own_function);
+  message.field(12, provenance.own_file);
+  message.field(13, provenance.own_line);
+  message.field(14, provenance.shard.index);
+  message.field(15, provenance.shard.count);
+  message.field(16, provenance.shard.suite_size);
+  message.field(17, provenance.harness);
 }
 
 void lay_out(auto& message, Is<Evidence> auto& evidence) {

@@ -1,4 +1,6 @@
 // A snapshot is gzip around the magic and one message: field 1 is the format version, field 2 the evidence.
+// Version 2 repeats field 2 for each workload. One workload is written as version 1, which every release
+// reads.
 #include "profgate/snapshot/snapshot.hpp"
 
 #include <fmt/core.h>
@@ -12,7 +14,7 @@ namespace profgate {
 namespace {
 
 constexpr std::string_view snapshot_magic = "\x89profgate snapshot\n";
-constexpr std::uint64_t snapshot_version = 1;
+constexpr std::uint64_t snapshot_version = 2;
 
 /// Reads no further than the version, since a later format may change all that follows it.
 std::uint64_t stored_version(std::string_view message) {
@@ -22,7 +24,7 @@ std::uint64_t stored_version(std::string_view message) {
   return in.get_uint64();
 }
 
-Evidence decode_evidence(const Input& file) {
+std::vector<Evidence> decode_evidence(const Input& file) {
   snapshot::require(is_snapshot(file.content()), "it does not start as one");
   const auto message = file.content().substr(snapshot_magic.size());
   const auto version = stored_version(message);
@@ -33,26 +35,33 @@ Evidence decode_evidence(const Input& file) {
                 "a newer profgate wrote it; upgrade this one");
   }
   snapshot::require(version != 0, "it has no format version");
-  Evidence evidence{.source = file.name()};
-  snapshot::MessageReader(message).field(2, evidence);
-  snapshot::validate(evidence);
-  return evidence;
+  std::vector<Evidence> workloads;
+  snapshot::MessageReader(message).repeated(2, workloads);
+  snapshot::require(version > 1 || workloads.size() < 2, "a field is repeated");
+  snapshot::validate(workloads);
+  for (Evidence& evidence : workloads) {
+    evidence.source = file.name();
+  }
+  return workloads;
 }
 
-std::string encode_evidence(const Evidence& evidence) {
+std::string encode_evidence(std::span<const Evidence> workloads) {
   try {
-    for (const Profile& profile : evidence.profiles) {
-      std::ranges::for_each(profile.metrics, [](const Metric& metric) { snapshot::validate(metric); });
-      snapshot::validate(profile);
+    for (const Evidence& evidence : workloads) {
+      for (const Profile& profile : evidence.profiles) {
+        std::ranges::for_each(profile.metrics, [](const Metric& metric) { snapshot::validate(metric); });
+        snapshot::validate(profile);
+      }
+      snapshot::validate(evidence);
     }
-    snapshot::validate(evidence);
+    snapshot::validate(workloads);
   } catch (const snapshot::Damage& damage) {
     throw Error(fmt::format("cannot write a snapshot that would not open again: {}", damage.what()));
   }
   std::string bytes(snapshot_magic);
   snapshot::MessageWriter message(bytes);
-  message.field(1, snapshot_version);
-  message.field(2, evidence);
+  message.field(1, workloads.size() > 1 ? snapshot_version : 1);
+  message.repeated(2, workloads);
   return bytes;
 }
 
@@ -66,7 +75,7 @@ Error damaged_snapshot(const Input& file, std::string_view why) {
 
 bool is_snapshot(std::string_view content) { return content.starts_with(snapshot_magic); }
 
-Evidence decode_snapshot(const Input& file) {
+std::vector<Evidence> decode_workloads(const Input& file) {
   try {
     return decode_evidence(file);
   } catch (const snapshot::Damage& damage) {
@@ -76,10 +85,22 @@ Evidence decode_snapshot(const Input& file) {
   }
 }
 
-std::string encode_snapshot(const Evidence& evidence) { return gzip(encode_evidence(evidence)); }
+Evidence decode_snapshot(const Input& file) {
+  auto workloads = decode_workloads(file);
+  if (workloads.size() > 1) {
+    throw Error({.file = file.name()},
+                fmt::format("this snapshot holds {} workloads, where one was expected", workloads.size()),
+                "record that workload by itself");
+  }
+  return std::move(workloads.front());
+}
+
+std::string encode_workloads(std::span<const Evidence> workloads) { return gzip(encode_evidence(workloads)); }
+
+std::string encode_snapshot(const Evidence& evidence) { return encode_workloads({&evidence, 1}); }
 
 Evidence copy_evidence(const Evidence& evidence) {
-  return decode_snapshot({evidence.source, encode_evidence(evidence)});
+  return decode_snapshot({evidence.source, encode_evidence({&evidence, 1})});
 }
 
 }  // namespace profgate

@@ -109,6 +109,7 @@ void validate(const Run& run) { require(!run.self.empty(), "a run has no costs")
 
 void validate(const Profile& profile) {
   require(!profile.metrics.empty() && !profile.runs.empty(), "a profile has no metric or no run");
+  require(static_cast<std::int64_t>(profile.iterations) > 0, "a number of iterations is out of range");
   check_all_costs(profile);
   check_references(profile);
   require(profile.flow_graphs.empty() || profile.flow_graphs.size() == profile.functions.size(),
@@ -118,7 +119,9 @@ void validate(const Profile& profile) {
 }
 
 void validate(const Evidence& evidence) {
-  require(!evidence.profiles.empty() || !evidence.usage.empty(), "it holds no measurements");
+  require(!evidence.empty(), "it holds no measurements");
+  const Shard& shard = evidence.provenance.shard;
+  require(shard.index <= shard.count && (shard.index == 0) == (shard.count == 0), "a shard is out of range");
   std::set<std::string_view> tools;
   for (const Profile& profile : evidence.profiles) {
     require(tools.insert(profile.tool).second, "two profiles are from one tool");
@@ -127,6 +130,14 @@ void validate(const Evidence& evidence) {
     check_amount(usage.cpu_seconds);
     check_amount(usage.peak_bytes);
     check_amount(usage.elapsed_seconds);
+  }
+}
+
+void validate(std::span<const Evidence> workloads) {
+  require(!workloads.empty(), "it holds no measurements");
+  std::set<std::string_view> names;
+  for (const Evidence& evidence : workloads) {
+    require(names.insert(evidence.provenance.workload).second, "two workloads have one name");
   }
 }
 

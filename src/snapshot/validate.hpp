@@ -1,6 +1,7 @@
 // The model's invariants, which the rest of profgate relies on without checking.
 #pragma once
 
+#include <span>
 #include <stdexcept>
 
 #include "profgate/model/evidence.hpp"
@@ -19,5 +20,6 @@ void validate(const Metric& metric);
 void validate(const Run& run);
 void validate(const Profile& profile);
 void validate(const Evidence& evidence);
+void validate(std::span<const Evidence> workloads);
 
 }  // namespace profgate::snapshot

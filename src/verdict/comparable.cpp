@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "profgate/model/capabilities.hpp"
 #include "profgate/stats/constants.hpp"
@@ -180,6 +181,13 @@ std::vector<std::unique_ptr<ComparedProfile>> compare_profiles(const Context& co
   const Evidence& candidate = context.sides.candidate();
   check_side(base);
   check_side(candidate);
+  if ((base.provenance.iterations == 0) != (candidate.provenance.iterations == 0)) {
+    const auto [benchmark, whole] =
+        context.sides.is_benchmark() ? std::tie(candidate, base) : std::tie(base, candidate);
+    throw Error(fmt::format("{} measures one iteration of a benchmark, and {} a whole program",
+                            benchmark.source, whole.source),
+                "record both sides in the same way");
+  }
   std::vector<std::unique_ptr<ComparedProfile>> profiles;
   for (const Profile& profile : candidate.profiles) {
     const Profile* other = counterpart(profile, base);
@@ -202,6 +210,19 @@ std::vector<std::unique_ptr<ComparedProfile>> compare_profiles(const Context& co
   std::ranges::stable_partition(profiles,
                                 [](const auto& profile) { return !profile->comparison().is_sampled(); });
   return profiles;
+}
+
+Error nothing_in_common(std::span<const Sides> unpaired) {
+  const auto example = [&](bool of_base) {
+    const auto found =
+        std::ranges::find(unpaired, of_base, [](const Sides& sides) { return !sides.base().empty(); });
+    return found == unpaired.end() ? "none"
+           : found->name().empty() ? "one without a name"
+                                   : excerpt(found->name());
+  };
+  return Error(fmt::format("the sides have no workload in common: the baseline has {}, and the candidate {}",
+                           example(true), example(false)),
+               "record the same benchmarks on both sides, under the same names");
 }
 
 std::vector<Decision> doubts_about_data(const Context& context, const WorkloadJudgement& workload) {

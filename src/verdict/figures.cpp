@@ -12,7 +12,8 @@ Change calls_change(const Comparison& comparison, PairId id, const BeforeAfter& 
   const auto per_run = [](const Side& side, FunctionId function) {
     Column calls(side.runs());
     for (std::size_t run = 0; run < calls.size() && function != no_function; ++run) {
-      calls[run] = static_cast<double>(std::max<std::int64_t>(side.profile().runs[run].calls[function], 0));
+      calls[run] =
+          side.per_iteration(std::max(static_cast<double>(side.profile().runs[run].calls[function]), 0.0));
     }
     return calls;
   };

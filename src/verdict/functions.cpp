@@ -71,7 +71,7 @@ bool is_proven_by_calls(const Context& context, const Cause& cause, MeasuredChan
     return context.test.assess(figure, {.fail = context.policy.functions.fail}, context.policy.min_impact)
         .has_value();
   };
-  const double least_base = seen.least_base(context.test.error_rate());
+  const double least_base = seen.least_base(context.test.alarm_rate());
   return breaks(least_base, least_base * *cause.ratio_by_calls) && breaks(seen.base, seen.candidate) &&
          seen.candidate >= seen.base * std::sqrt(*cause.ratio_by_calls) &&
          seen.p_growth_beyond(1) < constants::calls_agree_p;
@@ -126,10 +126,13 @@ void add_improvements(const Context& context, const ComparedProfile& profile,
 
 }  // namespace
 
-std::vector<RuleUse> rules_in_force(const Policy& policy, const ComparedProfile& profile,
+std::vector<RuleUse> rules_in_force(const Context& context, const ComparedProfile& profile,
                                     std::vector<RuleFate>& fates) {
+  const Policy& policy = context.policy;
   std::vector<NamePattern> patterns(policy.rules.size());
-  std::ranges::transform(policy.rules, patterns.begin(), &FunctionRule::match);
+  std::ranges::transform(policy.rules, patterns.begin(), [&](const FunctionRule& rule) {
+    return rule.workload.empty() || rule.workload.matches(context.sides.name()) ? rule.match : NamePattern();
+  });
   const auto found = profile.find(patterns);
   std::vector<RuleUse> uses;
   std::set<std::tuple<const Attribution*, Measure, std::string, PairId>> decided;

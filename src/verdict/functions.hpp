@@ -8,7 +8,7 @@
 namespace profgate::judging {
 
 /// Also raises each rule's entry in `fates`.
-[[nodiscard]] std::vector<RuleUse> rules_in_force(const Policy& policy, const ComparedProfile& profile,
+[[nodiscard]] std::vector<RuleUse> rules_in_force(const Context& context, const ComparedProfile& profile,
                                                   std::vector<RuleFate>& fates);
 
 /// Their `profile` is not filled in.

@@ -62,7 +62,7 @@ class WorkloadJudge {
       : context_(context), result_{.sides = context.sides, .profiles = compare_profiles(context)} {
     AcceptedShares shares;
     for (const auto& profile : result_.profiles) {
-      result_.rule_uses.push_back(rules_in_force(context.policy, *profile, fates));
+      result_.rule_uses.push_back(rules_in_force(context, *profile, fates));
       const double accepted = accepted_.emplace_back(context, *profile, shares).of_total();
       std::ranges::move(judge_profile_totals(context, *profile, accepted_.size() - 1, accepted),
                         std::back_inserter(outcomes_));
@@ -184,12 +184,12 @@ class WorkloadJudge {
   void rank_totals() {
     const Limits& time = context_.policy.total_time;
     const bool time_decides = time.fail || time.max || !has_counts();
+    const bool time_required = context_.options.time_required && !context_.sides.is_benchmark();
     const auto rank = [&](const JudgedTotal& total) {
       const bool is_cpu_time = total.rule == RuleKind::total_time && !total.profile;
       const bool can_decide = total.assurance != Assurance::not_needed && (!is_cpu_time || time_decides);
       const bool passes = total.verdict == Verdict::pass;
-      const bool stands_in_the_way =
-          !passes && (is_cpu_time ? context_.options.time_required : !total.interval);
+      const bool stands_in_the_way = !passes && (is_cpu_time ? time_required : !total.interval);
       return std::tuple(total.verdict == Verdict::fail, can_decide, stands_in_the_way, passes,
                         passes && total.reason == Reason::none, is_cpu_time && !passes);
     };
@@ -263,18 +263,30 @@ bool WorkloadJudgement::has(Reason reason) const {
 }
 
 Judgement judge(std::vector<Sides> workloads, const Policy& policy, const JudgeOptions& options) {
-  if (workloads.empty()) {
-    throw Error("there is no workload to compare");
+  const bool is_part = options.suite_size > workloads.size();
+  const auto lone = std::ranges::stable_partition(
+      workloads, [](const Sides& sides) { return !sides.base().empty() && !sides.candidate().empty(); });
+  std::vector<Sides> unpaired(lone.begin(), lone.end());
+  workloads.erase(lone.begin(), lone.end());
+  const bool all_are_new =
+      !unpaired.empty() && std::ranges::all_of(unpaired, [](const Sides& one) { return one.base().empty(); });
+  if (workloads.empty() && !is_part && !all_are_new) {
+    throw judging::nothing_in_common(unpaired);
   }
   Judgement judgement{.policy = &policy,
-                      .test = LimitTest(policy.confidence, options.error_share),
-                      .rule_fates = std::vector(policy.rules.size(), RuleFate::matched_nothing)};
+                      .test = LimitTest(policy.confidence, options.error_share,
+                                        std::max<std::size_t>({workloads.size(), options.suite_size, 1})),
+                      .unpaired = std::move(unpaired),
+                      .rule_fates = std::vector(policy.rules.size(), RuleFate::matched_nothing),
+                      .is_part = is_part};
   for (const Sides& sides : workloads) {
-    const judging::Context context{policy, options, judgement.test, sides};
+    auto own_policy = policy_for_workload(policy, sides.name());
+    const judging::Context context{own_policy ? *own_policy : policy, options, judgement.test, sides};
     judgement.workloads.push_back(judging::WorkloadJudge(context, judgement.rule_fates).run());
+    judgement.workloads.back().own_policy = std::move(own_policy);
     judgement.verdict = std::max(judgement.verdict, judgement.workloads.back().verdict);
   }
-  if (policy.unmatched_rule == Reaction::fail &&
+  if (policy.unmatched_rule == Reaction::fail && !is_part &&
       std::ranges::any_of(judgement.rule_fates, [](RuleFate fate) { return fate != RuleFate::applied; })) {
     judgement.verdict = Verdict::fail;
   }

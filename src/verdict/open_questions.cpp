@@ -7,11 +7,25 @@
 namespace profgate {
 namespace {
 
-/// The growth beyond what is accepted, as a fraction, moved by `errors` standard errors.
+/// The standard error that more runs would shrink, as a fraction.
+double run_noise(const JudgedTotal& total) {
+  const Change change = total.as_built();
+  return change.base > 0 ? change.margin(constants::plausible_tail) / change.base : 0;
+}
+
+/// The growth beyond what is accepted, as a fraction, moved by `errors` standard errors. What layout could
+/// explain is never proven, so it counts against the move.
 double plausible_growth(const JudgedTotal& total, double errors) {
-  const Change change = total.figure.without(total.accepted).change;
-  return change.base > 0 ? (change.growth() + errors * change.margin(constants::plausible_tail)) / change.base
+  const Change change = total.as_built();
+  return change.base > 0 ? change.growth() / change.base + errors * (run_noise(total) - total.layout_spread)
                          : 0;
+}
+
+bool is_timed_enough(const WorkloadJudgement& workload) {
+  return workload.sides.is_benchmark() && workload.sides.has_pairs() &&
+         std::ranges::all_of(workload.totals, [](const JudgedTotal& total) {
+           return total.profile || run_noise(total) < constants::settled_spread;
+         });
 }
 
 bool may_break_limit(const JudgedTotal* total) {
@@ -66,17 +80,7 @@ void ask_about_doubt(const Decision& decision, OpenQuestions& open) {
                       (doubt == Doubt::noise && !is_count(decision) && decision.function != no_pair);
 }
 
-}  // namespace
-
-OpenQuestions open_questions(const WorkloadJudgement& workload) {
-  OpenQuestions open;
-  if (workload.has(Reason::broken_workload)) {
-    return open;
-  }
-  if (workload.verdict == Verdict::fail) {
-    ask_about_failure(workload, open);
-    return open;
-  }
+void ask_about_the_rest(const WorkloadJudgement& workload, OpenQuestions& open) {
   bool has_new_branches = false;
   for (const Decision& decision : workload.decisions) {
     if (decision.status == Status::inconclusive) {
@@ -86,15 +90,30 @@ OpenQuestions open_questions(const WorkloadJudgement& workload) {
     }
   }
   open.instructions = open.instructions && !has_new_branches;
+  const bool counts_suffice = workload.sides.is_benchmark() && !workload.profiles.empty();
   for (const JudgedTotal& total : workload.totals) {
     if (total.figure.kind == MetricKind::exact) {
       open.counts = open.counts || (total.interval && may_break_limit(&total));
     } else if (!total.profile && total.rule == RuleKind::total_time && total.limit) {
       open.time = open.time || !workload.sides.has_pairs() ||
-                  (total.reason != Reason::program_faster && !rules_out_limit(total));
+                  (counts_suffice ? may_break_limit(&total)
+                                  : total.reason != Reason::program_faster && !rules_out_limit(total));
     } else if (!total.profile) {
       open.time = open.time || may_break_limit(&total);
     }
+  }
+}
+
+}  // namespace
+
+OpenQuestions open_questions(const WorkloadJudgement& workload) {
+  OpenQuestions open;
+  if (workload.has(Reason::broken_workload)) {
+    return open;
+  }
+  (workload.verdict == Verdict::fail ? ask_about_failure : ask_about_the_rest)(workload, open);
+  if (is_timed_enough(workload)) {
+    open.time = open.headline = false;
   }
   return open;
 }

@@ -21,7 +21,7 @@ double passing_bound(const JudgedTotal& total) {
 }
 
 void assure(const Context& context, JudgedTotal& total) {
-  const Change change = total.figure.without(total.accepted).change;
+  const Change change = total.as_built();
   const bool is_time = total.rule == RuleKind::total_time;
   const double margin = context.test.margin(change);
   if (is_time && context.sides.machines() == Machines::different && context.policy.confidence) {
@@ -49,6 +49,7 @@ void assure(const Context& context, JudgedTotal& total) {
 
 /// `total` has its rule, profile, figure and what is accepted of it.
 TotalOutcome judge_total(const Context& context, JudgedTotal total, const Limits& limits) {
+  total.layout_spread = !total.profile && context.sides.is_benchmark() ? constants::layout_spread : 0;
   total.interval = context.test.interval(total.figure);
   total.limit = fits(limits.fail, total.figure.unit) ? limits.fail : std::nullopt;
   if (total.rule == RuleKind::total || total.rule == RuleKind::total_time) {
@@ -134,11 +135,11 @@ std::vector<TotalOutcome> judge_process_totals(const Context& context, double ac
   if (const auto elapsed = context.sides.elapsed_time()) {
     outcomes.push_back(judge_elapsed_time(context, *elapsed, outcomes.front()));
   }
-  outcomes.push_back(
-      judge_total(context,
-                  {.rule = RuleKind::peak_memory,
-                   .figure = whole_figure("peak_memory", "bytes", *context.sides.peak_memory())},
-                  context.policy.peak_memory));
+  if (const auto memory = context.sides.peak_memory()) {
+    outcomes.push_back(judge_total(
+        context, {.rule = RuleKind::peak_memory, .figure = whole_figure("peak_memory", "bytes", *memory)},
+        context.policy.peak_memory));
+  }
   return outcomes;
 }
 
@@ -150,7 +151,7 @@ bool is_proven_faster(const Context& context) {
 }
 
 Decision too_thin(const Context& context, const JudgedTotal& total) {
-  Change unchanged = total.figure.change;
+  Change unchanged = total.as_built();
   unchanged.candidate = unchanged.base;
   unchanged.drift = {};
   return {.status = Status::inconclusive,
@@ -166,6 +167,12 @@ Decision too_thin(const Context& context, const JudgedTotal& total) {
 }
 
 }  // namespace judging
+
+Change JudgedTotal::as_built() const {
+  Change change = figure.without(accepted).change;
+  change.bias_variance = layout_spread > 0 ? 0 : change.bias_variance;
+  return change;
+}
 
 bool rules_out_limit(const JudgedTotal& time) {
   return time.verdict == Verdict::pass &&

@@ -1,4 +1,4 @@
-// One profile's figures in one metric, for a single run.
+// One profile's figures in one metric, for a single run, or a single iteration of a benchmark.
 #pragma once
 
 #include <cstddef>
@@ -26,7 +26,11 @@ class Side {
   /// Turns a sum over the runs, such as a count on an edge, into a mean.
   template <class Number>
   [[nodiscard]] double per_run(Number sum) const {
-    return static_cast<double>(sum) / static_cast<double>(runs());
+    return per_iteration(static_cast<double>(sum) / static_cast<double>(runs()));
+  }
+  /// The same for a figure of one run.
+  [[nodiscard]] double per_iteration(double figure) const {
+    return figure / static_cast<double>(profile_->iterations);
   }
 
   /// Self cost, with library cost charged.

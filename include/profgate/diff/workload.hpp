@@ -11,12 +11,15 @@
 
 namespace profgate {
 
-/// As loaded.
+/// As loaded. A new workload has an empty baseline, and a removed one an empty candidate.
 struct Workload {
   std::string name;
   Evidence base;
   Evidence candidate;
 };
+
+/// Pairs by Provenance::workload, which is unique on each side. In the candidate's order, then those removed.
+[[nodiscard]] std::vector<Workload> pair_by_name(std::vector<Evidence> base, std::vector<Evidence> candidate);
 
 /// What is known about the machines that made the two recordings.
 enum class Machines { interleaved, same_model, unknown, different };
@@ -36,6 +39,8 @@ class Sides {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Evidence& base() const { return *base_; }
   [[nodiscard]] const Evidence& candidate() const { return *candidate_; }
+  /// Its figures are for one iteration.
+  [[nodiscard]] bool is_benchmark() const { return candidate_->provenance.iterations != 0; }
   [[nodiscard]] Machines machines() const;
   [[nodiscard]] Output output() const;
   /// Whether the runs were made in pairs, and enough of them to cancel the machine's drift.

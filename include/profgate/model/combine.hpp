@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "profgate/model/evidence.hpp"
 #include "profgate/model/profile.hpp"
@@ -19,6 +20,10 @@ void add_part(Profile& into, Profile part);
 /// Appends the runs and usage of `more`, tool by tool. The provenance of `into` stands, if it has any runs,
 /// but for its pairing.
 void add_runs(Evidence& into, Evidence more);
+/// The same for each workload of several recordings, in the order of first appearance.
+[[nodiscard]] std::vector<Evidence> add_runs_by_name(std::vector<std::vector<Evidence>> recordings);
+/// Whether a harness named these workloads, so that only namesakes may be compared or combined.
+[[nodiscard]] bool is_suite(std::span<const Evidence> workloads);
 
 /// Merges each function into `target[function]`, which must be its own target; no_function drops it. The
 /// survivors keep their order, and merged symbols become aliases.

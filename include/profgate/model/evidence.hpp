@@ -6,10 +6,12 @@
 #include <vector>
 
 #include "profgate/model/profile.hpp"
+#include "profgate/model/shard.hpp"
 
 namespace profgate {
 
-/// What one run cost the machine, child processes included.
+/// What one run cost the machine, child processes included. For a benchmark, the seconds are those of one
+/// iteration of its timed part, and peak_bytes is 0.
 struct ProcessUsage {
   double cpu_seconds = 0;
   double peak_bytes = 0;
@@ -34,6 +36,16 @@ struct Provenance {
   /// Equal, and not 0, on two sides whose runs were made in pairs, so that the machine's drift hit both
   /// alike.
   std::uint64_t pairing = 0;
+
+  /// What named it, such as "Google Benchmark" or "ctest"; empty for a whole program.
+  std::string harness;
+  /// Not 0 for a benchmark, whose figures are all for one iteration: how many iterations were timed in a run.
+  std::uint64_t iterations = 0;
+  // A benchmark's or test's own code, as far as it is known, to tell whether a change edits it.
+  std::string own_function;  ///< Its symbol, as in the profiles.
+  std::string own_file;
+  std::uint32_t own_line = 0;  ///< Where it starts.
+  Shard shard;
 };
 
 struct Evidence {
@@ -42,6 +54,9 @@ struct Evidence {
   std::vector<ProcessUsage> usage;  ///< One for each recorded run.
   Provenance provenance;
   std::vector<std::string> warnings;  ///< Those that belong to no one profile.
+
+  /// As for the baseline of a new workload, and the candidate of a removed one.
+  [[nodiscard]] bool empty() const { return profiles.empty() && usage.empty(); }
 };
 
 }  // namespace profgate

@@ -125,6 +125,8 @@ struct Profile {
   std::vector<Function> functions;
   std::vector<Alias> aliases;
   std::vector<Run> runs;
+  /// The iterations of a benchmark that each run holds. Whoever shows or compares a figure divides by it.
+  std::uint64_t iterations = 1;
 
   /// [metric][function]: cost including callees, where it was measured rather than estimated.
   std::vector<Column> inclusive;

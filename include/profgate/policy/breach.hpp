@@ -63,8 +63,11 @@ struct Breach {
 class LimitTest {
  public:
   /// Without a confidence, figures are taken as they stand. `error_share` is the part of the error rate that
-  /// all tests together may spend; each call's `share` is its part of that.
-  explicit LimitTest(std::optional<double> confidence = {}, double error_share = 1);
+  /// all tests together may spend; each call's `share` is its part of that. A false alarm in any one of
+  /// `workloads` fails them all, so they share the chance of one. Intervals and passes are each workload's
+  /// own.
+  explicit LimitTest(std::optional<double> confidence = {}, double error_share = 1,
+                     std::size_t workloads = 1);
 
   /// The worst that can be said of a figure: `fail` or `warn` if that limit is broken beyond doubt, or
   /// `inconclusive` if a failing limit may be. Growth that costs less than `min_impact` of the program breaks
@@ -73,7 +76,8 @@ class LimitTest {
                                              double min_impact = 0, double share = 1) const;
   /// Whether the candidate is more than `ratio` times the base, beyond the noise.
   [[nodiscard]] bool exceeds(const Change& change, double ratio, double share = 1) const;
-  [[nodiscard]] double error_rate() const { return error_rate_; }
+  /// The chance of a false alarm that one workload may spend.
+  [[nodiscard]] double alarm_rate() const { return alarm_rate_; }
   /// How far the true growth may be from the measured one; 0 where figures stand as they are.
   [[nodiscard]] double margin(const Change& change) const;
   [[nodiscard]] std::optional<Interval> interval(const MeasuredChange& figure) const;
@@ -89,6 +93,7 @@ class LimitTest {
 
   bool allows_for_noise_;
   double error_rate_;
+  double alarm_rate_;
 };
 
 }  // namespace profgate

@@ -1,4 +1,4 @@
-// Chooses functions and files by glob or /regex/.
+// Chooses functions, files and workloads by glob or /regex/.
 #pragma once
 
 #include <memory>
@@ -70,6 +70,22 @@ class PathPattern {
   explicit PathPattern(std::vector<std::string> alternatives);
 
   [[nodiscard]] bool matches(std::string_view path) const;
+  [[nodiscard]] const std::vector<std::string>& alternatives() const { return alternatives_; }
+  [[nodiscard]] bool empty() const { return alternatives_.empty(); }
+
+ private:
+  struct Compiled;
+  std::vector<std::string> alternatives_;
+  std::shared_ptr<const Compiled> compiled_;
+};
+
+/// As NamePattern, for workloads. "BM_sort" also matches what a harness makes of it, such as "BM_sort/8".
+class WorkloadPattern {
+ public:
+  WorkloadPattern() = default;
+  explicit WorkloadPattern(std::vector<std::string> alternatives);
+
+  [[nodiscard]] bool matches(std::string_view name) const;
   [[nodiscard]] const std::vector<std::string>& alternatives() const { return alternatives_; }
   [[nodiscard]] bool empty() const { return alternatives_.empty(); }
 

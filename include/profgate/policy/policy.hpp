@@ -3,9 +3,11 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "profgate/match/match.hpp"
@@ -36,6 +38,9 @@ struct Limits {
   std::optional<Limit> max;
 };
 
+inline constexpr std::array<std::pair<std::string_view, std::optional<Limit> Limits::*>, 3> limit_keys{
+    {{"warn", &Limits::warn}, {"fail", &Limits::fail}, {"max", &Limits::max}}};
+
 /// What is measured about a function.
 enum class Measure { self, total, calls, per_call, share };
 inline constexpr std::array<std::string_view, 5> measure_names{"self", "total", "calls", "per_call", "share"};
@@ -50,8 +55,9 @@ struct RulePosition {
 struct FunctionRule {
   std::string name;  ///< The rule's own name, or else its pattern.
   NamePattern match;
-  PathPattern file;    ///< Empty: any file.
-  NamePattern caller;  ///< Empty: any caller.
+  PathPattern file;          ///< Empty: any file.
+  NamePattern caller;        ///< Empty: any caller.
+  WorkloadPattern workload;  ///< Empty: any workload.
   Measure measure = Measure::self;
   std::string event;      ///< Empty: each profile's main metric.
   Limits limits;          ///< All absent in a rule that only lifts the limits (`fail: none`).
@@ -73,6 +79,18 @@ struct Waiver {
   std::string reason;
   std::string expires;  ///< The last day that it holds, as YYYY-MM-DD; empty for never.
   RulePosition position;
+};
+
+/// Limits that differ for some workloads.
+struct WorkloadLimits {
+  struct Edit {
+    std::size_t section;  ///< An index into limit_sections().
+    std::size_t key;      ///< An index into limit_keys.
+    std::optional<Limit> limit;
+  };
+  WorkloadPattern match;
+  std::vector<Edit> edits;
+  std::optional<double> min_impact;
 };
 
 /// Limits for `profgate trend`.
@@ -100,9 +118,10 @@ struct Policy {
   Limits elapsed_time;
   Limits peak_memory;
   std::array<Limits, side_event_names.size()> side_events;
-  Limits functions;                 ///< Each hot function's self cost, unless a rule covers it.
-  double min_impact = 0;            ///< Of `functions`.
-  std::vector<FunctionRule> rules;  ///< For one function and measure, the last that matches wins.
+  Limits functions;                       ///< Each hot function's self cost, unless a rule covers it.
+  double min_impact = 0;                  ///< Of `functions`.
+  std::vector<FunctionRule> rules;        ///< For one function and measure, the last that matches wins.
+  std::vector<WorkloadLimits> workloads;  ///< For one limit, the last that matches wins.
   NamePattern charge_to_caller;
   NamePattern ignore;
   std::vector<Rename> renames;
@@ -114,5 +133,23 @@ struct Policy {
   Reaction different_run_counts = Reaction::fail;  ///< gcov's counts of merged processes; `fail` refuses.
   std::optional<double> confidence;  ///< 0.99 for 99%. Absent: figures are compared as they stand.
 };
+
+/// The limits on a comparison, each with its key in a rules file. `policy` is a Policy, const or not.
+[[nodiscard]] auto limit_sections(auto& policy) {
+  std::vector<std::pair<std::string_view, decltype(&policy.total)>> sections{
+      {"total", &policy.total},
+      {"total_time", &policy.total_time},
+      {"elapsed_time", &policy.elapsed_time},
+      {"peak_memory", &policy.peak_memory},
+      {"functions", &policy.functions}};
+  for (std::size_t i = 0; i < side_event_names.size(); ++i) {
+    sections.emplace_back(side_event_names.at(i), &policy.side_events.at(i));
+  }
+  return sections;
+}
+
+/// A copy with the workload's own limits; null if it has none.
+[[nodiscard]] std::unique_ptr<const Policy> policy_for_workload(const Policy& policy,
+                                                                std::string_view workload);
 
 }  // namespace profgate

@@ -14,6 +14,7 @@ struct DescribeOptions {
   /// The folder that reported paths are relative to, unless the evidence names its own.
   std::string source_root;
   bool full_detail = false;  ///< Every function's row, and the flame graph.
+  Shard shard;               ///< Needed only where there may be no workload to say so.
 };
 
 /// Throws if a workload is broken, since then there is no result to report.

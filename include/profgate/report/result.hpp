@@ -39,6 +39,7 @@ struct Finding {
   std::vector<std::string> path;     ///< The hot path from the root to the function; empty if unknown.
   std::vector<LineChange> lines;     ///< The few that grew most, worst first; in `event`.
   std::optional<Suspect> suspect;
+  std::vector<Finding> also;  ///< The same cause in other workloads, worst first. Their own lists are empty.
 };
 
 /// One whole-program figure.
@@ -103,6 +104,18 @@ struct WorkloadResult {
   std::vector<Total> totals;          ///< The one that decides the verdict first; never empty.
   std::vector<std::string> harmless;  ///< Sentences: renames and moved cost that are not regressions.
   std::vector<Breakdown> breakdowns;
+  std::string harness;         ///< What named it, if it is a benchmark or a test.
+  bool per_iteration = false;  ///< Its figures are for one iteration of a benchmark.
+  bool edited = false;         ///< The change edits the benchmark or test itself.
+};
+
+/// A workload that only one side has, with its main figure there.
+struct LoneWorkload {
+  std::string name;
+  std::string harness;
+  std::string event;
+  std::string unit;
+  double value = 0;
 };
 
 struct Result {
@@ -114,12 +127,23 @@ struct Result {
   std::vector<std::string> warnings;      ///< Sentences.
   std::vector<std::string> rule_changes;  ///< Sentences: how the candidate edits the rules that gate it.
   std::string reproduce;                  ///< A shell command that repeats the comparison; may be empty.
+  std::vector<LoneWorkload> new_workloads;
+  std::vector<LoneWorkload> removed_workloads;
+  std::vector<Shard> shards;  ///< Those that it covers, if the suite was split.
+  /// Rules that judged nothing in these shards. They become findings if no other shard has a use for them.
+  std::vector<Finding> idle_rules;
 };
+
+/// Each finding, followed by those that it lists.
+[[nodiscard]] std::vector<const Finding*> every_finding(const Result& result);
 
 /// It is one of the reasons for exit status 1.
 [[nodiscard]] bool breaks_build(const Result& result, const Finding& finding);
 
 /// One result for the workloads of all the parts, with the worst of their verdicts.
 [[nodiscard]] Result merge_results(std::vector<Result> parts);
+
+/// Throws unless the result has each shard of its suites once; `may_lack` allows some to be missing.
+void require_shards(const Result& result, bool may_lack);
 
 }  // namespace profgate

@@ -1,8 +1,10 @@
 // Evidence as one self-contained, versioned file.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "profgate/model/evidence.hpp"
 #include "profgate/util/input.hpp"
@@ -12,11 +14,15 @@ namespace profgate {
 /// `content` is as Input::open gives it. True for any version, also a newer one.
 [[nodiscard]] bool is_snapshot(std::string_view content);
 
-/// Throws if the file is damaged, or is of a newer format version.
+/// At least one. Throws if the file is damaged, or is of a newer format version.
+[[nodiscard]] std::vector<Evidence> decode_workloads(const Input& file);
+/// The same for a file that must hold only one.
 [[nodiscard]] Evidence decode_snapshot(const Input& file);
 
 /// The bytes to store. Decoding them gives everything back but Evidence::source.
 [[nodiscard]] std::string encode_snapshot(const Evidence& evidence);
+/// The same for one workload or more, whose Provenance::workload all differ.
+[[nodiscard]] std::string encode_workloads(std::span<const Evidence> workloads);
 
 /// What storing and loading would give, with Evidence::source kept. The model itself can only be moved.
 [[nodiscard]] Evidence copy_evidence(const Evidence& evidence);

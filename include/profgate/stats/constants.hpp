@@ -16,7 +16,8 @@ inline constexpr double run_spread = 0.02;
 /// The runs' worth of evidence that the two figures above count for, so two runs that agree by luck prove
 /// little.
 inline constexpr double prior_runs = 6;
-/// Relinking alone moved hot functions' time by up to 8%, which no number of runs removes.
+/// Relinking alone moved hot functions' time by up to 8%, which no number of runs removes. A benchmark
+/// is often one hot function, so the same goes for its whole time.
 inline constexpr double layout_spread = 0.05;
 /// Threads that race in gprof's mcount lost 30% to 55% of their calls.
 inline constexpr double lost_calls_spread = 0.25;
@@ -84,6 +85,8 @@ inline constexpr double plausible_tail = 0.16;
 inline constexpr double far_worse = 2;
 /// A neighbour can slow one function in a run or two, so blame by perf waits for more.
 inline constexpr std::size_t least_sampled_pairs = 4;
+/// Noise that is half of layout's adds only 12% to the two together, so more runs of a benchmark are wasted.
+inline constexpr double settled_spread = layout_spread / 2;
 
 // ---- Blame.
 

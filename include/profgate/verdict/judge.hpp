@@ -15,10 +15,13 @@ struct JudgeOptions {
   std::string today;               ///< YYYY-MM-DD, for waivers that expire.
   /// The part of the allowed error rate that this call may spend; below 1 for one look of a sequential test.
   double error_share = 1;
-  bool time_required = false;  ///< Unchanged counts alone are no pass.
+  /// The workloads of the whole suite, where this call judges only some of them: a shard, or one at a time.
+  std::size_t suite_size = 0;
+  bool time_required = false;  ///< Unchanged counts alone are no pass, unless they are a benchmark's.
 };
 
-/// Throws if the sides have nothing in common or cannot be trusted.
+/// Throws if the sides have nothing in common or cannot be trusted. A part of a suite need have nothing in
+/// common.
 [[nodiscard]] Judgement judge(std::vector<Sides> workloads, const Policy& policy,
                               const JudgeOptions& options);
 

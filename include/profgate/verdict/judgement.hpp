@@ -77,6 +77,10 @@ struct JudgedTotal {
   Reason reason = Reason::none;
   Assurance assurance = Assurance::not_needed;
   double hidden = 0;  ///< For Assurance::bounded: the growth that it could hide, beyond what is accepted.
+  double layout_spread = 0;  ///< For a benchmark's time: the part of its noise that more runs do not remove.
+
+  /// Without what is accepted, and with only the noise between runs: how these two builds compare.
+  [[nodiscard]] Change as_built() const;
 };
 
 /// Whether a broken limit is only a warning once the program is proven faster. A rule that the user wrote for
@@ -101,8 +105,9 @@ struct WorkloadJudgement {
   std::vector<std::vector<RuleUse>> rule_uses;             ///< [profile]
   Verdict verdict = Verdict::pass;
   std::vector<Decision> decisions;
-  std::vector<JudgedTotal> totals;  ///< The one that the verdict rests on first; never empty.
-  std::vector<WaiverUse> lapsed;    ///< Waivers for this baseline that accept nothing.
+  std::vector<JudgedTotal> totals;           ///< The one that the verdict rests on first; never empty.
+  std::vector<WaiverUse> lapsed;             ///< Waivers for this baseline that accept nothing.
+  std::unique_ptr<const Policy> own_policy;  ///< Null unless the rules give this workload limits of its own.
 
   /// The first total under that rule that is a figure of the process; null if there is none.
   [[nodiscard]] const JudgedTotal* process_total(RuleKind rule) const;
@@ -117,9 +122,12 @@ struct Judgement {
   const Policy* policy;
   LimitTest test;
   Verdict verdict = Verdict::pass;
-  bool fails_build = false;  ///< A fail, or inconclusive under a policy that says so.
-  std::vector<WorkloadJudgement> workloads;
-  std::vector<RuleFate> rule_fates;  ///< [rule]
+  bool fails_build = false;                  ///< A fail, or inconclusive under a policy that says so.
+  std::vector<WorkloadJudgement> workloads;  ///< Those that both sides have, in the order given.
+  std::vector<Sides> unpaired;               ///< New and removed ones, which fail nothing.
+  std::vector<RuleFate> rule_fates;          ///< [rule]
+  /// Other workloads of the suite are judged elsewhere, so a rule that judged nothing here fails nothing.
+  bool is_part = false;
 };
 
 }  // namespace profgate

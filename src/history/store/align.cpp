@@ -28,6 +28,7 @@ void align_functions(Profile& profile, const SummaryTable& base) {
   Profile aligned{.tool = profile.tool,
                   .format = profile.format,
                   .metrics = profile.metrics,
+                  .iterations = profile.iterations,
                   .compiler = profile.compiler};
   std::size_t next = 0;
   for (const FunctionId id : order) {

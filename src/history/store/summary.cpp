@@ -56,7 +56,7 @@ void add_profile(protozero::pbf_writer out, const Profile& profile) {
   const Metric& metric = profile.metrics.front();
   const Column costs = profile.summed_self(0);
   const double step = cost_step(costs, metric.sample_cost);
-  const auto runs = static_cast<double>(profile.runs.size());
+  const auto runs = static_cast<double>(profile.runs.size()) * static_cast<double>(profile.iterations);
   out.add_string(table_tool, profile.tool);
   out.add_string(table_event, metric.name);
   out.add_string(table_unit, metric.unit);

@@ -62,7 +62,7 @@ void add_gcov_partner(std::vector<Input>& files) {
   }
 }
 
-Evidence load_file(const Choice& choice, const ReadOptions& options) {
+std::vector<Evidence> load_file(const Choice& choice, const ReadOptions& options) {
   const Input file = Input::open(choice.path);
   const bool snapshot = is_snapshot(file.content());
   Form form{.known = snapshot ? nullptr : recognise(file.content()), .files = {file}};
@@ -73,14 +73,14 @@ Evidence load_file(const Choice& choice, const ReadOptions& options) {
     throw nothing_to_choose(choice);
   }
   if (snapshot) {
-    return decode_snapshot(file);
+    return decode_workloads(file);
   }
   if (form.known->format == &gcov_format) {
     add_gcov_partner(form.files);
   }
-  Evidence evidence;
-  evidence.profiles.push_back(read_form(form, options, choice.report));
-  return evidence;
+  std::vector<Evidence> only(1);
+  only.front().profiles.push_back(read_form(form, options, choice.report));
+  return only;
 }
 
 std::vector<Input> files_of(const Findings& found, const KnownFormat* known) {
@@ -93,33 +93,35 @@ std::vector<Input> files_of(const Findings& found, const KnownFormat* known) {
   return files;
 }
 
-/// Repeated runs of one workload.
-Evidence load_snapshots(const std::string& folder, std::vector<Input> files) {
+void require_repeats(const std::string& folder, const Evidence& first, const Evidence& next, bool is_suite) {
+  if (!is_suite && next.provenance.workload != first.provenance.workload) {
+    throw Error({.file = folder},
+                fmt::format("holds snapshots of different workloads, {} and {}",
+                            as_code(first.provenance.workload), as_code(next.provenance.workload)),
+                "add --each to compare every workload with its namesake, or name one snapshot");
+  }
+  const std::string& commit = first.provenance.commit;
+  if (next.provenance.commit != commit && !next.provenance.commit.empty() && !commit.empty()) {
+    throw Error({.file = folder},
+                fmt::format("holds snapshots of different commits, {} and {}, which are not repeated runs",
+                            as_code(first.source), as_code(next.source)),
+                "name one snapshot, or remove the old ones");
+  }
+}
+
+/// Repeated runs of one workload, or of each workload of a suite. No file gives one empty workload.
+std::vector<Evidence> load_snapshots(const std::string& folder, std::vector<Input> files) {
   const auto copies = remove_copies(files);
-  std::vector<Evidence> snapshots(files.size());
-  parallel_for(files.size(), [&](std::size_t i) { snapshots[i] = decode_snapshot(files[i]); });
-  Evidence all;
+  std::vector<std::vector<Evidence>> snapshots(files.size());
+  parallel_for(files.size(), [&](std::size_t i) { snapshots[i] = decode_workloads(files[i]); });
+  for (const auto& snapshot : snapshots) {
+    require_repeats(folder, snapshots.front().front(), snapshot.front(),
+                    is_suite(snapshots.front()) && is_suite(snapshot));
+  }
+  std::vector<Evidence> all = add_runs_by_name(std::move(snapshots));
+  all.resize(std::max<std::size_t>(all.size(), 1));
   if (!copies.empty()) {
-    all.warnings.push_back(copies_warning(copies));
-  }
-  for (std::size_t i = 1; i < snapshots.size(); ++i) {
-    const Provenance& first = snapshots.front().provenance;
-    const Provenance& next = snapshots[i].provenance;
-    if (next.workload != first.workload) {
-      throw Error({.file = folder},
-                  fmt::format("holds snapshots of different workloads, {} and {}", as_code(first.workload),
-                              as_code(next.workload)),
-                  "add --each to compare every workload with its namesake, or name one snapshot");
-    }
-    if (next.commit != first.commit && !next.commit.empty() && !first.commit.empty()) {
-      throw Error({.file = folder},
-                  fmt::format("holds snapshots of different commits, {} and {}, which are not repeated runs",
-                              as_code(files.front().name()), as_code(files[i].name())),
-                  "name one snapshot, or remove the old ones");
-    }
-  }
-  for (Evidence& snapshot : snapshots) {
-    add_runs(all, std::move(snapshot));
+    all.front().warnings.push_back(copies_warning(copies));
   }
   return all;
 }
@@ -137,7 +139,7 @@ std::vector<std::vector<Form>> forms_by_tool(const Findings& found) {
   return tools;
 }
 
-Evidence load_folder(const std::string& folder, const ReadOptions& options) {
+std::vector<Evidence> load_folder(const std::string& folder, const ReadOptions& options) {
   Findings found = search_folder(folder);
   if (found.files.empty() && !found.unconverted.empty()) {
     throw not_a_profile(found.unconverted.front());
@@ -149,7 +151,16 @@ Evidence load_folder(const std::string& folder, const ReadOptions& options) {
         "and where it wrote its data; a report inside a document is read only if you name the file");
   }
   const auto snapshots = files_of(found, nullptr);
-  Evidence evidence = load_snapshots(folder, snapshots);
+  std::vector<Evidence> workloads = load_snapshots(folder, snapshots);
+  if (is_suite(workloads) && snapshots.size() < found.files.size()) {
+    const auto other = std::ranges::find_if(found.files, [](const FoundFile& file) { return file.known; });
+    throw Error(
+        {.file = folder},
+        fmt::format("holds the benchmarks of {}, and also the profile {}, which belongs to none of them",
+                    as_code(snapshots.front().name()), as_code(other->input.name())),
+        "name the one that you mean, or move the other away");
+  }
+  Evidence& evidence = workloads.front();
   const std::size_t recorded = evidence.profiles.size();
   for (auto& forms : forms_by_tool(found)) {
     const auto tool = forms.front().known->format->tool;
@@ -171,10 +182,10 @@ Evidence load_folder(const std::string& folder, const ReadOptions& options) {
     found.warnings.push_back(fmt::format("Passed over {}; {}.", printable(reason.what()), reason.cure()));
   }
   evidence.warnings.insert(evidence.warnings.end(), found.warnings.begin(), found.warnings.end());
-  return evidence;
+  return workloads;
 }
 
-Evidence load(const std::string& path, const ReadOptions& options) {
+std::vector<Evidence> load(const std::string& path, const ReadOptions& options) {
   const Choice choice = parse_choice(path);
   if (choice.path == "-" || type_of(choice.path) != std::filesystem::file_type::directory) {
     return load_file(choice, options);
@@ -188,13 +199,24 @@ Evidence load(const std::string& path, const ReadOptions& options) {
 }  // namespace
 }  // namespace readers::loader
 
-Evidence load_evidence(const std::string& path, const ReadOptions& options) {
-  Evidence evidence = readers::loader::load(path, options);
-  if (evidence.profiles.empty() && evidence.usage.empty()) {
-    throw Error({.file = path}, "holds no measurements", "record it again");
+std::vector<Evidence> load_workloads(const std::string& path, const ReadOptions& options) {
+  std::vector<Evidence> workloads = readers::loader::load(path, options);
+  for (Evidence& evidence : workloads) {
+    if (evidence.empty()) {
+      throw Error({.file = path}, "holds no measurements", "record it again");
+    }
+    evidence.source = path;
   }
-  evidence.source = path;
-  return evidence;
+  return workloads;
+}
+
+Evidence load_evidence(const std::string& path, const ReadOptions& options) {
+  std::vector<Evidence> workloads = load_workloads(path, options);
+  if (workloads.size() > 1) {
+    throw Error({.file = path}, fmt::format("holds {} workloads, where one was expected", workloads.size()),
+                "record that workload by itself");
+  }
+  return std::move(workloads.front());
 }
 
 }  // namespace profgate

@@ -15,7 +15,8 @@ namespace {
 
 /// "79 samples", "5 runs a side". `comparison` is null for a figure of the process.
 std::string amount_of_evidence(const Change& change, const Comparison* comparison) {
-  const double sample_cost = comparison ? comparison->metric().sample_cost : 0;
+  const double sample_cost =
+      comparison ? comparison->candidate().per_iteration(comparison->metric().sample_cost) : 0;
   return sample_cost > 0
              ? count_of(std::round(change.candidate * change.candidate_runs / sample_cost), "sample")
              : count_of(std::min(change.base_runs, change.candidate_runs), "run") + " a side";
@@ -66,8 +67,9 @@ std::string total_note(const JudgedTotal& total, const Comparison* comparison) {
     return {};
   }
   std::string note = assurance_note(total, comparison);
-  if (const double base = total.figure.change.base;
-      total.rule == RuleKind::total_time && comparison == nullptr && base < briefest_timed_seconds) {
+  if (const double base = total.figure.change.base; total.rule == RuleKind::total_time &&
+                                                    comparison == nullptr && total.layout_spread == 0 &&
+                                                    base < briefest_timed_seconds) {
     note += fmt::format("{}a run of {} is mostly start-up, so give the workload a few tenths of a second",
                         note.empty() ? "" : "; ", format_amount(base, "seconds"));
   }

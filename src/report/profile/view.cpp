@@ -103,7 +103,9 @@ ProfileView view_profile(const Profile& profile, const ViewOptions& options) {
   ProfileView view{.profile = &profile,
                    .graph = CallGraph(profile),
                    .metric = profile.find_metric(options.event).value_or(0),
-                   .divisor = options.raw ? 1 : std::max(1.0, static_cast<double>(profile.runs.size()))};
+                   .divisor = options.raw ? 1
+                                          : std::max(1.0, static_cast<double>(profile.runs.size()) *
+                                                              static_cast<double>(profile.iterations))};
   measure_costs(view);
   rank_functions(view);
   list_cycles(view);

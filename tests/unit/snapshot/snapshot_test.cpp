@@ -45,7 +45,7 @@ Evidence evidence_of_version_1() {
       .tool = "perf", .format = "perf-script", .metrics = {{"time", "seconds", MetricKind::sampled}}};
   other.add_run();
 
-  Evidence evidence{.usage = {{0.512345, 3145728, 0.61, 0xfedcba9876543211U}, {0.498765, 3149824}},
+  Evidence evidence{.usage = {{0.512345, 3145728}, {0.498765, 3149824}},
                     .provenance = {"ingest",
                                    "0123456789abcdef0123456789abcdef01234567",
                                    "gcc 12.2",
@@ -63,8 +63,17 @@ Evidence evidence_of_version_1() {
 /// Also with the fields that were added to the version since that file was written.
 Evidence evidence_with_every_field() {
   Evidence evidence = evidence_of_version_1();
+  evidence.usage[0].elapsed_seconds = 0.61;
+  evidence.usage[0].output_digest = 0xfedcba9876543211;
   evidence.provenance.pairing = 0xfedcba9876543210;
+  evidence.provenance.iterations = 4096;
+  evidence.provenance.own_function = "_Z7BM_sortRN9benchmark5StateE";
+  evidence.provenance.own_file = "bench/sort.cpp";
+  evidence.provenance.own_line = 12;
+  evidence.provenance.harness = "Google Benchmark";
+  evidence.provenance.shard = {2, 8, 100};
   Profile& p = evidence.profiles[0];
+  p.iterations = 16;
   p.flow_graphs[0].iterations = 578000;
   p.call_sites = {{0, 1, p.functions[0].file, 41, 578863, 74.5}};
   return evidence;
@@ -75,6 +84,8 @@ class EvidenceListing {
  public:
   explicit EvidenceListing(const Evidence& e) {
     const Provenance& v = e.provenance;
+    put(v.harness, v.iterations, v.own_function, v.own_file, v.own_line, v.shard.index, v.shard.count,
+        v.shard.suite_size);
     put(v.workload, v.commit, v.compiler, v.cpu, v.command, v.source_root, v.recorded_at, v.recorded,
         v.pairing);
     put(e.profiles, e.usage, e.warnings);
@@ -110,7 +121,7 @@ class EvidenceListing {
   void add(const Profile& p) {
     strings_ = &p.strings;
     put(p.tool, p.format, p.metrics, p.functions, p.aliases, p.runs, p.inclusive, p.edges, p.edge_costs);
-    put(p.stacks, p.stack_costs, p.lines, p.flow_graphs, p.blocks, p.branches, p.compiler);
+    put(p.stacks, p.stack_costs, p.lines, p.flow_graphs, p.blocks, p.branches, p.compiler, p.iterations);
     put(p.merged_processes, p.calls_exact, p.cut_short, p.names_exact, p.defects, p.warnings, p.call_sites);
   }
 
@@ -126,6 +137,21 @@ TEST(Snapshot, GivesEverythingBack) {
   EXPECT_EQ(encode_snapshot(decoded), encode_snapshot(evidence_with_every_field()));
 }
 
+TEST(Snapshot, NeedsVersion2OnlyForSeveralWorkloads) {
+  std::vector<Evidence> suite;
+  suite.push_back(evidence_with_every_field());
+  EXPECT_THAT(gunzip(encode_workloads(suite), "a"), testing::StartsWith("\x89profgate snapshot\n\x08\x01"));
+  suite.push_back(evidence_with_every_field());
+  EXPECT_THROW(std::ignore = encode_workloads(suite), Error);
+  suite.back().provenance.workload = "BM_sort<int>/8";
+  const Input file("a", gunzip(encode_workloads(suite), "a"));
+  EXPECT_THAT(file.content(), testing::StartsWith("\x89profgate snapshot\n\x08\x02"));
+  const auto decoded = decode_workloads(file);
+  ASSERT_EQ(decoded.size(), 2);
+  EXPECT_EQ(EvidenceListing(decoded.back()).text(), EvidenceListing(suite.back()).text());
+  EXPECT_THROW(std::ignore = decode_snapshot(file), Error);
+}
+
 TEST(Snapshot, OpensVersion1) {
   const Input file = Input::open("data/snapshot/version-1.snapshot");
   EXPECT_TRUE(is_snapshot(file.content()));
@@ -133,10 +159,10 @@ TEST(Snapshot, OpensVersion1) {
 }
 
 TEST(Snapshot, RefusesANewerVersionWhateverFollows) {
-  const Input file("a", "\x89profgate snapshot\n\x08\x02\xff\xff");
+  const Input file("a", "\x89profgate snapshot\n\x08\x03\xff\xff");
   EXPECT_TRUE(is_snapshot(file.content()));
   EXPECT_THAT([&] { return decode_snapshot(file); },
-              testing::ThrowsMessage<Error>(testing::StartsWith("a: this snapshot has format version 2")));
+              testing::ThrowsMessage<Error>(testing::StartsWith("a: this snapshot has format version 3")));
 }
 
 TEST(Snapshot, RefusesEveryTruncation) {

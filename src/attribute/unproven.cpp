@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "attribute/flow_changes.hpp"
+#include "profgate/diff/libc_variants.hpp"
 #include "profgate/model/capabilities.hpp"
 #include "profgate/stats/constants.hpp"
 
@@ -137,6 +138,8 @@ Unproven unproven_in_function(const Comparison& comparison, PairId id) {
 std::vector<Unproven> find_unproven(const Comparison& comparison,
                                     std::span<const std::vector<PairId>> moves) {
   std::vector<Unproven> unproven(comparison.size());
+  std::ranges::transform(growth_from_other_libc(comparison), unproven.begin(),
+                         [](double growth) { return Unproven{.libc = growth}; });
   const Profile& candidate = comparison.candidate().profile();
   if (!capabilities_of(candidate).counts_source_lines || &comparison.metric() != &candidate.metrics.front()) {
     return unproven;

@@ -9,8 +9,8 @@
 
 namespace profgate {
 
-/// For each function; a move's share stands with the member that grew most. All zeros unless the comparison
-/// counts source lines. `moves` are as from find_moves.
+/// For each function; a move's share stands with the member that grew most. Unless the comparison counts
+/// source lines, only another C library leaves growth unproven. `moves` are as from find_moves.
 [[nodiscard]] std::vector<Unproven> find_unproven(const Comparison& comparison,
                                                   std::span<const std::vector<PairId>> moves);
 

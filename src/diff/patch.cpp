@@ -125,7 +125,7 @@ bool is_source_file(std::string_view path) {
 std::vector<PatchedFile> parse_patch(std::string_view text, std::string_view file) {
   std::vector<PatchedFile> files;
   bool recognised = trim(text).empty();
-  LineCursor cursor(text, file);
+  LineCursor cursor(text, file, LineCursor::InnerCr::may_be_text);
   for (std::string_view line; cursor.next(line);) {
     if (line.starts_with("+++ ")) {
       files.push_back({.path = patched_path(line)});

@@ -16,7 +16,10 @@ Side::Side(const Profile& profile, std::size_t metric, const FunctionTest& is_li
                            [&](double sum) { return sum / static_cast<double>(runs()); });
     charged_.assign(runs(), means);
   } else if (!profile.edge_costs.empty()) {
-    charged_ = charge_library_cost(graph(), metric, is_library);
+    for (const Run& run : profile.runs) {
+      charged_.push_back(run.self[metric]);
+    }
+    charged_ = charge_library_cost(graph(), metric, is_library, std::move(charged_));
   }
   for (FunctionId id = 0; id < costs_.size(); ++id) {
     // Summing differences keeps the mean of equal runs exact.

@@ -58,6 +58,12 @@ Sides::Sides(std::string name, Evidence& base, Evidence& candidate)
   parallel_for(2, [&](std::size_t side) {
     std::ranges::for_each((side == 0 ? base : candidate).profiles, normalise);
   });
+  for (const Profile& profile : candidate.profiles) {
+    const auto same = std::ranges::find(base.profiles, profile.tool, &Profile::tool);
+    if (same != base.profiles.end() && !libc_difference_ && machines() != Machines::interleaved) {
+      libc_difference_ = find_libc_difference(*same, profile);
+    }
+  }
 }
 
 Machines Sides::machines() const {
@@ -65,6 +71,9 @@ Machines Sides::machines() const {
   const Provenance& after = candidate_->provenance;
   if (before.pairing != 0 && before.pairing == after.pairing) {
     return Machines::interleaved;
+  }
+  if (libc_difference_) {
+    return Machines::different;
   }
   if (before.cpu.empty() || after.cpu.empty()) {
     return Machines::unknown;

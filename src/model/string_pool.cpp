@@ -27,6 +27,9 @@ StringPool& StringPool::operator=(StringPool&& other) noexcept = default;
 StringPool::~StringPool() = default;
 
 StringId StringPool::intern(std::string_view text) {
+  if (text.empty() && !texts_.empty()) {
+    return StringId::empty;
+  }
   Storage::Key key(text);
   if (const auto known = storage_->ids.find(key); known != storage_->ids.end()) {
     return known->second;

@@ -20,7 +20,8 @@ MeasuredChange MeasuredChange::without(double accepted) const {
   rest.change.candidate -= accepted;
   rest.extra_cost -= accepted;
   // What is accepted may be the very growth that is unproven.
-  for (double* part : {&rest.change.unproven.branches, &rest.change.unproven.layout}) {
+  for (double* part :
+       {&rest.change.unproven.branches, &rest.change.unproven.layout, &rest.change.unproven.libc}) {
     const double covered = std::max(0.0, std::min(*part, accepted));
     *part -= covered;
     accepted -= covered;
@@ -131,8 +132,9 @@ std::optional<Breach> LimitTest::assess(const MeasuredChange& figure, const Limi
   if (is_failure(counted) == is_failure(proven)) {
     return counted;
   }
+  const Doubt in_source = unproven.branches > 0 ? Doubt::new_branches : Doubt::source_layout;
   return Breach{Status::inconclusive, *limits.fail, false,
-                unproven.branches > 0 ? Doubt::new_branches : Doubt::source_layout};
+                unproven.libc != 0 ? Doubt::other_libc : in_source};
 }
 
 bool LimitTest::exceeds(const Change& change, double ratio, double share) const {

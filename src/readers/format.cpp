@@ -9,6 +9,7 @@
 #include "profgate/util/figures.hpp"
 #include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
+#include "readers/processes.hpp"
 
 namespace profgate::readers {
 namespace {
@@ -76,7 +77,9 @@ Profile read_each(const ReadRequest& request, const std::function<Profile(const 
     profiles[i] = parse(request.files[i]);
     request.files[i].release(request.files[i].content());
   });
-  return combine_files(std::move(profiles), request.options);
+  return std::ranges::any_of(profiles, &Profile::cut_short)
+             ? combine_files(std::move(profiles), request.options)
+             : combine_processes(std::move(profiles), request.options);
 }
 
 }  // namespace profgate::readers

@@ -33,7 +33,7 @@ struct Format {
 /// run that was cut short lacks is never counted as zero: the run, or else the function, is left out.
 [[nodiscard]] Profile combine_files(std::vector<Profile> profiles, const ReadOptions& options);
 
-/// For formats with a file for each process: parses each file, then combines them.
+/// For formats with a file for each process: parses each file, then see combine_processes().
 [[nodiscard]] Profile read_each(const ReadRequest& request,
                                 const std::function<Profile(const Input&)>& parse);
 

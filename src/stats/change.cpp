@@ -22,7 +22,7 @@ Change Change::reversed() const {
   std::swap(other.base, other.candidate);
   std::swap(other.base_runs, other.candidate_runs);
   other.drift.factor = 1;
-  other.unproven = {.layout = -unproven.layout};
+  other.unproven = {.layout = -unproven.layout, .libc = -unproven.libc};
   return other;
 }
 

@@ -39,7 +39,7 @@ class Attribution {
 
   /// A function's growth without what may be only the layout of its source. For ranking, never for showing.
   [[nodiscard]] double sure_growth(PairId id) const {
-    return comparison_->cost(id).growth() - unproven_[id].layout;
+    return comparison_->cost(id).growth() - unproven_[id].layout - unproven_[id].libc;
   }
   /// As Cause::change, for any functions.
   [[nodiscard]] Change change(std::span<const PairId> members) const;

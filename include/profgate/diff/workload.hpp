@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "profgate/diff/libc_variants.hpp"
 #include "profgate/model/evidence.hpp"
 #include "profgate/stats/change.hpp"
 
@@ -42,6 +43,8 @@ class Sides {
   /// Its figures are for one iteration.
   [[nodiscard]] bool is_benchmark() const { return candidate_->provenance.iterations != 0; }
   [[nodiscard]] Machines machines() const;
+  /// A sign that the sides ran on different machines, if their profiles show one.
+  [[nodiscard]] const std::optional<LibcDifference>& libc_difference() const { return libc_difference_; }
   [[nodiscard]] Output output() const;
   /// Whether the runs were made in pairs, and enough of them to cancel the machine's drift.
   [[nodiscard]] bool has_pairs() const;
@@ -57,6 +60,7 @@ class Sides {
   std::string name_;
   const Evidence* base_;
   const Evidence* candidate_;
+  std::optional<LibcDifference> libc_difference_;
 };
 
 /// Whether two profiles of the sides add up different numbers of processes, which profgate did not start.

@@ -43,7 +43,7 @@ struct MeasuredChange {
 [[nodiscard]] MeasuredChange whole_figure(std::string event, std::string unit, const Change& change);
 
 /// Why a figure that seems past a failing limit does not fail.
-enum class Doubt { none, noise, machine_speed, source_layout, new_branches };
+enum class Doubt { none, noise, machine_speed, source_layout, new_branches, other_libc };
 
 struct Breach {
   Status status;  ///< `fail`, `inconclusive` or `warn`.

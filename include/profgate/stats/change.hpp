@@ -22,11 +22,13 @@ struct BeforeAfter {
 struct Unproven {
   double layout = 0;    ///< More or fewer source lines along the same branches.
   double branches = 0;  ///< New branches, which the optimiser may merge.
+  double libc = 0;      ///< The same calls to other variants of the C library's routines.
 
-  [[nodiscard]] double sum() const { return layout + branches; }
+  [[nodiscard]] double sum() const { return layout + branches + libc; }
   Unproven& operator+=(const Unproven& more) {
     layout += more.layout;
     branches += more.branches;
+    libc += more.libc;
     return *this;
   }
 };

@@ -77,6 +77,16 @@ inline constexpr double noisy_waiver_baseline_range = 0.5;
 /// New branches that cost more of the program than this are taken as real: no optimiser merges so much away.
 inline constexpr double most_merged_share = 0.10;
 
+// ---- Reading.
+
+/// Two processes did different jobs if more of one's cost than this is in functions that the other hardly
+/// runs.
+inline constexpr double most_foreign_share = 0.5;
+/// Chance does not take a function with this many samples down to a tenth of them.
+inline constexpr double least_job_samples = 20;
+/// An event with this many samples shows a rise of a third, so it is judged however many another one has.
+inline constexpr double enough_event_samples = 100;
+
 // ---- `run`.
 
 /// The tail beyond one standard error. `run` measures on while a figure within it would change the verdict.

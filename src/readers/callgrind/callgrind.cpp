@@ -4,12 +4,12 @@
 #include <map>
 #include <set>
 
-#include "profgate/model/combine.hpp"
 #include "profgate/util/line_cursor.hpp"
 #include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
 #include "readers/callgrind/parser.hpp"
 #include "readers/format.hpp"
+#include "readers/processes.hpp"
 
 namespace profgate::readers {
 namespace callgrind {
@@ -24,7 +24,7 @@ Headers leading_headers(std::string_view content) {
   for (std::string_view line; !headers.contains("events") && lines.next(line);) {
     if (const auto key = header_key(line); !key.empty()) {
       headers.emplace(key, trim(line.substr(key.size() + 1)));
-    } else if (!trim(line).empty() && !line.starts_with('#') && !headers.contains("cmd")) {
+    } else if (!trim(line).empty() && !is_remark(line) && !headers.contains("cmd")) {
       break;
     }
   }
@@ -62,27 +62,13 @@ std::vector<Process> group_by_process(std::span<const Input> files) {
   return processes;
 }
 
-/// Processes of one command are repeated runs, and those of different commands are parts of a run.
 Profile read_callgrind(const ReadRequest& request) {
   const auto processes = group_by_process(request.files);
   std::vector<Profile> profiles(processes.size());
   parallel_for(profiles.size(), [&](std::size_t i) { profiles[i] = parse_process(processes[i].files); });
-  std::map<std::string_view, Profile> commands;
-  for (std::size_t i = 0; i < profiles.size(); ++i) {
-    const auto known = commands.find(processes[i].command);
-    if (known == commands.end()) {
-      commands.emplace(processes[i].command, std::move(profiles[i]));
-    } else if (request.options.one_run) {
-      add_part(known->second, std::move(profiles[i]));
-    } else {
-      add_runs(known->second, std::move(profiles[i]));
-    }
-  }
-  Profile whole = std::move(commands.extract(commands.begin()).mapped());
-  for (auto& [command, part] : commands) {
-    add_part(whole, std::move(part));
-  }
-  return whole;
+  std::vector<std::string_view> commands(processes.size());
+  std::ranges::transform(processes, commands.begin(), &Process::command);
+  return combine_processes(std::move(profiles), request.options, std::move(commands));
 }
 
 }  // namespace

@@ -40,7 +40,7 @@ class Parser {
     for (std::string_view line; lines_.next(line);) {
       skip_blanks(line);
       in_command_ = in_command_ && header_key(line).empty() && !part_.has_events;
-      if (line.empty() || line[0] == '#' || in_command_) {
+      if (line.empty() || is_remark(line) || in_command_) {
         continue;
       }
       if (is_digit(line[0]) || line[0] == '+' || line[0] == '-' || line[0] == '*') {
@@ -88,13 +88,24 @@ class Parser {
     return value;
   }
 
+  /// Xdebug writes memory that was freed so. It counts as none.
+  std::uint64_t take_negative(std::string_view& rest, std::size_t event) const {
+    if (event == 0 || writer_ != Writer::other) {
+      throw Error(lines_.position(), "a count is negative, so this is a difference of two profiles",
+                  "give the two profiles that it was made from");
+    }
+    rest.remove_prefix(1);
+    take_number(rest);
+    return 0;
+  }
+
   std::span<const std::uint64_t> take_costs(std::string_view rest, Costs& costs) const {
     std::size_t count = 0;
     for (; !rest.empty(); ++count) {
       if (count == costs.size()) {
         throw_bad("there are more counts than events");
       }
-      costs.at(count) = take_number(rest);
+      costs.at(count) = rest.starts_with('-') ? take_negative(rest, count) : take_number(rest);
     }
     return std::span(costs).first(count);
   }
@@ -169,7 +180,7 @@ class Parser {
 
   void read_context(std::string_view key, std::string_view value) {
     const auto name = [&](NameTable& table) {
-      return table.read(value, tables_.strings(), lines_.position());
+      return table.read(value, writer_ == Writer::callgrind, tables_.strings(), lines_.position());
     };
     if (key == "cfn") {
       callee_ = name(functions_);

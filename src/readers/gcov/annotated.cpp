@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "profgate/util/line_cursor.hpp"
@@ -24,9 +25,14 @@ struct AnnotatedLine {
   [[nodiscard]] bool valid() const { return !count.empty() && !number.empty() && is_digit(number.front()); }
 };
 
+constexpr auto english_remarks = std::to_array<std::string_view>(
+    {"BB ", "File '", "Function '", "Lines executed:", "Branches executed:", "Taken at least once:",
+     "Calls executed:", "No branches", "No calls", "No executable lines", "Creating '"});
+
 class AnnotatedParser {
  public:
-  explicit AnnotatedParser(const Input& file) : lines_(file.content(), file.name()) {}
+  explicit AnnotatedParser(const Input& file)
+      : lines_(file.content(), file.name(), LineCursor::InnerCr::may_be_text) {}
 
   Listing parse() && {
     bool after_rule = false;
@@ -36,7 +42,8 @@ class AnnotatedParser {
         member_ = no_function;
       } else if (line.starts_with("function ")) {
         read_function(line.substr(line.find(' ') + 1));
-      } else if (const AnnotatedLine annotated(line); annotated.valid() && !is_remark(line)) {
+      } else if (const AnnotatedLine annotated(line);
+                 annotated.valid() && (is_count(annotated.count) || !is_remark(line))) {
         read_line(annotated);
       } else if (after_rule && line.ends_with(':')) {
         member_ = add_function(line.substr(0, line.size() - 1));
@@ -50,10 +57,28 @@ class AnnotatedParser {
   }
 
  private:
-  /// About branches, calls, conditions or paths.
+  static bool is_count(std::string_view text) { return text == "-" || std::ranges::all_of(text, is_digit); }
+
+  /// About branches, calls, conditions or paths, or the summary that `gcov -t` prints among the files.
   static bool is_remark(std::string_view line) {
     line = trim(line);
-    return !line.empty() && ((line[0] >= 'a' && line[0] <= 'z') || line.starts_with("BB "));
+    const auto starts_line = [&](std::string_view start) { return line.starts_with(start); };
+    return !line.empty() && ((line[0] >= 'a' && line[0] <= 'z') || is_translated_remark(line) ||
+                             std::ranges::any_of(english_remarks, starts_line));
+  }
+
+  /// "Zweig  0 wurde genommen: 50%", "2. çağrı 100% döndürdü": words and a number, where a count would be.
+  static bool is_translated_remark(std::string_view line) {
+    const auto before_colon = line.substr(0, line.find(':'));
+    if (!contains(before_colon, " ")) {
+      return false;
+    }
+    const auto words = split(before_colon, ' ');
+    const auto is_number = [](std::string_view word) { return parse_u64(take_field(word, '.')).has_value(); };
+    const auto is_word = [](std::string_view word) {
+      return word.size() > 1 && is_identifier_part(word.front()) && !is_digit(word.front());
+    };
+    return std::ranges::any_of(words, is_number) && std::ranges::any_of(words, is_word);
   }
 
   [[noreturn]] void throw_bad(std::string_view problem) const {
@@ -160,7 +185,7 @@ class AnnotatedParser {
 };
 
 bool sniff_annotated(std::string_view content) {
-  const AnnotatedLine first(content.substr(0, 100));
+  const AnnotatedLine first(trim(content.substr(0, 100)));
   return first.count == "-" && first.number == "0" &&
          (first.text.starts_with("Source:") || first.text.starts_with("Colorization:"));
 }

@@ -18,11 +18,11 @@ class TracefileParser {
     for (std::string_view rest; lines_.next(rest);) {
       rest = trim(rest);
       const auto key = take_field(rest, ':');
-      if (key == "SF") {
+      if (key == "SF" || key == "KF") {
         require_section(false);
         in_section_ = true;
         listing_.sources.push_back({.path = source_path({}, rest)});
-      } else if (key == "end_of_record") {
+      } else if (key == "end_of_record" || key == "end_of_recordTN") {  // Joined with `cat`.
         finish_section();
       } else if (key == "DA" || key == "FN" || key == "FNDA" || key == "FNL" || key == "FNA") {
         require_section(true);
@@ -98,7 +98,7 @@ bool sniff_tracefile(std::string_view content) {
   for (std::string_view line; lines.next(line);) {
     line = trim(line);
     if (!line.empty() && !line.starts_with('#') && !line.starts_with("TN:")) {
-      return line.starts_with("SF:");
+      return line.starts_with("SF:") || line.starts_with("KF:");
     }
   }
   return false;

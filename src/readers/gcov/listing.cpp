@@ -9,10 +9,10 @@
 #include <map>
 #include <set>
 
-#include "profgate/model/combine.hpp"
 #include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
 #include "readers/gcov/line_owners.hpp"
+#include "readers/processes.hpp"
 
 namespace profgate::readers::gcov {
 namespace {
@@ -154,11 +154,12 @@ Profile read_listings(const ReadRequest& request, Listing (*parse)(const Input&)
     }
     return profile_of(listings);
   }
-  Profile profile = profile_of(folders.extract(folders.begin()).mapped());
+  std::vector<Profile> profiles;
+  profiles.reserve(folders.size());
   for (const auto& [path, own] : folders) {
-    add_runs(profile, profile_of(own));
+    profiles.push_back(profile_of(own));
   }
-  return profile;
+  return combine_processes(std::move(profiles), request.options);
 }
 
 }  // namespace profgate::readers::gcov

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <map>
 
-#include "profgate/model/combine.hpp"
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/parallel.hpp"
@@ -12,6 +11,7 @@
 #include "readers/format.hpp"
 #include "readers/gcov/merge.hpp"
 #include "readers/gcov/pairing.hpp"
+#include "readers/processes.hpp"
 
 namespace profgate::readers {
 namespace gcov {
@@ -108,11 +108,11 @@ Profile read_native(const ReadRequest& request) {
   if (request.options.one_run) {
     return read_run(files);
   }
-  const auto runs = split_into_runs(std::move(files));
-  Profile profile = read_run(runs.front());
-  for (const auto& run : std::span(runs).subspan(1)) {
-    add_runs(profile, read_run(run));
+  std::vector<Profile> processes;
+  for (const auto& run : split_into_runs(std::move(files))) {
+    processes.push_back(read_run(run));
   }
+  Profile profile = combine_processes(std::move(processes), request.options);
   // Objects without data were read with the first run only, and were not called in the others either.
   for (Run& run : profile.runs) {
     std::ranges::replace(run.calls, unknown_calls, 0);

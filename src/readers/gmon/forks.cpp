@@ -41,14 +41,19 @@ std::vector<std::size_t> find_parents(std::span<const Records> processes) {
   std::ranges::sort(order, {},
                     [&](std::size_t i) { return std::tuple(~samples[i], processes[i].file.size(), i); });
   std::vector<std::size_t> roots;
+  std::vector<std::size_t> children(processes.size());
   for (const std::size_t i : order) {
     const auto repeats = [&](std::size_t root) {
       return std::ranges::equal(processes[i].arcs, processes[root].arcs, {}, key_of, key_of);
     };
-    const auto parent = std::ranges::find_if(
-        roots, [&](std::size_t root) { return has_only_samples_of(processes[i], processes[root]); });
-    if (parent != roots.end() && std::ranges::none_of(roots, repeats)) {
+    // A child without samples fits any run, so such children are shared out.
+    const auto rank = [&](std::size_t root) {
+      return std::pair(!has_only_samples_of(processes[i], processes[root]), children[root]);
+    };
+    const auto parent = std::ranges::min_element(roots, {}, rank);
+    if (parent != roots.end() && !rank(*parent).first && std::ranges::none_of(roots, repeats)) {
       parents[i] = *parent;
+      ++children[*parent];
     } else {
       roots.push_back(i);
     }
@@ -58,9 +63,15 @@ std::vector<std::size_t> find_parents(std::span<const Records> processes) {
 
 }  // namespace
 
-bool has_forked_children(std::span<const Records> processes) {
-  std::size_t own = 0;
-  return std::ranges::any_of(find_parents(processes), [&](std::size_t parent) { return parent != own++; });
+std::vector<std::vector<std::size_t>> find_families(std::span<const Records> processes) {
+  const auto parents = find_parents(processes);
+  std::vector<std::vector<std::size_t>> families(parents.size());
+  for (std::size_t i = 0; i < parents.size(); ++i) {
+    auto& family = families[parents[i]];
+    family.insert(parents[i] == i ? family.begin() : family.end(), i);
+  }
+  std::erase_if(families, [](const auto& family) { return family.empty(); });
+  return families;
 }
 
 void drop_inherited_records(std::span<Records> processes) {

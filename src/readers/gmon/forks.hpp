@@ -2,13 +2,14 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "readers/gmon/records.hpp"
 
 namespace profgate::readers::gmon {
 
-/// Whether some of these files of one executable look like forked children of the others.
-[[nodiscard]] bool has_forked_children(std::span<const Records> processes);
+/// Of these files of one executable, those of each run: a process, then those that look like its children.
+[[nodiscard]] std::vector<std::vector<std::size_t>> find_families(std::span<const Records> processes);
 
 /// Takes out of each child what it shares with its parent: all its samples, and the arcs whose counts are
 /// equal. Where both went on calling through an arc, the part before the fork cannot be told, and stays.

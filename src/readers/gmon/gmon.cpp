@@ -42,11 +42,15 @@ class Program {
   }
 
   Profile finish(std::string_view object) {
-    const bool has_children = has_forked_children(family_);
-    if (one_run_) {
-      drop_inherited_records(family_);
+    const auto families = find_families(family_);
+    const bool has_children = families.size() < family_.size();
+    drop_inherited_records(family_);
+    for (const auto& family : families) {
+      count(family_[family.front()]);
+      for (const std::size_t child : std::span(family).subspan(1)) {
+        add_process(tally_, family_[child], *executable_);
+      }
     }
-    std::ranges::for_each(family_, [&](const Records& records) { count(records); });
     const bool only_sums = tally_.runs.empty();
     if (only_sums) {
       std::ranges::for_each(sums_, [&](const Records& records) { count(records); });
@@ -56,8 +60,7 @@ class Program {
     const std::string name = as_code(base_name(executable_->path));
     if (has_children) {
       profile.warn(fmt::format(
-          "{} forks, and gprof takes no samples in a forked child, so the children's time is unseen.{}", name,
-          one_run_ ? "" : " Each file counts as a run; `profgate record` adds them up instead."));
+          "{} forks, and gprof takes no samples in a forked child, so the children's time is unseen.", name));
     }
     if (!only_sums && !sums_.empty()) {
       profile.warn(fmt::format(

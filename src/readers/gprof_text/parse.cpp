@@ -7,6 +7,7 @@
 
 #include "profgate/util/error.hpp"
 #include "profgate/util/figures.hpp"
+#include "profgate/util/line_cursor.hpp"
 #include "readers/gprof_text/graph.hpp"
 #include "readers/gprof_text/lines.hpp"
 #include "readers/gprof_text/report.hpp"
@@ -17,12 +18,8 @@ namespace {
 /// Calls `visit` with each line and whether it is the last, until it returns false.
 template <class Visit>
 void for_each_line(std::string_view text, Visit visit) {
-  const auto head = text.substr(0, 1U << 16U);
-  const char ending = !contains(head, "\n") && contains(head, "\r") ? '\r' : '\n';
-  for (bool more = true; more && !text.empty();) {
-    const auto line = text.substr(0, text.find(ending));
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-    more = visit(line, text.empty());
+  LineCursor lines(text, {}, LineCursor::InnerCr::may_be_text);
+  for (std::string_view line; lines.next(line) && visit(line, lines.rest().empty());) {
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +11,7 @@
 #include <set>
 
 #include "profgate/snapshot/snapshot.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
 
@@ -105,8 +107,9 @@ struct Sighting {
   bool is_empty = false;
 };
 
+constexpr std::size_t sniffed_bytes = std::size_t{1} << 18U;
+
 Sighting look_at(const std::string& path) {
-  constexpr std::size_t sniffed_bytes = std::size_t{1} << 18U;
   if (has_unrelated_name(path)) {
     return {};
   }
@@ -170,6 +173,19 @@ void pass_over_lookalikes(std::vector<Sighting>& sightings, std::vector<std::str
   }
 }
 
+std::optional<Error> first_near_miss(const std::vector<std::string>& paths) {
+  constexpr std::size_t most_examined = 100;
+  for (const std::string& path : first_items(paths, most_examined)) {
+    if (has_unrelated_name(path) || ::access(path.c_str(), R_OK) != 0) {
+      continue;
+    }
+    if (auto reason = explain_near_miss(Input::open_start(path, sniffed_bytes))) {
+      return reason;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Findings search_folder(const std::string& folder) {
@@ -186,6 +202,9 @@ Findings search_folder(const std::string& folder) {
       found.files.push_back(*sighting.profile);
       series.insert(series_of(sighting.profile->input.name()));
     }
+  }
+  if (found.files.empty()) {
+    found.near_miss = first_near_miss(paths);
   }
   for (std::size_t i = 0; i < paths.size(); ++i) {
     const Sighting& sighting = sightings[i];

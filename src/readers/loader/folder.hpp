@@ -18,6 +18,7 @@ struct FoundFile {
 struct Findings {
   std::vector<FoundFile> files;    ///< Sorted by name.
   std::vector<Input> unconverted;  ///< Such as perf.data.
+  std::optional<Error> near_miss;  ///< If no profile was found: why a file that is nearly one is none.
   std::vector<std::string> warnings;
 };
 

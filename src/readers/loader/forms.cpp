@@ -32,6 +32,15 @@ Profile read_runs(const Form& form, const ReadOptions& options) {
   return profile;
 }
 
+bool recorded_nothing(const Profile& profile) {
+  const auto is_zero = [](const Column& costs) { return sum(costs) == 0; };
+  return std::ranges::all_of(profile.inclusive, is_zero) &&
+         std::ranges::all_of(profile.runs, [&](const Run& run) {
+           return std::ranges::all_of(run.self, is_zero) &&
+                  std::ranges::none_of(run.calls, [](std::int64_t calls) { return calls > 0; });
+         });
+}
+
 bool has_counters(const Form& form) {
   return std::ranges::any_of(form.files, [](const Input& file) {
     return file.content().starts_with("adcg") || file.content().starts_with("gcda");
@@ -80,6 +89,12 @@ Profile read_form(const Form& form, const ReadOptions& options, std::size_t repo
   if (std::ranges::count(profile.metrics, "", &Metric::name) > 0) {
     throw Error({.file = form.files.front().name()}, "does not say what it measures",
                 "the file is damaged; record it again");
+  }
+  if (!options.one_run && profile.defects.empty() && recorded_nothing(profile)) {
+    profile.warn(fmt::format(
+        "{} holds no cost and no calls: check that the program ran its workload, for long enough, while the "
+        "profiler was on.",
+        as_code(form.files.front().name())));
   }
   profile.tool = format.tool;
   profile.format = format.name;

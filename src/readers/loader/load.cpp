@@ -144,6 +144,10 @@ std::vector<Evidence> load_folder(const std::string& folder, const ReadOptions& 
   if (found.files.empty() && !found.unconverted.empty()) {
     throw not_a_profile(found.unconverted.front());
   }
+  if (found.near_miss) {
+    throw Error({.file = folder}, fmt::format("holds no profile. {}", found.near_miss->what()),
+                found.near_miss->cure());
+  }
   if (found.files.empty()) {
     throw Error(
         {.file = folder}, trim("holds no profile. " + join(found.warnings, " ")),

@@ -7,12 +7,12 @@
 #include <array>
 
 #include "profgate/snapshot/snapshot.hpp"
+#include "profgate/util/line_cursor.hpp"
 #include "profgate/util/text.hpp"
+#include "readers/loader/other_files.hpp"
 
 namespace profgate::readers::loader {
 namespace {
-
-using namespace std::string_view_literals;
 
 // Formats with a magic number or a strict header come first, and those known only by their shape last. A
 // .gcov file may quote any text, and vprof's rows look like gprof's.
@@ -31,57 +31,6 @@ constexpr std::array format_table{
     KnownFormat{&pprof_format, true},
     KnownFormat{&folded_format, true},
 };
-
-/// A file that people mistake for a profile that can be read.
-struct Foreign {
-  std::string_view magic;
-  std::string_view what;
-  std::string_view cure;
-  bool is_profile = false;
-};
-
-constexpr auto perf_what = "perf's binary recording"sv;
-constexpr auto perf_cure =
-    "convert it with `perf script -i perf.data > perf.txt`, on the machine that recorded it"sv;
-constexpr auto gperftools_what = "a gperftools CPU profile, which holds no names"sv;
-constexpr auto gperftools_cure = "convert it with `pprof -proto PROGRAM FILE > profile.pb.gz`"sv;
-constexpr auto llvm_what = "LLVM's instrumentation data"sv;
-constexpr auto llvm_cure =
-    "convert it with `llvm-cov export -format=lcov`, or build with --coverage instead"sv;
-constexpr auto program_what = "a program or an object file, not a profile"sv;
-constexpr auto program_cure =
-    "name the profile that running it wrote; the executable of a gmon.out is found beside it, or given with --exe"sv;
-constexpr auto unpack_cure = "unpack it first; only gzip is read directly"sv;
-
-constexpr std::array foreign_files{
-    Foreign{"PERFILE2", perf_what, perf_cure, true},
-    Foreign{"2ELIFREP", perf_what, perf_cure, true},
-    Foreign{"\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"sv, gperftools_what, gperftools_cure, true},
-    Foreign{"\0\0\0\0\3\0\0\0\0\0\0\0"sv, gperftools_what, gperftools_cure, true},
-    Foreign{"\x81rforpl\xff", llvm_what, llvm_cure},
-    Foreign{"\xfflprofi\x81", llvm_what, llvm_cure},
-    Foreign{"\177ELF", program_what, program_cure},
-    Foreign{"MZ\x90", program_what, program_cure},
-    Foreign{"\xcf\xfa\xed\xfe", program_what, program_cure},
-    Foreign{"!<arch>\n", program_what, program_cure},
-    Foreign{"PK\3\4", "a zip archive", unpack_cure},
-    Foreign{"\3757zXZ", "packed with xz", unpack_cure},
-    Foreign{"\x28\xb5\x2f\xfd", "packed with zstd", unpack_cure},
-    Foreign{"BZh91AY", "packed with bzip2", unpack_cure},
-    Foreign{"version https://git-lfs", "a Git LFS pointer", "fetch the file with `git lfs pull`"},
-};
-constexpr Foreign tar_archive{"ustar", "a tar archive", "unpack it, and name the folder"};
-
-const Foreign* find_foreign(std::string_view content) {
-  constexpr std::size_t tar_magic_offset = 257;
-  if (content.substr(std::min(content.size(), tar_magic_offset)).starts_with(tar_archive.magic) &&
-      content[tar_magic_offset - 1] == '\0') {
-    return &tar_archive;
-  }
-  const auto* found = std::ranges::find_if(
-      foreign_files, [&](const Foreign& kind) { return content.starts_with(kind.magic); });
-  return found == foreign_files.end() ? nullptr : found;
-}
 
 /// What marks a pprof file may come at its very end, so its start is known only as a run of protobuf fields.
 bool starts_like_pprof(std::string_view start) {
@@ -102,6 +51,15 @@ bool starts_like_pprof(std::string_view start) {
   return fields > 8;
 }
 
+/// UTF-16 or UTF-32 that Input could not convert, for want of a byte order mark. It can pass for a mon.out.
+bool is_wide_text(std::string_view content) {
+  const auto start = content.substr(0, 256);
+  const auto is_text = [](char c) { return is_space(c) || (c >= ' ' && c <= '~'); };
+  const auto letters = static_cast<std::size_t>(std::ranges::count_if(start, is_text));
+  const auto zeros = static_cast<std::size_t>(std::ranges::count(start, '\0'));
+  return letters + zeros == start.size() && letters > 4 && (zeros == letters || zeros == 3 * letters);
+}
+
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
 }
@@ -115,12 +73,52 @@ std::string_view extension_of(std::string_view name) {
   return name.substr(std::min(name.rfind('.'), name.size()));
 }
 
+/// A profile in a text format that starts on a later line, as in the log of the job that printed it.
+std::optional<Error> explain_text_above(const Input& file) {
+  constexpr std::size_t most_lines_above = 200;
+  LineCursor lines(file.content().substr(0, std::size_t{1} << 17U), file.name());
+  for (std::string_view line; lines.next(line) && lines.position().line <= most_lines_above;) {
+    const std::string_view rest = lines.rest();
+    for (const Format* format :
+         {&lcov_format, &gcov_intermediate_format, &gcov_text_format, &callgrind_format}) {
+      if (format->sniff(rest)) {
+        return Error({.file = file.name(), .line = lines.position().line + 1},
+                     fmt::format("{} data starts here, below text that is no part of it", format->name),
+                     "remove the lines above, or have the profiler write to a file of its own");
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// Binary content that starts as a known format does, or text in an encoding that cannot be told.
+std::optional<Error> explain_binary(const Input& file) {
+  const auto content = file.content();
+  const InputPosition where{.file = file.name()};
+  constexpr std::string_view copy_cure = "record it again, and copy it as a binary file";
+  if (is_one_of(content.substr(0, 4), {"oncg", "adcg", "gcno", "gcda"})) {
+    return Error(where, "starts like a .gcno or .gcda file, but its version is damaged or is no GCC's",
+                 "write a report with the same compiler's gcov (`gcov -b`), and give that instead");
+  }
+  if (content.starts_with("gmon")) {
+    return Error(where, "starts like a gmon.out, but its header is damaged or cut short", copy_cure);
+  }
+  if (starts_like_pprof(content) && !is_wide_text(content)) {
+    return Error(where, "starts like pprof data, but is damaged or cut short before its names", copy_cure);
+  }
+  if (is_wide_text(content)) {
+    return Error(where, "is text in UTF-16 or UTF-32 without a byte order mark",
+                 "save it as UTF-8, as with `iconv -f UTF-16LE -t UTF-8`");
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::span<const KnownFormat> known_formats() { return format_table; }
 
 const KnownFormat* recognise(std::string_view content) {
-  if (content.empty() || find_foreign(content)) {
+  if (content.empty() || find_foreign_binary(content) || is_wide_text(content)) {
     return nullptr;
   }
   const auto* found = std::ranges::find_if(
@@ -133,7 +131,7 @@ bool starts_like_profile(std::string_view start) {
 }
 
 bool needs_converting(std::string_view content) {
-  const Foreign* kind = find_foreign(content);
+  const ForeignBinary* kind = find_foreign_binary(content);
   return kind != nullptr && kind->is_profile;
 }
 
@@ -155,16 +153,32 @@ bool has_unrelated_name(std::string_view path) {
          base_name(path).starts_with("README");
 }
 
+std::optional<Error> explain_near_miss(const Input& file) {
+  const auto start = file.content().substr(0, 4096);
+  const bool is_binary = std::ranges::any_of(start, [](char c) { return c >= '\0' && c < '\b'; }) ||
+                         is_one_of(start.substr(0, 4), {"oncg", "adcg"});
+  if (is_binary) {
+    return explain_binary(file);
+  }
+  auto reason = explain_text_above(file);
+  return reason ? reason : explain_profiler_text(file);
+}
+
 Error not_a_profile(const Input& file) {
   const InputPosition where{.file = file.name()};
   const auto content = file.content();
-  if (const Foreign* kind = find_foreign(content)) {
+  if (const ForeignBinary* kind = find_foreign_binary(content)) {
     return {where, fmt::format("is {}", kind->what), kind->cure};
   }
   if (trim(content).empty()) {
     return {
         where, "is empty",
         "check that the profiled program exited normally, and that the step that writes this file succeeded"};
+  }
+  for (const auto explain : {explain_near_miss, explain_document}) {
+    if (auto reason = explain(file)) {
+      return *reason;
+    }
   }
   if (has_profile_name(file.name())) {
     return {where, "is named like a profile, but its content is damaged or cut short",

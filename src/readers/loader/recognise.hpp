@@ -34,6 +34,10 @@ struct KnownFormat {
 /// Whether this is the name of source, documentation or object code.
 [[nodiscard]] bool has_unrelated_name(std::string_view path);
 
+/// For a file that was not recognised, but is plainly a profiler's work: why it cannot be read, and what to
+/// do.
+[[nodiscard]] std::optional<Error> explain_near_miss(const Input& file);
+
 /// Says what a file that was not recognised is instead, and what to do.
 [[nodiscard]] Error not_a_profile(const Input& file);
 

@@ -1,6 +1,5 @@
 // Folded stacks, as FlameGraph's scripts and many profilers write them:
 //   main;parse;Lexer::next(char const*, int) 1204
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -8,26 +7,13 @@
 
 #include "profgate/util/line_cursor.hpp"
 #include "profgate/util/text.hpp"
+#include "readers/stacks/folded_lines.hpp"
 #include "readers/stacks/stack_builder.hpp"
+#include "readers/stray_lines.hpp"
 
 namespace profgate::readers {
 namespace stacks {
 namespace {
-
-struct FoldedLine {
-  std::string_view stack;
-  double weight;
-};
-
-/// Frames may contain spaces, so the weight is whatever follows the last one.
-std::optional<FoldedLine> parse_folded_line(std::string_view line) {
-  const auto space = line.find_last_of(" \t");
-  const auto weight = space == std::string_view::npos ? std::nullopt : parse_double(line.substr(space + 1));
-  if (!weight || (*weight != 0 && *weight < 1e-30) || *weight > 1e30) {
-    return std::nullopt;
-  }
-  return FoldedLine{trim(line.substr(0, space)), *weight};
-}
 
 bool next_folded_line(LineCursor& cursor, std::string_view& line) {
   while (cursor.next(line)) {
@@ -46,18 +32,30 @@ bool sniff_folded(std::string_view content) {
   if (start.substr(0, 4096).find('\0') != std::string_view::npos) {
     return false;
   }
+  constexpr int most_others = 10;
   LineCursor cursor(start, "");
   bool has_stack = false;
-  std::string_view line;
-  for (int count = 0; count < (has_stack ? 3 : 1000) && next_folded_line(cursor, line); ++count) {
-    const auto parsed = parse_folded_line(line);
-    if (!parsed) {
-      return has_stack && cursor.rest().empty() && !start.ends_with('\n');  // cut short, which read reports
+  int weighted = 0;
+  int others = 0;
+  const auto is_convincing = [&] { return has_stack && weighted > 2 * others; };
+  for (std::string_view line; weighted < 1000 && others <= most_others && next_folded_line(cursor, line);) {
+    if (const auto parsed = parse_folded_line(line)) {
+      ++weighted;
+      has_stack = has_stack || has_several_frames(parsed->stack);
+    } else if (!cursor.rest().empty() || !ends_mid_line(start)) {  // Else it is cut short, as read will say.
+      ++others;
     }
-    has_stack = has_stack || (contains(parsed->stack, ";") && !contains(parsed->stack, "; ") &&
-                              !parsed->stack.ends_with(';'));
+    if (weighted >= 3 && is_convincing()) {
+      break;
+    }
   }
-  return has_stack;
+  return is_convincing();
+}
+
+/// Whether a line that does not parse may have held cost, as "main;work" and "main 1,200" do.
+bool may_be_damaged_stack(std::string_view line) {
+  const auto words = split(trim(line), ' ');
+  return has_several_frames(line) || (words.size() <= 2 && std::ranges::any_of(words.back(), is_digit));
 }
 
 /// "_[k]", "_[j]", "_[i]" and the like only choose a colour.
@@ -98,22 +96,29 @@ StackBuilder parse_folded(const Input& file) {
   builder.add_counter("samples", "count");
   std::vector<double> weights;
   bool is_differential = true;
+  StrayLines strays("a stack and its weight",
+                    "each line should look like 'main;work 12'; was the file cut short?");
   LineCursor cursor(file.content(), file.name());
   for (std::string_view line; next_folded_line(cursor, line);) {
     const auto parsed = parse_folded_line(line);
     if (!parsed) {
-      throw Error(cursor.position(), fmt::format("expected a stack and its weight, found {}", excerpt(line)),
-                  "each line should look like 'main;work 12'; was the file cut short?");
+      if (may_be_damaged_stack(line) ||
+          (cursor.rest().empty() && ends_mid_line(file.content()) && !contains(line, " "))) {
+        throw strays.refusal(cursor.position(), line);
+      }
+      strays.add(cursor.position(), line);
+      continue;
     }
     is_differential = is_differential && parse_folded_line(parsed->stack);
     std::uint32_t stack = StackNode::root;
     for (auto rest = parsed->stack; !rest.empty() || stack == StackNode::root;) {
-      const auto frame = rest.substr(0, rest.find(';'));
-      rest.remove_prefix(std::min(rest.size(), frame.size() + 1));
-      stack = builder.push(stack, builder.function(without_annotation(frame)));
+      stack = builder.push(stack, builder.function(without_annotation(take_folded_frame(rest))));
     }
     builder.add(stack, 0, parsed->weight);
     weights.push_back(parsed->weight);
+  }
+  if (auto warning = strays.finish(weights.size())) {
+    builder.warn(std::move(*warning));
   }
   if (is_differential && weights.size() > 1) {
     throw Error({.file = file.name()}, "every line has two weights, so this is a difference of two profiles",

@@ -60,10 +60,36 @@ PerfHeader parse_after_time(std::string_view text) {
   return header;
 }
 
-}  // namespace
+/// The columns that `word` takes up in `line`, with the spaces before it.
+std::size_t padded_width(std::string_view line, std::string_view word) {
+  const std::string_view before(line.begin(), word.begin());
+  return before.size() - (before.find_last_not_of(' ') + 1) + word.size();
+}
 
-std::optional<PerfHeader> parse_perf_header(std::string_view line) {
-  // The command may hold anything, so the columns are found from the time or else from the event.
+/// perf pads a period to 10 columns, and a thread's id to fewer.
+std::optional<std::uint64_t> padded_period(std::string_view line, std::string_view word) {
+  constexpr std::size_t period_columns = 10;
+  const auto number = parse_u64(word);
+  return number && padded_width(line, word) >= period_columns ? number : std::nullopt;
+}
+
+/// Takes off what `-F +insn`, `+iregs` or `+brstack` print after a frame's object.
+std::string_view without_later_columns(std::string_view text) {
+  if (text.ends_with(')')) {
+    return text;
+  }
+  for (const std::string_view opening : {" (/", " (["}) {
+    const auto start = text.find(opening);
+    if (const auto end = text.find(") ", start); end != std::string_view::npos) {
+      return text.substr(0, end + 1);
+    }
+  }
+  return text.substr(0, std::min(text.find(" ilen: "), text.find(" insn: ")));
+}
+
+// The command may hold anything, so the columns are found from the time or else from the event.
+std::optional<PerfHeader> parse_header_columns(std::string_view line) {
+  constexpr std::size_t shortest_exact_time = std::string_view("0.000000:").size();
   constexpr int most_leading_words = 16;
   std::optional<PerfHeader> without_time;
   auto rest = trim(line);
@@ -72,13 +98,16 @@ std::optional<PerfHeader> parse_perf_header(std::string_view line) {
   for (int count = 0; count < most_leading_words && !rest.empty(); ++count) {
     const auto word = take_perf_word(rest);
     if (is_perf_time(word)) {
-      return parse_after_time(rest);
+      PerfHeader header = parse_after_time(rest);
+      header.is_unmistakable = word.size() >= shortest_exact_time && !header.event.empty() &&
+                               is_made_of(previous.starts_with('[') ? before_previous : previous, "/");
+      return header;
     }
     if (!without_time && count >= 2 && word.size() > 1 && word.ends_with(':') &&
         is_made_of(previous, "/-[]")) {
       const bool has_period = count >= 3 && is_made_of(before_previous, "/-[]");
       without_time = {.event = word.substr(0, word.size() - 1),
-                      .period = has_period ? parse_u64(previous) : std::nullopt,
+                      .period = has_period ? parse_u64(previous) : padded_period(line, previous),
                       .rest = rest};
     }
     before_previous = previous;
@@ -87,14 +116,55 @@ std::optional<PerfHeader> parse_perf_header(std::string_view line) {
   return without_time;
 }
 
+}  // namespace
+
+std::optional<std::size_t> find_perf_address(std::string_view line) {
+  constexpr std::size_t address_columns = 17;
+  std::optional<std::size_t> start;
+  // The last one: `-F +addr` prints the address of the data first.
+  for (auto rest = trim(line); !rest.empty();) {
+    const auto word = take_perf_word(rest);
+    if (parse_u64(word, 16) && padded_width(line, word) >= address_columns) {
+      start = static_cast<std::size_t>(word.begin() - line.begin());
+    }
+  }
+  return start;
+}
+
+std::optional<PerfHeader> parse_perf_header(std::string_view line) {
+  if (const auto frame = find_perf_address(line)) {
+    if (auto header = parse_header_columns(line.substr(0, *frame))) {
+      header->rest = line.substr(*frame);
+      return header;
+    }
+  }
+  return parse_header_columns(line);
+}
+
+PerfHeader parse_bare_perf_header(std::string_view line) {
+  const std::size_t frame = find_perf_address(line).value_or(line.size());
+  PerfHeader header{.rest = line.substr(frame)};
+  for (auto rest = trim(line.substr(0, frame)); !rest.empty();) {
+    const auto word = take_perf_word(rest);
+    if (rest.empty() && word.ends_with(':')) {
+      header.event = word.substr(0, word.size() - 1);
+    } else {
+      header.period = padded_period(line, word);
+    }
+  }
+  return header;
+}
+
 std::optional<PerfFrame> parse_perf_frame(std::string_view line) {
   auto text = trim(line);
   if (!parse_u64(take_perf_word(text), 16)) {
     return std::nullopt;
   }
+  text = without_later_columns(text);
   PerfFrame frame;
   if (const auto start = last_group_start(text); start != std::string_view::npos) {
-    const auto object = text.substr(start + 1, text.size() - start - 2);
+    auto object = text.substr(start + 1, text.size() - start - 2);
+    object = object.substr(0, object.find("+0x"));  // From `-F +dsoff`.
     frame.has_object = true;
     frame.is_inlined = object == "inlined";
     if (!frame.is_inlined && object != "[unknown]") {
@@ -109,6 +179,11 @@ std::optional<PerfFrame> parse_perf_frame(std::string_view line) {
   }
   frame.symbol = text == "[unknown]" ? "" : text;
   return frame;
+}
+
+bool is_perf_source_line(std::string_view line) {
+  const auto text = trim(line.substr(0, last_group_start(line)));
+  return !contains(text, " ") && (text.ends_with(']') || parse_u64(text.substr(text.rfind(':') + 1)));
 }
 
 LeafLine parse_perf_source_line(std::string_view line) {

@@ -1,65 +1,31 @@
 // The output of `perf script`: a line for each sample, then its frames, innermost first.
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 #include "profgate/util/line_cursor.hpp"
 #include "profgate/util/text.hpp"
+#include "readers/stacks/events.hpp"
+#include "readers/stacks/perf_layout.hpp"
 #include "readers/stacks/perf_lines.hpp"
 #include "readers/stacks/perf_sources.hpp"
 #include "readers/stacks/stack_builder.hpp"
+#include "readers/stray_lines.hpp"
 
 namespace profgate::readers {
 namespace stacks {
 namespace {
 
-bool is_perf_comment(std::string_view line) { return line.starts_with('#') || trim(line).empty(); }
-
-/// What --show-task-events and its kin add between the samples.
-bool is_side_record(std::string_view line) { return contains(line, "PERF_RECORD_"); }
-
-bool sniff_perf_script(std::string_view content) {
-  LineCursor cursor(content.substr(0, std::size_t{4} << 20U), "");
-  bool in_sample = false;
-  int lines_without_frame = 0;
-  for (std::string_view line; cursor.next(line) && lines_without_frame < 100;) {
-    if (is_perf_comment(line) || is_side_record(line)) {
-      continue;
-    }
-    const auto header = line.starts_with('\t') ? std::nullopt : parse_perf_header(line);
-    if (!header) {
-      return in_sample && is_space(line.front()) && parse_perf_frame(line);
-    }
-    if (const auto frame = parse_perf_frame(header->rest); frame && frame->has_object) {
-      return true;
-    }
-    in_sample = true;
-    ++lines_without_frame;
-  }
-  return false;
-}
-
-/// "cycles:uP" gives "cycles"; the tracepoint "sched:sched_switch" stays.
-std::string_view without_modifiers(std::string_view event) {
-  const auto last = event.find_last_not_of("ukhIGHpPSDWebR");
-  if (last == std::string_view::npos || last == 0) {
-    return event;
-  }
-  if (event[last] == '/') {
-    return event.substr(0, last + 1);
-  }
-  return event[last] == ':' ? event.substr(0, last) : event;
-}
-
-bool is_clock(std::string_view event) {
-  return event.starts_with("cpu-clock") || event.starts_with("task-clock");
-}
+bool sniff_perf_script(std::string_view content) { return find_perf_layout(content).has_value(); }
 
 class PerfScriptParser {
  public:
   PerfScriptParser(const Input& file, const ReadOptions& options)
-      : file_(file), cursor_(file.content(), file.name()), builder_(file.name()) {
+      : file_(file),
+        cursor_(file.content(), file.name()),
+        builder_(file.name()),
+        layout_(find_perf_layout(file.content()).value_or(PerfLayout::headed)) {
     if (options.programs_are_current) {
       sources_.emplace();
     }
@@ -73,6 +39,14 @@ class PerfScriptParser {
     if (events_.empty()) {
       throw Error({.file = file_.name()}, "no samples", "record a longer run");
     }
+    if (auto warning = strays_.finish(samples_)) {
+      builder_.warn(std::move(*warning));
+    }
+    if (!has_names_) {
+      builder_.warn(
+          "The samples name no function, so only their total can be judged. Record a program that has its "
+          "symbols, with `-g`, and keep `ip,sym,dso` among the fields of `perf script -F`.");
+    }
     name_metrics();
     if (sources_) {
       sources_->add_lines_to(builder_);
@@ -82,31 +56,24 @@ class PerfScriptParser {
 
  private:
   void read_line(std::string_view line) {
-    if (is_perf_comment(line)) {
-      end_sample();
-      return;
-    }
-    if (!line.starts_with('\t') && start_sample(line)) {
-      return;
-    }
-    const bool is_indented = is_space(line.front());
-    const auto frame = is_indented ? parse_perf_frame(line) : std::nullopt;
-    const bool is_last_line = cursor_.rest().empty() && !file_.content().ends_with('\n');
-    if (sample_ && frame && (frame->has_object || !has_objects_ || !is_last_line)) {
-      has_objects_ = has_objects_ || frame->has_object;
-      frames_.push_back(*frame);
-    } else if (sample_ && !frame && line.starts_with("  ")) {
-      const auto source = parse_perf_source_line(line);
-      leaf_ = frames_.size() <= 1 && leaf_.line == 0 ? source : leaf_;
-    } else if (!in_side_record_ || !is_indented) {
-      throw Error(cursor_.position(), fmt::format("expected a sample or a frame, found {}", excerpt(line)),
-                  "write the file with `perf script > FILE`, without its messages; was it cut short?");
+    if (trim(line).empty()) {
+      if (!frames_.empty() || layout_ != PerfLayout::headed) {
+        end_sample();
+      }
+    } else if (line.starts_with('\t')) {
+      if (!read_frame(line) && !start_sample(line)) {
+        pass_over(line);
+      }
+    } else if (!is_perf_remark(line) && !start_sample(line) && !read_frame(line) && !read_detail(line)) {
+      pass_over(line);
     }
   }
 
+  [[nodiscard]] bool is_cut_here() const { return cursor_.rest().empty() && ends_mid_line(file_.content()); }
+
   bool start_sample(std::string_view line) {
-    const auto header = parse_perf_header(line);
-    const bool is_side = is_side_record(line);
+    const bool is_side = is_perf_side_record(line);
+    const auto header = layout_ == PerfLayout::headed ? parse_perf_header(line) : bare_header(line);
     if (!header && !is_side) {
       return false;
     }
@@ -115,9 +82,55 @@ class PerfScriptParser {
     if (!is_side) {
       sample_ = header;
     } else if (contains(line, "PERF_RECORD_LOST")) {
-      builder_.warn("perf lost some samples. Record at a lower frequency, or with larger buffers (`-m`).");
+      warn_of_lost_samples();
     }
     return true;
+  }
+
+  [[nodiscard]] std::optional<PerfHeader> bare_header(std::string_view line) const {
+    const bool starts_sample = layout_ == PerfLayout::bare_lines
+                                   ? find_perf_address(line).has_value()
+                                   : !sample_ && cursor_.rest().starts_with('\t');
+    return starts_sample ? std::optional(parse_bare_perf_header(line)) : std::nullopt;
+  }
+
+  bool read_frame(std::string_view line) {
+    const auto frame = parse_perf_frame(line);
+    if (!frame || in_side_record_) {
+      return false;
+    }
+    if (!sample_ && layout_ == PerfLayout::bare_chains) {
+      sample_.emplace();
+    }
+    if (!sample_ || (has_objects_ && !frame->has_object && is_cut_here())) {
+      throw strays_.refusal(cursor_.position(), line);
+    }
+    has_objects_ = has_objects_ || frame->has_object;
+    frames_.push_back(*frame);
+    return true;
+  }
+
+  /// A frame's source line, or a column that perf prints below the frames.
+  bool read_detail(std::string_view line) {
+    if (!sample_ || !(line.starts_with(' ') || is_perf_source_line(line))) {
+      return false;
+    }
+    leaf_ = frames_.size() <= 1 && leaf_.line == 0 ? parse_perf_source_line(line) : leaf_;
+    return true;
+  }
+
+  void pass_over(std::string_view line) {
+    if (line.starts_with("Processed ") && contains(line, " lost ")) {
+      warn_of_lost_samples();
+    } else if (is_cut_here()) {
+      throw strays_.refusal(cursor_.position(), line);
+    } else if (!in_side_record_ || !is_space(line.front())) {
+      strays_.add(cursor_.position(), line);
+    }
+  }
+
+  void warn_of_lost_samples() {
+    builder_.warn("perf lost some samples. Record at a lower frequency, or with larger buffers (`-m`).");
   }
 
   void end_sample() {
@@ -135,6 +148,7 @@ class PerfScriptParser {
       object = frame.is_inlined || !frame.has_object ? object : frame.object;
       function = builder_.function(frame.symbol, object);
       stack = builder_.push(stack, function);
+      has_names_ = has_names_ || !frame.symbol.empty();
       if (sources_) {
         sources_->add_function(function, object, frame.symbol);
       }
@@ -145,48 +159,73 @@ class PerfScriptParser {
     if (const auto offset = frames_.front().offset; sources_ && offset) {
       sources_->add_sample(function, *offset, counter, weight);
     }
+    ++samples_;
     sample_.reset();
     frames_.clear();
     leaf_ = {};
   }
 
   std::size_t counter_for(const PerfHeader& sample) {
-    const auto event = sample.event.empty() ? "samples" : sample.event;
-    const auto known = std::ranges::find(events_, event);
-    if (known != events_.end()) {
-      return static_cast<std::size_t>(known - events_.begin());
-    }
-    events_.push_back(event);
-    return is_clock(event) && sample.period
-               ? builder_.add_counter("time", "seconds", 1e9)
-               : builder_.add_counter(std::string(without_modifiers(event)), "count");
-  }
-
-  /// Events that would share a name, such as cycles:u and cycles:k, keep their whole names.
-  void name_metrics() {
-    const auto counters = builder_.counters();
-    std::vector<std::string> names;
-    for (const Counter& counter : counters) {
-      names.push_back(counter.metric.name);
-    }
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      if (std::ranges::count(names, names[i]) > 1) {
-        counters[i].metric.name = events_[i];
-      } else if (names[i] == "time") {
-        builder_.make_main(i);
+    const auto [spelling, is_new] = counters_.try_emplace(sample.event);
+    if (is_new) {
+      PerfEvent event = parse_perf_event(sample.event.empty() ? "samples" : sample.event);
+      spelling->second = static_cast<std::size_t>(std::ranges::find(events_, event) - events_.begin());
+      if (spelling->second == events_.size()) {
+        const bool is_time = event.is_clock() && sample.period;
+        builder_.add_counter(is_time ? "time" : event.name, is_time ? "seconds" : "count", is_time ? 1e9 : 1);
+        events_.push_back(std::move(event));
       }
     }
+    return spelling->second;
+  }
+
+  /// Events that would share a name keep their own. The name goes to the sum of cycles:u and cycles:k, or to
+  /// the plain event beside its parts.
+  void name_metrics() {
+    std::map<std::string, std::vector<std::size_t>> namesakes;
+    for (std::size_t i = 0; i < events_.size(); ++i) {
+      namesakes[builder_.counters()[i].metric.name].push_back(i);
+    }
+    const std::string leader = namesakes.contains("time") ? "time" : builder_.counters().front().metric.name;
+    std::size_t preferred = 0;
+    for (const auto& [name, parts] : namesakes) {
+      const std::size_t whole = parts.size() == 1 ? parts.front() : name_parts(name, parts);
+      preferred = name == leader ? whole : preferred;
+    }
+    choose_main_event(builder_, preferred);
+  }
+
+  /// Returns the counter that best stands for them all.
+  std::size_t name_parts(const std::string& name, std::span<const std::size_t> parts) {
+    for (const std::size_t part : parts) {
+      builder_.counters()[part].metric.name = events_[part].with_scope();
+    }
+    const auto with_scope = [&](std::string_view scope) {
+      return std::ranges::find(parts, PerfEvent{events_[parts.front()].name, std::string(scope)},
+                               [&](std::size_t part) { return events_[part]; });
+    };
+    if (with_scope("") != parts.end()) {
+      return *with_scope("");
+    }
+    const bool is_split = with_scope("u") != parts.end() && with_scope("k") != parts.end();
+    return is_split ? builder_.add_sum(name, *with_scope("u"), *with_scope("k")) : parts.front();
   }
 
   const Input& file_;
   LineCursor cursor_;
   StackBuilder builder_;
+  PerfLayout layout_;
   std::optional<PerfSources> sources_;
-  std::vector<std::string_view> events_;  ///< [counter]
+  StrayLines strays_{"a sample or a frame",
+                     "write the file with `perf script > FILE`, without its messages; was it cut short?"};
+  std::vector<PerfEvent> events_;                     ///< [counter]
+  std::map<std::string_view, std::size_t> counters_;  ///< By the event as it is spelt.
+  std::size_t samples_ = 0;
   std::optional<PerfHeader> sample_;
   std::vector<PerfFrame> frames_;
   LeafLine leaf_;
   bool has_objects_ = false;
+  bool has_names_ = false;
   bool in_side_record_ = false;
 };
 

@@ -1,7 +1,9 @@
 #include "readers/stacks/pprof_message.hpp"
 
 #include <protozero/pbf_reader.hpp>
+#include <protozero/varint.hpp>
 
+#include <algorithm>
 #include <array>
 
 #include "profgate/util/error.hpp"
@@ -54,34 +56,34 @@ PprofMessage::ValueType read_value_type(pbf_reader message) {
 }
 
 /// Repeated numbers may be packed or not.
-PprofMessage::Sample read_sample(pbf_reader message) {
-  PprofMessage::Sample sample;
+void read_sample(pbf_reader message, PprofMessage::Sample& sample) {
+  sample.locations.clear();
+  sample.values.clear();
   while (message.next()) {
     auto& numbers = message.tag() == 1 ? sample.locations : sample.values;
     if (message.tag() <= 2 && message.wire_type() == pbf_wire_type::varint) {
       numbers.push_back(message.get_uint64());
     } else if (message.tag() <= 2 && message.wire_type() == pbf_wire_type::length_delimited) {
-      const auto packed = message.get_packed_uint64();
-      numbers.reserve(numbers.empty() ? packed.size() : 0);
-      for (const std::uint64_t number : packed) {
-        numbers.push_back(number);
+      const std::string_view packed = view_of(message);
+      for (const char* next = packed.begin(); next != packed.end();) {
+        numbers.push_back(protozero::decode_varint(&next, packed.end()));
       }
     } else {
       message.skip();
     }
   }
-  return sample;
 }
 
 void read_location(pbf_reader message, PprofMessage& profile) {
-  std::vector<PprofMessage::Line> lines;
+  const std::size_t first_line = profile.lines.size();
   const auto numbers = read_numbers(message, [&](protozero::pbf_tag_type tag, const pbf_reader& content) {
     if (tag == 4) {
       const auto line = read_numbers(content);
-      lines.push_back({line[1], line[2]});
+      profile.lines.push_back({line[1], line[2]});
     }
   });
-  profile.locations[numbers[1]] = {numbers[2], std::move(lines)};
+  profile.locations.records.push_back(
+      {numbers[1], numbers[2], first_line, profile.lines.size() - first_line});
 }
 
 void read_profile_field(pbf_reader& reader, PprofMessage& profile) {
@@ -90,11 +92,11 @@ void read_profile_field(pbf_reader& reader, PprofMessage& profile) {
       profile.sample_types.push_back(read_value_type(reader.get_message()));
       break;
     case bytes_field(sample_field):
-      profile.samples.push_back(read_sample(reader.get_message()));
+      profile.samples.push_back(view_of(reader));
       break;
     case bytes_field(mapping_field): {
       const auto numbers = read_numbers(reader.get_message());
-      profile.mapping_files[numbers[1]] = numbers[5];
+      profile.mappings.records.push_back({numbers[1], numbers[5]});
       break;
     }
     case bytes_field(location_field):
@@ -102,7 +104,7 @@ void read_profile_field(pbf_reader& reader, PprofMessage& profile) {
       break;
     case bytes_field(function_field): {
       const auto numbers = read_numbers(reader.get_message());
-      profile.functions[numbers[1]] = {numbers[2], numbers[3], numbers[4], numbers[5]};
+      profile.functions.records.push_back({numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]});
       break;
     }
     case bytes_field(string_field):
@@ -128,6 +130,32 @@ void read_profile_field(pbf_reader& reader, PprofMessage& profile) {
   }
 }
 
+/// Counting is quicker than letting the tables grow.
+void reserve_tables(pbf_reader reader, PprofMessage& profile) {
+  std::array<std::size_t, string_field + 1> counts{};
+  for (; reader.next(); reader.skip()) {
+    ++counts.at(reader.tag() < counts.size() ? reader.tag() : 0);
+  }
+  profile.samples.reserve(counts[sample_field]);
+  profile.locations.records.reserve(counts[location_field]);
+  profile.lines.reserve(counts[location_field]);
+  profile.functions.records.reserve(counts[function_field]);
+  profile.strings.reserve(counts[string_field]);
+}
+
+/// False if two records have one id.
+template <class Record>
+bool sort_by_id(PprofTable<Record>& table) {
+  if (!std::ranges::is_sorted(table.records, {}, &Record::id)) {
+    std::ranges::sort(table.records, {}, &Record::id);
+  }
+  return std::ranges::adjacent_find(table.records, {}, &Record::id) == table.records.end();
+}
+
+Error damaged_encoding(const Input& file) {
+  return {{.file = file.name()}, "the pprof data is damaged or cut short", "copy or record it again"};
+}
+
 }  // namespace
 
 /// There is no magic number. A profile has a sample type of two small fields, and strings of which the first
@@ -142,7 +170,8 @@ bool is_pprof_message(std::string_view content) {
         return false;
       }
       if (tag == sample_type_field) {
-        has_type = read_value_type(reader.get_message()).type != 0;
+        const auto [type, unit] = read_value_type(reader.get_message());
+        has_type = type != 0 || unit != 0;
       } else if (tag == string_field && !has_strings) {
         has_strings = view_of(reader).empty();
         if (!has_strings) {
@@ -161,13 +190,28 @@ bool is_pprof_message(std::string_view content) {
 PprofMessage decode_pprof(const Input& file) {
   PprofMessage profile;
   try {
-    for (pbf_reader reader(file.content().data(), file.content().size()); reader.next();) {
+    pbf_reader reader(file.content().data(), file.content().size());
+    reserve_tables(reader, profile);
+    while (reader.next()) {
       read_profile_field(reader, profile);
     }
   } catch (const protozero::exception&) {
-    throw Error({.file = file.name()}, "the pprof data is damaged or cut short", "copy or record it again");
+    throw damaged_encoding(file);
+  }
+  if (!sort_by_id(profile.mappings) || !sort_by_id(profile.locations) || !sort_by_id(profile.functions)) {
+    throw Error({.file = file.name()},
+                "it uses an id twice, as when several pprof files are written into one",
+                "give each profile a file of its own, or merge them with `pprof -proto`");
   }
   return profile;
+}
+
+void decode_pprof_sample(const Input& file, std::string_view encoded, PprofMessage::Sample& sample) {
+  try {
+    read_sample({encoded.data(), encoded.size()}, sample);
+  } catch (const protozero::exception&) {
+    throw damaged_encoding(file);
+  }
 }
 
 }  // namespace profgate::readers::stacks

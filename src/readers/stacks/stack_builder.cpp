@@ -4,13 +4,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <tuple>
 
 #include "profgate/util/error.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
+#include "readers/line_costs.hpp"
 
 namespace profgate::readers::stacks {
 namespace {
@@ -25,6 +25,11 @@ std::optional<std::size_t> find_counter(StackBuilder& builder, std::string_view 
   return found == counters.end() ? std::nullopt : std::optional<std::size_t>(found - counters.begin());
 }
 
+std::string name_after_object(std::string_view object) {
+  return object.starts_with('[') ? std::string(object)
+                                 : fmt::format("[{}]", object.empty() ? "unknown" : base_name(object));
+}
+
 /// The main counter first.
 std::vector<std::string> counter_names(StackBuilder& builder) {
   std::vector<std::string> names;
@@ -37,17 +42,9 @@ std::vector<std::string> counter_names(StackBuilder& builder) {
 }  // namespace
 
 struct StackBuilder::Indexes {
-  using FunctionKey = std::tuple<std::string_view, std::string_view, std::string_view>;
-  struct FunctionHash {
-    std::size_t operator()(const FunctionKey& key) const {
-      const std::hash<std::string_view> hash;
-      return hash(std::get<0>(key)) + 3 * hash(std::get<1>(key)) + 5 * hash(std::get<2>(key));
-    }
-  };
-
-  boost::unordered_flat_map<FunctionKey, FunctionId, FunctionHash> functions;
+  std::vector<FunctionId> by_symbol;  ///< [string]: the first function with that symbol.
+  boost::unordered_flat_map<std::tuple<StringId, StringId, StringId>, FunctionId> namesakes;  ///< The others.
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> nodes;
-  std::map<std::tuple<std::size_t, FunctionId, StringId, std::uint32_t>, double> lines;
 };
 
 StackBuilder::StackBuilder(std::string_view file) : file_(file), indexes_(std::make_unique<Indexes>()) {}
@@ -55,35 +52,49 @@ StackBuilder::StackBuilder(StackBuilder&& other) noexcept = default;
 StackBuilder& StackBuilder::operator=(StackBuilder&& other) noexcept = default;
 StackBuilder::~StackBuilder() = default;
 
-FunctionId StackBuilder::function(std::string_view symbol, std::string_view object, std::string_view file,
-                                  std::uint32_t line) {
-  if (const auto known = indexes_->functions.find(std::tuple(symbol, object, file));
-      known != indexes_->functions.end()) {
-    return known->second;
-  }
-  StringPool& strings = profile_.strings;
-  Function added{.symbol = strings.intern(symbol),
-                 .file = strings.intern(file),
-                 .object = strings.intern(object),
-                 .line = line};
-  const auto key =
-      std::tuple(strings.text(added.symbol), strings.text(added.object), strings.text(added.file));
-  if (symbol.empty()) {
-    added.symbol = strings.intern(object.starts_with('[')
-                                      ? std::string(object)
-                                      : fmt::format("[{}]", object.empty() ? "unknown" : base_name(object)));
-  }
-  return indexes_->functions[key] = profile_.add_function(added);
+void StackBuilder::reserve(std::size_t functions) {
+  profile_.strings.reserve(functions);
+  profile_.functions.reserve(functions);
+  profile_.stacks.reserve(functions);
+  latest_links_.reserve(functions);
 }
 
-std::uint32_t StackBuilder::push(std::uint32_t parent, FunctionId function) {
-  const auto [entry, is_new] = indexes_->nodes.try_emplace(
-      std::uint64_t{parent} << 32U | function, static_cast<std::uint32_t>(profile_.stacks.size()));
-  if (is_new) {
+FunctionId StackBuilder::function(std::string_view symbol, std::string_view object, std::string_view file,
+                                  std::uint32_t line) {
+  StringPool& strings = profile_.strings;
+  const StringId name = strings.intern(symbol);
+  auto& by_symbol = indexes_->by_symbol;
+  by_symbol.resize(strings.size(), no_function);
+  FunctionId* id = &by_symbol[static_cast<std::size_t>(name)];
+  if (*id != no_function && (profile_.object(*id) != object || profile_.file(*id) != file)) {
+    const auto key = std::tuple(name, strings.intern(object), strings.intern(file));
+    id = &indexes_->namesakes.try_emplace(key, no_function).first->second;
+  }
+  if (*id == no_function) {
+    *id = profile_.add_function({.symbol = symbol.empty() ? strings.intern(name_after_object(object)) : name,
+                                 .file = strings.intern(file),
+                                 .object = strings.intern(object),
+                                 .line = line});
+    latest_links_.emplace_back();
+  }
+  return *id;
+}
+
+std::uint32_t StackBuilder::push_anew(std::uint32_t parent, FunctionId function) {
+  const auto key = [&](std::uint32_t above) { return std::uint64_t{above} << 32U | function; };
+  const auto next = static_cast<std::uint32_t>(profile_.stacks.size());
+  StackLink& latest = latest_links_[function];
+  if (latest.node == StackNode::root) {
+    latest = {parent, next};
+  } else {
+    indexes_->nodes.try_emplace(key(latest.parent), latest.node);
+    latest = {parent, indexes_->nodes.try_emplace(key(parent), next).first->second};
+  }
+  if (latest.node == next) {
     profile_.stacks.push_back({parent, function});
     check_size();
   }
-  return entry->second;
+  return latest.node;
 }
 
 std::size_t StackBuilder::add_counter(std::string name, std::string unit, double weights_per_unit) {
@@ -92,6 +103,27 @@ std::size_t StackBuilder::add_counter(std::string name, std::string unit, double
        .weights_per_unit = weights_per_unit});
   check_size();
   return counters_.size() - 1;
+}
+
+std::size_t StackBuilder::add_sum(std::string name, std::size_t first, std::size_t second) {
+  const std::size_t index =
+      add_counter(std::move(name), counters_[first].metric.unit, counters_[first].weights_per_unit);
+  Counter& whole = counters_[index];
+  whole.node_weights.resize(profile_.stacks.size());
+  for (const std::size_t part : {first, second}) {
+    const Counter& counter = counters_[part];
+    std::ranges::transform(counter.node_weights, whole.node_weights, whole.node_weights.begin(),
+                           std::plus<>());
+    whole.samples += counter.samples;
+    whole.weight_sum += counter.weight_sum;
+    whole.square_sum += counter.square_sum;
+  }
+  for (std::size_t i = 0, count = lines_.size(); i < count; ++i) {
+    if (lines_[i].first == first || lines_[i].first == second) {
+      lines_.emplace_back(index, lines_[i].second);
+    }
+  }
+  return index;
 }
 
 void StackBuilder::check_size() const {
@@ -111,6 +143,7 @@ void StackBuilder::add(std::uint32_t stack, std::size_t counter, double weight, 
     sums.node_weights.resize(std::size_t{stack} + 1);
   }
   sums.node_weights[stack] += weight;
+  sums.samples += weight > 0 ? std::max(samples, 1.0) : 0;
   sums.weight_sum += weight;
   sums.square_sum += weight * weight / std::max(samples, 1.0);
   add_line(profile_.stacks[stack].function, counter, weight, leaf);
@@ -118,7 +151,7 @@ void StackBuilder::add(std::uint32_t stack, std::size_t counter, double weight, 
 
 void StackBuilder::add_line(FunctionId function, std::size_t counter, double weight, const LeafLine& leaf) {
   if (leaf.line != 0 && weight > 0 && !leaf.file.empty()) {
-    indexes_->lines[{counter, function, profile_.strings.intern(leaf.file), leaf.line}] += weight;
+    lines_.emplace_back(counter, LineCost{function, profile_.strings.intern(leaf.file), leaf.line, weight});
   }
 }
 
@@ -137,10 +170,14 @@ Profile StackBuilder::finish(std::span<const std::size_t> order) && {
     profile_.metrics.push_back(counter.metric);
     profile_.stack_costs.emplace_back(std::move(counter.node_weights)).resize(profile_.stacks.size());
   }
-  for (const auto& [place, weight] : indexes_->lines) {
-    if (const auto [counter, function, file, line] = place; counter == order.front()) {
-      profile_.lines.push_back({function, file, line, weight / counters_[counter].weights_per_unit});
+  for (const auto& [counter, line] : lines_) {
+    if (counter == order.front()) {
+      profile_.lines.push_back(line);
     }
+  }
+  merge_equal_lines(profile_.lines);
+  for (LineCost& line : profile_.lines) {
+    line.cost /= counters_[order.front()].weights_per_unit;
   }
   indexes_.reset();
   // Whole weights add up exactly, so they are scaled last.

@@ -18,6 +18,7 @@ struct Counter {
   Metric metric;                ///< A sample_cost of 0 is worked out from the weights.
   double weights_per_unit = 1;  ///< 1e9 for weights in nanoseconds and a metric in seconds.
   Column node_weights;
+  double samples = 0;
   double weight_sum = 0;
   double square_sum = 0;  ///< Of the weights of single samples.
 };
@@ -36,15 +37,22 @@ class StackBuilder {
   StackBuilder& operator=(StackBuilder&& other) noexcept;
   ~StackBuilder();
 
+  void reserve(std::size_t functions);
   /// Equal arguments give an equal id. Without a symbol, the function is named after its object:
   /// "[libc.so.6]".
   FunctionId function(std::string_view symbol, std::string_view object = "", std::string_view file = "",
                       std::uint32_t line = 0);
   /// The stack that is `parent`, or StackNode::root, with one more frame.
-  std::uint32_t push(std::uint32_t parent, FunctionId function);
+  std::uint32_t push(std::uint32_t parent, FunctionId function) {
+    const StackLink& latest = latest_links_[function];
+    return latest.node != StackNode::root && latest.parent == parent ? latest.node
+                                                                     : push_anew(parent, function);
+  }
 
   /// The first counter is the main one, unless make_main() says otherwise.
   std::size_t add_counter(std::string name, std::string unit, double weights_per_unit = 1);
+  /// A new counter that holds what two others have counted so far.
+  std::size_t add_sum(std::string name, std::size_t first, std::size_t second);
   void make_main(std::size_t counter) { main_ = counter; }
   [[nodiscard]] std::size_t main() const { return main_; }
   [[nodiscard]] std::span<Counter> counters() { return counters_; }
@@ -63,11 +71,20 @@ class StackBuilder {
  private:
   struct Indexes;
 
+  struct StackLink {
+    std::uint32_t parent = StackNode::root;
+    std::uint32_t node = StackNode::root;
+  };
+
+  std::uint32_t push_anew(std::uint32_t parent, FunctionId function);
   void check_size() const;
 
   std::string_view file_;
   Profile profile_;
   std::vector<Counter> counters_;
+  std::vector<std::pair<std::size_t, LineCost>> lines_;  ///< With the counter of each.
+  /// [function]: where it was last pushed. Most functions have one caller, and so need no entry in the index.
+  std::vector<StackLink> latest_links_;
   std::size_t main_ = 0;
   std::unique_ptr<Indexes> indexes_;
 };

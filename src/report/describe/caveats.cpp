@@ -25,6 +25,9 @@ void note_provenance(const Sides& sides, Warnings& warnings) {
   const Provenance& base = sides.base().provenance;
   const Provenance& candidate = sides.candidate().provenance;
   note_difference("CPU", base.cpu, candidate.cpu, warnings);
+  if (const auto& libc = sides.libc_difference()) {
+    note_difference("machine or its C library", libc->base, libc->candidate, warnings);
+  }
   note_difference("compiler", base.compiler, candidate.compiler, warnings);
   note_difference("workload", base.workload, candidate.workload, warnings);
   if (sides.machines() != Machines::interleaved) {

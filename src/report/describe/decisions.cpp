@@ -139,6 +139,10 @@ std::pair<std::string, std::string> why_idle(const FunctionRule& rule, RuleFate 
 std::string how_to_settle(const Decision& decision, const WorkloadJudgement* workload) {
   const Doubt doubt = decision.breach ? decision.breach->doubt : Doubt::none;
   const bool interleaved = workload != nullptr && workload->sides.machines() == Machines::interleaved;
+  if (doubt == Doubt::other_libc) {
+    return "the sides ran other variants of libc's routines, as on another machine, and the verdict turns on "
+           "what those cost; record both sides on one machine, as `profgate run` does";
+  }
   if (doubt == Doubt::new_branches) {
     return "the growth is in more branches, not more loops, and the optimiser may merge those; to find out, "
            "give `profgate run` a build without `--coverage`";

@@ -74,6 +74,10 @@ std::vector<Finding> describe_decisions(const Policy& policy, const WorkloadJudg
     } else if (!blame && is_accused && !has_culprit && decision.rule != RuleKind::data) {
       explain_total(finding, workload, decision, options);
     }
+    if (decision.status == Status::inconclusive && decision.rule == RuleKind::total_time && !blame) {
+      const std::string calls = describe_call_growth(workload);
+      finding.cause += calls.empty() ? "" : "; " + calls;
+    }
     if (finding.status == Status::fail && finding.suspect) {
       suspects.insert(finding.suspect->function);
     }

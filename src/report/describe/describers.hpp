@@ -21,6 +21,9 @@ namespace profgate::report {
 /// A sentence for a total that broke its limit with no culprit: where the growth is, as far as is known.
 [[nodiscard]] std::string describe_spread(const WorkloadJudgement& workload, const Decision& total);
 
+/// For time that says too little: the functions whose exact calls grew most. Empty if none did by much.
+[[nodiscard]] std::string describe_call_growth(const WorkloadJudgement& workload);
+
 /// Sentences: what the reader should know about the data and the waivers.
 [[nodiscard]] std::vector<std::string> describe_caveats(const Policy& policy,
                                                         const WorkloadJudgement& workload);

@@ -6,6 +6,7 @@
 
 #include "profgate/model/capabilities.hpp"
 #include "profgate/util/figures.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "report/describe/change_words.hpp"
 #include "report/describe/describers.hpp"
@@ -93,6 +94,30 @@ Total describe_total(const WorkloadJudgement& workload, const JudgedTotal& total
           .base_runs = static_cast<std::uint32_t>(change.base_runs),
           .candidate_runs = static_cast<std::uint32_t>(change.candidate_runs),
           .note = total_note(total, comparison)};
+}
+
+std::string describe_call_growth(const WorkloadJudgement& workload) {
+  constexpr std::size_t most_named = 3;
+  constexpr double least_named_growth = 0.25;
+  if (workload.profiles.empty() || !workload.profiles.front()->comparison().is_sampled()) {
+    return {};
+  }
+  const Comparison& comparison = workload.profiles.front()->comparison();
+  std::vector<std::pair<PairId, BeforeAfter>> grown;
+  for (PairId id = 0; id < comparison.size(); ++id) {
+    const auto calls = comparison.calls(id);
+    if (calls && comparison.extra_calls(id) > least_named_growth * calls->base &&
+        !comparison.is_ignored(id)) {
+      grown.emplace_back(id, *calls);
+    }
+  }
+  std::ranges::stable_sort(grown, std::greater<>(), [](const auto& one) { return one.second.growth(); });
+  std::vector<std::string> named;
+  for (const auto& [id, calls] : first_items(grown, most_named)) {
+    named.push_back(fmt::format("{} {} ({})", name_in_sentence(comparison.symbol(id)),
+                                from_to(calls, "count"), format_change(calls.base, calls.candidate)));
+  }
+  return named.empty() ? "" : "calls are counted, and they grew: " + join(named, ", ");
 }
 
 std::string describe_spread(const WorkloadJudgement& workload, const Decision& total) {

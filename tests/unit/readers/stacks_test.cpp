@@ -131,9 +131,9 @@ TEST(PerfScript, GivesRepeatedRunsTheSameMetrics) {
   const std::string kernel = "a 1 1.0: 7 cycles:k: 1 f (/a)\n";
   const Profile profile =
       read_stack_texts(perf_script_format, {user + kernel, "a 1 1.0: 1 faults: 1 f (/a)\n" + kernel + user});
-  EXPECT_THAT(profile.metrics,
-              ElementsAre(Field(&Metric::name, "cycles:u"), Field(&Metric::name, "cycles:k")));
-  EXPECT_THAT(profile.runs[1].self, ElementsAre(Column{5}, Column{7}));
+  EXPECT_THAT(profile.metrics, ElementsAre(Field(&Metric::name, "cycles"), Field(&Metric::name, "cycles:u"),
+                                           Field(&Metric::name, "cycles:k")));
+  EXPECT_THAT(profile.runs[1].self, ElementsAre(Column{12}, Column{5}, Column{7}));
   EXPECT_THAT(profile.warnings, ElementsAre(HasSubstr("left out")));
 }
 

@@ -8,33 +8,79 @@
 #include "profgate/attribute/guilty_lines.hpp"
 #include "profgate/stats/constants.hpp"
 #include "profgate/symbols/name.hpp"
+#include "profgate/symbols/source_map.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate {
 namespace {
 
-/// The library function to which most of the function's growth was owed before it was charged; or no_pair.
-PairId charged_library(const Comparison& comparison, PairId id) {
-  const FunctionId function = comparison.pair(id).candidate;
-  if (!comparison.has_edge_costs() || function == no_function ||
-      comparison.recorded_change(id).growth() >= comparison.cost(id).growth() / 2) {
-    return no_pair;
-  }
-  const Side& side = comparison.candidate();
-  PairId worst = no_pair;
-  double most = 0;
-  for (const std::uint32_t index : side.graph().edges_from(function)) {
-    const PairId callee = comparison.matching().of_candidate[side.profile().edges[index].callee];
-    for (const CallerChange& entry :
-         comparison.is_library(callee) ? comparison.callers(callee) : std::vector<CallerChange>()) {
-      if (entry.caller == id && entry.cost.growth() > most) {
-        most = entry.cost.growth();
-        worst = callee;
-      }
+/// Of the calls to functions that pass the test, those whose cost grew most.
+std::optional<CallChange> most_grown_call(const Comparison& comparison, PairId caller, const auto& test) {
+  std::optional<CallChange> worst;
+  for (const CallChange& call : comparison.callees(caller)) {
+    if (call.cost.growth() > (worst ? worst->cost.growth() : 0) && test(call)) {
+      worst = call;
     }
   }
   return worst;
+}
+
+/// The library function to which most of the function's growth was owed before it was charged; or no_pair.
+PairId charged_library(const Comparison& comparison, PairId id) {
+  if (!comparison.has_edge_costs() ||
+      comparison.recorded_change(id).growth() >= comparison.cost(id).growth() / 2) {
+    return no_pair;
+  }
+  const auto call = most_grown_call(comparison, id,
+                                    [&](const CallChange& one) { return comparison.is_library(one.callee); });
+  return call ? call->callee : no_pair;
+}
+
+CallsChange calls_change(const Comparison& comparison, const CallChange& call) {
+  return {std::string(comparison.symbol(call.caller)), std::string(comparison.symbol(call.callee)),
+          call.calls, call.was_inlined || call.is_inlined};
+}
+
+/// Follows the growth down from the culprit, through library code and new code, to a copy.
+std::optional<CallsChange> find_copies(const Comparison& comparison, PairId id, double growth) {
+  constexpr int deepest = 12;
+  for (int depth = 0; depth < deepest; ++depth) {
+    const auto call = most_grown_call(comparison, id, [](const CallChange&) { return true; });
+    const auto copy = most_grown_call(comparison, id, [&](const CallChange& one) {
+      return (!one.calls || one.calls->growth() > 0) &&
+             special_member(comparison.symbol(one.callee)) == SpecialMember::copy;
+    });
+    if (copy && copy->cost.growth() >= growth * constants::least_culprit_part) {
+      return calls_change(comparison, *copy);
+    }
+    if (!call || !(comparison.is_library(call->callee) || comparison.started(call->callee))) {
+      break;
+    }
+    id = call->callee;
+  }
+  return std::nullopt;
+}
+
+/// Of the calls into and out of the culprit that used to be inlined, the costliest, unless it is negligible.
+std::optional<CallsChange> find_lost_inlining(const Comparison& comparison, PairId id, double growth) {
+  auto calls = comparison.callers(id);
+  std::ranges::copy(comparison.callees(id), std::back_inserter(calls));
+  const auto worst = std::ranges::max_element(
+      calls, {}, [](const CallChange& call) { return call.lost_inlining() ? call.cost.growth() : 0; });
+  return worst != calls.end() && worst->lost_inlining() &&
+                 worst->cost.growth() > growth / constants::negligible_ratio
+             ? std::optional(calls_change(comparison, *worst))
+             : std::nullopt;
+}
+
+std::vector<std::string> summed_symbols(const Comparison& comparison, std::vector<PairId> members) {
+  std::ranges::stable_sort(members, std::greater<>(),
+                           [&](PairId id) { return std::abs(comparison.cost(id).growth()); });
+  std::vector<std::string> symbols(members.size());
+  std::ranges::transform(members, symbols.begin(),
+                         [&](PairId id) { return std::string(comparison.symbol(id)); });
+  return symbols;
 }
 
 FunctionChange function_change(const Attribution& attribution, PairId id) {
@@ -44,6 +90,7 @@ FunctionChange function_change(const Attribution& attribution, PairId id) {
           .cost = attribution.change({&id, 1}),
           .calls = comparison.calls(id),
           .calls_changed = comparison.extra_calls(id) != 0,
+          .calls_estimated = comparison.calls_are_estimated(id),
           .started = comparison.started(id),
           .stopped = comparison.stopped(id),
           .library = library == no_pair ? "" : std::string(comparison.symbol(library))};
@@ -64,7 +111,7 @@ void add_affected(Blame& blame, const Attribution& attribution, const Cause& cau
   if (!blame.culprit_leads || (telling != cause.lead && part(telling) > least)) {
     blame.affected = function_change(attribution, telling);
     blame.calls_affected =
-        std::ranges::count(comparison.callers(telling), cause.culprit, &CallerChange::caller) > 0;
+        std::ranges::count(comparison.callers(telling), cause.culprit, &CallChange::caller) > 0;
     blame.affected_is_misnamed =
         !comparison.candidate().profile().names_exact && is_startup_stub(comparison.symbol(telling));
   }
@@ -111,6 +158,12 @@ Blame blame_for(const Attribution& attribution, PairId culprit, const Cause* cau
   }
   if (cause != nullptr) {
     add_affected(blame, attribution, *cause);
+    blame.summed = summed_symbols(comparison, cause->members);
+  }
+  if (const double growth = cause ? cause->change.growth() : blame.culprit.cost.growth();
+      growth > 0 && comparison.has_edge_costs()) {
+    blame.copies = find_copies(comparison, culprit, growth);
+    blame.not_inlined = find_lost_inlining(comparison, culprit, growth);
   }
   return blame;
 }
@@ -129,26 +182,31 @@ void trace(Blame& blame, const Comparison& comparison, PairId culprit, const Cau
   const double least = grown.empty() ? 0 : grown.front().cost.growth() * least_part_of_worst_line;
   // A line inlined from the standard library is nothing that the user can edit.
   std::erase_if(grown, [&](const GrownLine& line) {
-    return contains(line.file, "/include/c++/") || line.cost.growth() < least;
+    return is_system_header(line.file) || line.cost.growth() < least;
   });
   for (const GrownLine& line : first_items(grown, most_lines)) {
+    const PatchedFile* file = find_patched(suspects.patch(), line.file);
+    const bool edited = file != nullptr && std::ranges::any_of(file->lines, [&](const ChangedLine& change) {
+                          return change.added && change.line == line.line;
+                        });
     blame.lines.push_back(
-        {location_under(roots.candidate, line.file, line.line), line.cost.base, line.cost.candidate});
+        {location_under(roots.candidate, line.file, line.line), line.cost.base, line.cost.candidate, edited});
   }
   if (!blame.lines.empty()) {
     blame.location = blame.lines.front().location;
   }
-  const auto edit = suspects.nearest(culprit, members);
-  if (!edit) {
-    blame.suspect = only_suspect(suspects.patch());
-    return;
+  const PairId edited = suspects.nearest(culprit, members);
+  if (edited != no_pair) {
+    blame.suspect = suspects.edit_in(edited, edited == culprit ? blame.location.line : 0);
+    // Code that is not edited, and only now runs, is slow because of the edit that reaches it.
+    blame.located_at_suspect = edited != culprit && blame.culprit.started && blame.culprit.calls;
+    if (blame.located_at_suspect || (edited == culprit && blame.lines.empty())) {
+      blame.location = blame.suspect->location;
+    }
   }
-  blame.suspect = {edit->name.empty() ? demangle(comparison.symbol(edit->function)) : edit->name,
-                   {edit->file, edit->line}};
-  // Code that is not edited, and only now runs, is slow because of the edit that reaches it.
-  blame.located_at_suspect = edit->function != culprit && blame.culprit.started && blame.culprit.calls;
-  if (blame.located_at_suspect || (edit->function == culprit && blame.lines.empty())) {
-    blame.location = blame.suspect->location;
+  if (edited != culprit) {
+    add_distant_edits(few_edits(suspects.patch(), comparison.candidate().profile().units),
+                      blame.location.file, blame.suspect, blame.other_edits);
   }
 }
 
@@ -163,9 +221,20 @@ void trace_in_other(Blame& blame, const Comparison& comparison, PairId culprit, 
   }
 }
 
-std::optional<Suspect> only_suspect(std::span<const PatchedFile> patch) {
-  const auto edit = only_edit(patch);
-  return edit ? std::optional(Suspect{edit->name, {edit->file, edit->line}}) : std::nullopt;
+void add_distant_edits(std::vector<Suspect> edits, std::string_view near, std::optional<Suspect>& suspect,
+                       std::vector<Suspect>& others) {
+  const auto stands_out = [&](const Suspect& edit) {
+    return edits.size() == 1 ||
+           (base_name(edit.location.file) == base_name(near) && edit.change.substr(1).starts_with(" #"));
+  };
+  if (!suspect && std::ranges::count_if(edits, stands_out) == 1) {
+    suspect = *std::ranges::find_if(edits, stands_out);
+  }
+  others = std::move(edits);
+  std::erase_if(others, [&](const Suspect& other) {
+    return suspect && other.location.file == suspect->location.file &&
+           (other.location.line == suspect->location.line || other.function == plain_name(suspect->function));
+  });
 }
 
 }  // namespace profgate

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "profgate/stats/constants.hpp"
+#include "profgate/symbols/name.hpp"
 
 namespace profgate {
 
@@ -27,33 +28,85 @@ bool CulpritFinder::calls_explain(PairId id) const {
     return std::abs(extra) >= constants::least_call_change * base_calls &&
            std::abs(extra) * cost.base >= std::abs(cost.growth()) * base_calls / 2;
   }
-  return extra * cost.growth() > 0 && std::abs(extra) * cost.base >= std::abs(cost.growth()) * base_calls / 2;
+  // A few calls say little about the price of a thousand times as many, so large changes go by their ratios.
+  const bool is_greater_factor = base_calls > 0 && extra > base_calls &&
+                                 std::pow(1 + extra / base_calls, 2) * cost.base >= cost.candidate;
+  return extra * cost.growth() > 0 &&
+         (is_greater_factor || std::abs(extra) * cost.base >= std::abs(cost.growth()) * base_calls / 2);
+}
+
+/// The library runs only because it is asked to. So do a copy and a destructor that are new, and new code
+/// that other new code calls.
+bool CulpritFinder::only_serves(PairId id) const {
+  if (comparison_.is_library(id) || !comparison_.has_edge_costs() || !is_new(id)) {
+    return comparison_.is_library(id);
+  }
+  const auto callers = comparison_.callers(id);
+  const auto main =
+      std::ranges::max_element(callers, {}, [](const CallChange& entry) { return entry.cost.growth(); });
+  return special_member(comparison_.symbol(id)) != SpecialMember::none ||
+         (main != callers.end() && (is_new(main->caller) || comparison_.is_library(main->caller)));
+}
+
+/// Or another instance of a template, or an overload, that has only its name in common with the one before.
+bool CulpritFinder::is_new(PairId id) const {
+  if (comparison_.pair(id).reason != MatchReason::signature) {
+    return comparison_.started(id);
+  }
+  const auto callers = comparison_.callers(id);
+  const auto main =
+      std::ranges::max_element(callers, {}, [](const CallChange& entry) { return entry.cost.growth(); });
+  return main != callers.end() && main->cost.base == 0;
+}
+
+/// Into a cycle, whose members only pass the calls round, by the way that gained or lost most.
+CulpritFinder::Step CulpritFinder::step_into(std::span<const PairId> cycle) const {
+  const double direction = comparison_.cost(cycle.front()).growth() < 0 ? -1 : 1;
+  std::optional<CallChange> best;
+  for (const PairId member : cycle) {
+    for (const CallChange& entry : comparison_.callers(member)) {
+      if (std::ranges::count(cycle, entry.caller) == 0 &&
+          entry.cost.growth() * direction > (best ? best->cost.growth() * direction : 0)) {
+        best = entry;
+      }
+    }
+  }
+  // Where the same calls go round more often, one of the members has decided so.
+  const bool is_asked =
+      best && (only_serves(best->callee) || (best->calls && best->calls->growth() * direction > 0));
+  return is_asked ? step_along(*best) : Step{};
+}
+
+CulpritFinder::Step CulpritFinder::step_along(const CallChange& call) const {
+  const BeforeAfter own = comparison_.calls(call.caller).value_or(BeforeAfter{});
+  if (!call.calls || call.calls->growth() == 0 || own.base <= 0 || own.candidate <= 0) {
+    return {call.caller};
+  }
+  const double passed = call.calls->base * comparison_.extra_calls(call.caller) / own.base;
+  return {call.caller, passed / call.calls->growth() >= 0.5};
 }
 
 CulpritFinder::Step CulpritFinder::step_by_graph(PairId id) const {
   const double extra = comparison_.extra_calls(id);
   auto callers = comparison_.callers(id);
-  std::erase_if(callers, [&](const CallerChange& entry) { return entry.caller == id; });
-  const auto part = [&](const CallerChange& entry) {
+  std::erase_if(callers, [&](const CallChange& entry) { return entry.caller == id; });
+  const double direction = extra != 0 ? extra : comparison_.cost(id).growth();
+  const auto part = [&](const CallChange& entry) {
+    if (comparison_.has_edge_costs() && !comparison_.is_sampled() && direction != 0) {
+      return entry.cost.growth() * direction;
+    }
     return extra != 0 && entry.calls ? entry.calls->growth() * extra : entry.cost.candidate + entry.cost.base;
   };
   const auto best = std::ranges::max_element(callers, {}, part);
   if (best == callers.end()) {
     return {};
   }
-  if (extra == 0 || !best->calls) {
-    return comparison_.is_library(id) ? Step{best->caller} : Step{};
-  }
   // Deeper recursion alone is the function's own doing.
-  if (best->calls->growth() * extra <= 0 ||
+  if (extra == 0 || !best->calls || best->calls->growth() * extra <= 0 ||
       std::abs(best->calls->growth()) < constants::least_call_change * best->calls->base) {
-    return comparison_.is_library(id) ? Step{best->caller} : Step{};
+    return only_serves(id) ? Step{best->caller} : Step{};
   }
-  const BeforeAfter own = comparison_.calls(best->caller).value_or(BeforeAfter{});
-  const double passed = own.base > 0 && own.candidate > 0
-                            ? best->calls->base * comparison_.extra_calls(best->caller) / own.base
-                            : 0;
-  return {best->caller, passed / best->calls->growth() >= 0.5};
+  return step_along(*best);
 }
 
 CulpritFinder::Step CulpritFinder::step_by_counts(PairId id) const {
@@ -108,7 +161,7 @@ PairId CulpritFinder::way_out(PairId start, PairId end) const {
 }
 
 PairId CulpritFinder::culprit(PairId id) {
-  if (!calls_explain(id) && !comparison_.is_library(id)) {
+  if (!calls_explain(id) && !only_serves(id)) {
     return id;
   }
   std::vector<PairId> walked;
@@ -116,12 +169,17 @@ PairId CulpritFinder::culprit(PairId id) {
   while (origin_[at] == no_pair) {
     origin_[at] = at;  // Ends the walk if it comes round in a cycle.
     walked.push_back(at);
-    const Step step = changes_.available() ? step_by_counts(at) : step_by_graph(at);
+    Step step = changes_.available() ? step_by_counts(at) : step_by_graph(at);
+    if (const auto again = std::ranges::find(walked, step.caller);
+        again != walked.end() && comparison_.has_edge_costs()) {
+      step = step_into({again, walked.end()});
+      step = std::ranges::count(walked, step.caller) > 0 ? step_into(walked) : step;
+    }
     if (step.caller == no_pair) {
       break;
     }
     at = step.caller;
-    if (!step.passes_on && !comparison_.is_library(at)) {
+    if (!step.passes_on && !only_serves(at)) {
       std::ranges::for_each(walked, [&](PairId visited) { origin_[visited] = at; });
       return at;
     }

@@ -26,6 +26,10 @@ class CulpritFinder {
     bool passes_on = false;  ///< The caller is itself only being called more or less often.
   };
   [[nodiscard]] bool calls_explain(PairId id) const;
+  [[nodiscard]] bool only_serves(PairId id) const;
+  [[nodiscard]] bool is_new(PairId id) const;
+  [[nodiscard]] Step step_into(std::span<const PairId> cycle) const;
+  [[nodiscard]] Step step_along(const CallChange& call) const;
   [[nodiscard]] Step step_by_graph(PairId id) const;
   [[nodiscard]] Step step_by_counts(PairId id) const;
   [[nodiscard]] PairId way_out(PairId start, PairId end) const;

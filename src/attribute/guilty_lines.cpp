@@ -119,10 +119,13 @@ std::vector<GrownLine> calling_lines(const Comparison& comparison, PairId id,
   const boost::unordered_flat_set<PairId> affected(members.begin(), members.end());
   std::vector<GrownLine> lines;
   for (auto& [callee, sites] : by_callee) {
-    if (callee == id || !(affected.contains(callee) || comparison.is_library(callee))) {
+    if (callee == id || !(affected.contains(callee) || comparison.is_library(callee) ||
+                          comparison.started(callee) || comparison.extra_calls(callee) > 0)) {
       continue;
     }
-    sites.drop_unchanged();
+    if (!comparison.is_sampled()) {
+      sites.drop_unchanged();
+    }
     for (std::size_t i = 0; i < sites.after.size(); ++i) {
       const CallSite& site = sites.after[i];
       lines.push_back({comparison.candidate().profile().strings.text(site.file),

@@ -41,6 +41,7 @@ class MoveFinder {
       for (PairId id = 0; id < comparison_.size(); ++id) {
         link_to_callers(id);
       }
+      link_within_hosts();
     }
     for (const PairId id : partners()) {
       if (std::abs(growth(id)) < least_moved_ || (changes_.available() && comparison_.is_library(id))) {
@@ -95,7 +96,7 @@ class MoveFinder {
     if (comparison_.has_edge_costs() && comparison_.is_library(id)) {
       return;
     }
-    for (const CallerChange& entry : comparison_.callers(id)) {
+    for (const CallChange& entry : comparison_.callers(id)) {
       link_misnamed(id, entry);
       if (may_carry_cost(id, entry)) {
         link(id, user_code_above(entry.caller));
@@ -104,9 +105,47 @@ class MoveFinder {
     }
   }
 
+  /// The function, and those into which it is inlined, as far as its change in cost carries.
+  [[nodiscard]] std::vector<PairId> hosts_of(PairId id) const {
+    std::vector hosts{id};
+    for (std::size_t next = 0; next < hosts.size() && hosts.size() < most_partners; ++next) {
+      for (const CallChange& entry : comparison_.callers(hosts[next])) {
+        if ((entry.was_inlined || entry.is_inlined) && entry.cost.growth() * growth(id) > 0) {
+          add_once(hosts, entry.caller);
+        }
+      }
+    }
+    return hosts;
+  }
+
+  /// Where functions are inlined together, the optimiser shares instructions among them, and which of them
+  /// gets the blame for one changes with any edit. So what one lost offsets what another gained.
+  void link_within_hosts() {
+    std::multimap<PairId, PairId> by_host;
+    for (const PairId id : partners()) {
+      for (const PairId host : std::abs(growth(id)) < least_moved_ ? std::vector<PairId>() : hosts_of(id)) {
+        for (auto [other, end] = by_host.equal_range(host); other != end; ++other) {
+          if (offsets(id, other->second, 1 / constants::negligible_ratio)) {
+            link(id, other->second);
+          }
+        }
+        by_host.emplace(host, id);
+      }
+      // The price of a call falls on both of its ends, and so does a change in code that is compiled as one.
+      for (const CallChange& entry : comparison_.callers(id)) {
+        const bool changes_as_one =
+            entry.is_inlined && !comparison_.is_sampled() && growth(entry.caller) * growth(id) > 0 &&
+            std::abs(growth(id)) >= least_moved_ && entry.cost.growth() / growth(id) >= 0.5;
+        if ((entry.lost_inlining() || changes_as_one) && std::abs(growth(entry.caller)) >= least_moved_) {
+          link(id, entry.caller);
+        }
+      }
+    }
+  }
+
   /// gprof's text lists a clone under whichever function lies before it, which changes with the layout. The
   /// clone's calls go along with its cost, however few they are among the other function's.
-  void link_misnamed(PairId id, const CallerChange& entry) {
+  void link_misnamed(PairId id, const CallChange& entry) {
     const bool names_exact =
         comparison_.base().profile().names_exact && comparison_.candidate().profile().names_exact;
     const double extra = entry.calls ? entry.calls->growth() : 0;
@@ -119,7 +158,7 @@ class MoveFinder {
     }
   }
 
-  [[nodiscard]] bool may_carry_cost(PairId id, const CallerChange& entry) const {
+  [[nodiscard]] bool may_carry_cost(PairId id, const CallChange& entry) const {
     const BeforeAfter traffic = entry.calls.value_or(entry.cost);
     const double most = std::max(traffic.base, traffic.candidate);
     const double carried =
@@ -151,9 +190,9 @@ class MoveFinder {
     for (int depth = 0; depth < deepest && comparison_.has_edge_costs() && comparison_.is_library(id);
          ++depth) {
       auto callers = comparison_.callers(id);
-      std::erase_if(callers, [&](const CallerChange& entry) { return entry.caller == id; });
+      std::erase_if(callers, [&](const CallChange& entry) { return entry.caller == id; });
       const auto main = std::ranges::max_element(
-          callers, {}, [](const CallerChange& entry) { return std::abs(entry.cost.growth()); });
+          callers, {}, [](const CallChange& entry) { return std::abs(entry.cost.growth()); });
       if (main == callers.end()) {
         break;
       }
@@ -163,7 +202,7 @@ class MoveFinder {
   }
 
   /// A function reached by a tail call seems to be called by its caller's caller, and just as often.
-  void link_to_tail_caller(PairId id, const CallerChange& entry) {
+  void link_to_tail_caller(PairId id, const CallChange& entry) {
     if (!comparison_.is_sampled() || std::abs(growth(id)) < least_moved_ || !came_or_went(id)) {
       return;
     }

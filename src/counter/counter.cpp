@@ -21,11 +21,6 @@
 
 namespace profgate::counter {
 
-bool is_in_system_folder(std::string_view path) {
-  return std::ranges::any_of(std::array{"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"},
-                             [&](const char* folder) { return path.starts_with(folder); });
-}
-
 #ifdef __x86_64__
 
 namespace {

@@ -134,30 +134,31 @@ double Comparison::extra_calls(PairId id) const {
   return maybe_lost ? 0 : counts.growth();
 }
 
-std::vector<CallerChange> Comparison::callers(PairId id) const {
-  std::map<PairId, CallerChange> by_caller;
-  const auto add = [&](const Side& side, FunctionId callee, const std::vector<PairId>& pair_of,
-                       double BeforeAfter::* slot) {
-    if (callee == no_function || !side.has_call_graph()) {
+std::vector<CallChange> Comparison::calls_along(PairId id, Direction direction) const {
+  std::map<std::pair<PairId, PairId>, CallChange> by_ends;
+  const auto add = [&](const Side& side, FunctionId function, const std::vector<PairId>& pair_of,
+                       double BeforeAfter::* slot, bool CallChange::* inlined) {
+    if (function == no_function || !side.has_call_graph()) {
       return;
     }
-    for (const std::uint32_t index : side.graph().edges_to(callee)) {
+    for (const std::uint32_t index : (side.graph().*direction)(function)) {
       const Edge& edge = side.profile().edges[index];
-      const PairId caller = pair_of[edge.caller];
-      CallerChange& entry =
-          by_caller.try_emplace(caller, CallerChange{caller, BeforeAfter{}, {}}).first->second;
+      const CallChange blank{pair_of[edge.caller], pair_of[edge.callee], BeforeAfter{}, {}};
+      CallChange& entry = by_ends.try_emplace({blank.caller, blank.callee}, blank).first->second;
       entry.cost.*slot = side.inclusive().edges.empty() ? 0 : side.per_run(side.inclusive().edges[index]);
+      entry.*inlined = edge.inlined > 0;
       if (edge.calls == unknown_calls) {
         entry.calls.reset();
       } else if (entry.calls) {
-        (*entry.calls).*slot = side.per_run(edge.calls);
+        (*entry.calls).*slot = side.per_run(add_calls(edge.calls, edge.inlined));
       }
     }
   };
-  add(base_, pair(id).base, matching_->of_base, &BeforeAfter::base);
-  add(candidate_, pair(id).candidate, matching_->of_candidate, &BeforeAfter::candidate);
-  std::vector<CallerChange> changes(by_caller.size());
-  std::ranges::transform(by_caller, changes.begin(), [](const auto& entry) { return entry.second; });
+  add(base_, pair(id).base, matching_->of_base, &BeforeAfter::base, &CallChange::was_inlined);
+  add(candidate_, pair(id).candidate, matching_->of_candidate, &BeforeAfter::candidate,
+      &CallChange::is_inlined);
+  std::vector<CallChange> changes(by_ends.size());
+  std::ranges::transform(by_ends, changes.begin(), [](const auto& entry) { return entry.second; });
   return changes;
 }
 

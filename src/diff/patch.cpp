@@ -95,9 +95,15 @@ void read_hunk(std::string_view header, LineCursor& cursor, PatchedFile& file) {
     const std::string code = without_spaces(line.substr(line.empty() ? 0 : 1));
     old_code += mark == '+' ? "" : code;
     new_code += mark == '-' ? "" : code;
-    within = starts_definition(text) ? trim(text) : within;
+    if (starts_definition(text)) {
+      within = trim(text);
+      // A condition just above a definition is about that, and not about the one before.
+      for (auto above = changed.rbegin(); above != changed.rend() && above->line + 3 >= number; ++above) {
+        above->within = trim(above->text).starts_with("#if") ? within : above->within;
+      }
+    }
     if (mark != ' ' && is_code(text)) {
-      changed.push_back({number, std::string(text), within});
+      changed.push_back({number, std::string(text), within, mark == '+'});
       balance[without_spaces(text)] += mark == '+' ? 1 : -1;
     }
     before->count -= mark != '+' && before->count > 0 ? 1 : 0;
@@ -120,6 +126,33 @@ bool is_source_file(std::string_view path) {
       ".H", ".inc", ".inl", ".ipp", ".tpp", ".tcc", ".cppm", ".ixx", ".cu",  ".s",   ".S"};
   return std::ranges::any_of(extensions,
                              [&](std::string_view extension) { return path.ends_with(extension); });
+}
+
+bool is_build_file(std::string_view path) {
+  static constexpr auto endings =
+      std::to_array<std::string_view>({"akefile",   ".mk",          ".mak",        "CMakeLists.txt",
+                                       ".cmake",    "Presets.json", "meson.build", "meson_options.txt",
+                                       "BUILD",     ".bazel",       ".bazelrc",    ".bzl",
+                                       "configure", ".ac",          ".am",         ".in",
+                                       ".gn",       ".ninja",       "SConstruct",  ".sh"});
+  return base_name(path).starts_with("Makefile") ||
+         std::ranges::any_of(endings, [&](std::string_view ending) { return path.ends_with(ending); });
+}
+
+const PatchedFile* find_patched(std::span<const PatchedFile> patch, std::string_view path) {
+  const PatchedFile* best = nullptr;
+  std::size_t most_shared = 0;
+  for (const PatchedFile& file : patch) {
+    const std::size_t shared =
+        base_name(file.path) == base_name(path) ? shared_path_suffix(path, file.path) : 0;
+    // The diff's first folder may be only its own label for the side.
+    if (shared > most_shared &&
+        shared >= std::min(split(path, '/').size(), split(file.path, '/').size() - 1)) {
+      most_shared = shared;
+      best = &file;
+    }
+  }
+  return best;
 }
 
 std::vector<PatchedFile> parse_patch(std::string_view text, std::string_view file) {

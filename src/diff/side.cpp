@@ -9,7 +9,18 @@
 namespace profgate {
 
 Side::Side(const Profile& profile, std::size_t metric, const FunctionTest& is_library)
-    : profile_(&profile), metric_(metric), costs_(profile.functions.size()), calls_(profile.summed_calls()) {
+    : profile_(&profile),
+      metric_(metric),
+      costs_(profile.functions.size()),
+      calls_(profile.summed_calls()),
+      inlined_(costs_.size()) {
+  for (const Edge& edge : profile.edges) {
+    if (edge.inlined > 0) {
+      inlined_[edge.callee] = true;
+      calls_[edge.callee] =
+          edge.calls == unknown_calls ? calls_[edge.callee] : add_calls(calls_[edge.callee], edge.inlined);
+    }
+  }
   if (!profile.metrics[metric].has_self && !profile.inclusive.empty()) {
     Column means = profile.inclusive[metric];
     std::ranges::transform(means, means.begin(),

@@ -164,6 +164,7 @@ class CloneMerger {
         profile_.inclusive[metric][edge.callee] -=
             std::min(profile_.inclusive[metric][edge.callee], profile_.edge_costs[metric][i]);
       }
+      edge.inlined = 0;
       if (entered_from_within_[edge.callee] && edge.calls > 0) {
         inner_calls[edge.callee] += static_cast<double>(std::exchange(edge.calls, 0));
       }

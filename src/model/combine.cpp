@@ -40,6 +40,7 @@ void merge_quality(Profile& into, const Profile& more) {
   into.names_exact = into.names_exact && more.names_exact;
   into.cut_short = into.cut_short || more.cut_short;
   into.merged_processes = std::max(into.merged_processes, more.merged_processes);
+  add_units(into.units, more.units);
   into.defects.insert(into.defects.end(), more.defects.begin(), more.defects.end());
   for (const std::string& warning : more.warnings) {
     into.warn(warning);

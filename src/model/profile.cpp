@@ -81,6 +81,12 @@ std::int64_t add_calls(std::int64_t a, std::int64_t b) {
   return __builtin_add_overflow(a, b, &total) ? std::numeric_limits<std::int64_t>::max() : total;
 }
 
+void add_units(std::vector<BuildUnit>& units, std::span<const BuildUnit> more) {
+  units.insert(units.end(), more.begin(), more.end());
+  std::ranges::sort(units);
+  units.erase(std::ranges::unique(units).begin(), units.end());
+}
+
 double sum(std::span<const double> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
 }  // namespace profgate

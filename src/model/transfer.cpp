@@ -71,6 +71,7 @@ void transfer_edges(Profile& into, const Profile& from, Targets target) {
     if (target[edge.caller] != no_function && target[edge.callee] != no_function) {
       rows[i] = index.place({target[edge.caller], target[edge.callee], unknown_calls});
       into.edges[rows[i]].calls = add_calls(into.edges[rows[i]].calls, edge.calls);
+      into.edges[rows[i]].inlined = add_calls(into.edges[rows[i]].inlined, edge.inlined);
     }
   }
   add_rows(into.edge_costs, from.edge_costs, rows, into.edges.size());

@@ -130,7 +130,7 @@ Evidence Recorder::callgrind_run(Launcher& launcher, double limit_seconds) const
   // Options from the user's own files and variables could turn counting off, or send the data elsewhere.
   std::vector<std::string> valgrind(
       {"valgrind", "--command-line-only=yes", "--tool=callgrind", "--quiet", "--trace-children=yes",
-       "--vgdb=no", "--demangle=no",
+       "--vgdb=no", "--demangle=no", "--dump-instr=yes",
        // A dump clears the counts, so a child does not repeat them and an exec does not lose them.
        "--dump-before=fork", "--dump-before=vfork", "--dump-before=posix_spawn@*",
        "--dump-before=posix_spawnp@*", "--dump-before=posix_spawn", "--dump-before=posix_spawnp",
@@ -154,7 +154,7 @@ Evidence Recorder::callgrind_run(Launcher& launcher, double limit_seconds) const
     throw CommandFailed(failure.what(), cure.empty() ? failure.cure() : cure, result.log);
   }
   record::keep_chosen_dumps(folder, subject_.process.only);
-  return load_evidence(folder, {.one_run = true});
+  return load_evidence(folder, {.one_run = true, .programs_are_current = true});
 }
 
 }  // namespace profgate

@@ -11,6 +11,7 @@
 
 #include "profgate/match/normalise.hpp"
 #include "profgate/model/combine.hpp"
+#include "profgate/symbols/build_units.hpp"
 #include "profgate/util/exec_trace.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/shell_word.hpp"
@@ -229,6 +230,11 @@ void Recorder::time_run() {
   require_profiles(run);
   if (evidence_.usage.empty()) {
     check_processes(run);
+    for (Profile& profile : run.profiles) {
+      for (const std::string& program : programs_) {
+        add_units(profile.units, find_build_units(program));
+      }
+    }
   }
   run.usage = {usage};
   run.provenance = evidence_.provenance;

@@ -122,12 +122,12 @@ class Explainer {
 
   [[nodiscard]] Sentences callers() const {
     auto entries = comparison_.callers(id_);
-    std::ranges::stable_sort(entries, std::greater<>(), [](const CallerChange& entry) {
+    std::ranges::stable_sort(entries, std::greater<>(), [](const CallChange& entry) {
       const BeforeAfter traffic = entry.calls.value_or(entry.cost);
       return std::pair(std::abs(traffic.growth()), traffic.candidate);
     });
     Sentences sentences;
-    for (const CallerChange& entry : first_items(entries, most_items)) {
+    for (const CallChange& entry : first_items(entries, most_items)) {
       sentences.push_back(
           fmt::format("{}: {}", name_in_sentence(comparison_.symbol(entry.caller)),
                       entry.calls ? from_to(*entry.calls, "count") + " calls" : from_to(entry.cost, unit_)));

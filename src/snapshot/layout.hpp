@@ -27,6 +27,12 @@ void lay_out(auto& message, Is<Defect> auto& defect) {
   message.field(2, defect.cure);
 }
 
+void lay_out(auto& message, Is<BuildUnit> auto& unit) {
+  message.field(1, unit.source);
+  message.field(2, unit.compiler);
+  message.field(3, unit.flags);
+}
+
 void lay_out(auto& message, Is<Profile> auto& profile) {
   message.field(1, profile.tool);
   message.field(2, profile.format);
@@ -57,6 +63,8 @@ void lay_out(auto& message, Is<Profile> auto& profile) {
                 &CallSite::line, &CallSite::calls, &CallSite::cost);
   message.added_column(25, profile.flow_graphs, &FlowGraph::iterations);
   message.field(26, profile.iterations);
+  message.added_column(27, profile.edges, &Edge::inlined);
+  message.repeated(28, profile.units);
 }
 
 void lay_out(auto& message, Is<Provenance> auto& provenance) {

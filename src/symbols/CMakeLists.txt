@@ -1,1 +1,1 @@
-profgate_module(symbols USES util LIBRARIES Boost::headers dep::elf dep::iberty)
+profgate_module(symbols USES model LIBRARIES Boost::headers dep::elf dep::iberty)

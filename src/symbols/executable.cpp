@@ -52,6 +52,11 @@ const CodeSection* Executable::section_holding(std::uint64_t address) const {
   return section && address - section->address < section->bytes.size() ? section : nullptr;
 }
 
+bool is_in_system_folder(std::string_view path) {
+  return path.starts_with("/lib/") || path.starts_with("/lib64/") || path.starts_with("/usr/lib/") ||
+         path.starts_with("/usr/lib64/");
+}
+
 bool looks_executable(const std::string& path) {
   const auto kind = executable_kind(path);
   return kind == ExecutableKind::elf || kind == ExecutableKind::pe;

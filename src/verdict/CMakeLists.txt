@@ -1,1 +1,1 @@
-profgate_module(verdict USES attribute counter policy)
+profgate_module(verdict USES attribute policy)

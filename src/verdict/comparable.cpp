@@ -235,6 +235,10 @@ std::vector<Decision> doubts_about_data(const Context& context, const WorkloadJu
     if (comparison.base().profile().cut_short || comparison.candidate().profile().cut_short) {
       doubts.push_back({.status = Status::inconclusive, .reason = Reason::cut_short, .profile = index});
     }
+    if (workload.profiles[index]->settings() && capabilities_of(comparison.base().profile()).instrumented) {
+      doubts.push_back(
+          {.status = Status::inconclusive, .reason = Reason::built_differently, .profile = index});
+    }
     if (looks_like_another_program(comparison)) {
       doubts.push_back({.status = Status::inconclusive, .reason = Reason::other_program, .profile = index});
     }

@@ -4,10 +4,10 @@
 #include <array>
 #include <cctype>
 
-#include "profgate/counter/counter.hpp"
 #include "profgate/model/capabilities.hpp"
 #include "profgate/model/working_set.hpp"
 #include "profgate/symbols/name.hpp"
+#include "profgate/symbols/source_map.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate {
@@ -17,7 +17,7 @@ bool is_system_object(std::string_view path) {
   static constexpr std::array<std::string_view, 10> prefixes{"libc.so",   "libc-2", "libm.so",  "libm-2",
                                                              "libstdc++", "libc++", "libgcc_s", "libpthread",
                                                              "ld-",       "[kernel"};
-  return counter::is_in_system_folder(path) ||
+  return is_in_system_folder(path) ||
          std::ranges::any_of(prefixes, [&](auto prefix) { return base_name(path).starts_with(prefix); });
 }
 
@@ -26,7 +26,8 @@ DiffOptions diff_options(const Policy& policy, Machines machines) {
   options.is_library = [&policy](const Profile& profile, FunctionId id) {
     // A counted address in no object is a linker's stub. What gprof's text shows under start-up code is
     // really a clone that it dropped.
-    return (!capabilities_of(profile).counts_source_lines && is_system_object(profile.object(id))) ||
+    return (!capabilities_of(profile).counts_source_lines &&
+            (is_system_object(profile.object(id)) || is_system_header(profile.file(id)))) ||
            (profile.metrics.front().kind == MetricKind::exact && profile.object(id).empty() &&
             profile.symbol(id).starts_with("0x0")) ||
            (!profile.names_exact && is_startup_stub(profile.symbol(id))) ||
@@ -94,7 +95,8 @@ ComparedProfile::ComparedProfile(const Policy& policy, Machines machines, const 
       base_(base),
       candidate_(candidate),
       event_(std::move(event)),
-      matching_(match_functions(base, candidate, policy.renames)) {}
+      matching_(match_functions(base, candidate, policy.renames)),
+      settings_(find_settings_change(base, candidate)) {}
 
 const Attribution* ComparedProfile::attribution(const std::string& event) const {
   const std::string& name = event.empty() ? event_ : event;

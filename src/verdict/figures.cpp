@@ -17,6 +17,9 @@ Change calls_change(const Comparison& comparison, PairId id, const BeforeAfter& 
     }
     return calls;
   };
+  if (comparison.calls_are_estimated(id)) {
+    return NoiseModel(0, constants::lost_calls_spread).change(means.base, 1, means.candidate, 1);
+  }
   const NoiseModel noise =
       comparison.calls_are_exact() ? NoiseModel() : NoiseModel(0, constants::lost_calls_spread);
   Change change = noise.change({per_run(comparison.base(), comparison.pair(id).base),
@@ -76,11 +79,11 @@ MeasuredChange ComparedProfile::cause_figure(const Attribution& of, const Cause&
   return cost_figure(of, cause.change, alone ? Measure::self : Measure::total);
 }
 
-std::optional<CallerChange> ComparedProfile::due_to(const Comparison& compared, PairId id,
-                                                    const NamePattern& callers) const {
+std::optional<CallChange> ComparedProfile::due_to(const Comparison& compared, PairId id,
+                                                  const NamePattern& callers) const {
   const auto is_chosen = [&](std::string_view symbol) { return callers.matches(NameForms(symbol)); };
-  std::optional<CallerChange> all;
-  for (const CallerChange& entry : compared.callers(id)) {
+  std::optional<CallChange> all;
+  for (const CallChange& entry : compared.callers(id)) {
     if (std::ranges::none_of(symbols_of(entry.caller), is_chosen)) {
       continue;
     }
@@ -134,11 +137,12 @@ std::optional<MeasuredChange> ComparedProfile::function_figure(const Attribution
       }
       figure.change = calls_change(compared, id, *calls);
       figure.unit = "count";
-      figure.kind = compared.calls_are_exact() ? MetricKind::exact : MetricKind::sampled;
+      figure.kind = compared.calls_are_exact() && !compared.calls_are_estimated(id) ? MetricKind::exact
+                                                                                    : MetricKind::sampled;
       figure.extra_cost = calls->base > 0 ? self.base * calls->growth() / calls->base : self.growth();
       break;
     case Measure::per_call:
-      if (!calls || calls->candidate <= 0) {
+      if (!calls || calls->candidate <= 0 || compared.calls_are_estimated(id)) {
         return std::nullopt;
       }
       figure.divisor = {calls->base > 0 ? calls->base : calls->candidate, calls->candidate};

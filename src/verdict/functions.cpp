@@ -227,4 +227,26 @@ std::optional<Decision> culprit_of_total(const Context& context, const ComparedP
   return std::nullopt;
 }
 
+std::optional<Decision> culprit_by_events(const Context& context, const ComparedProfile& profile,
+                                          const Decision& time) {
+  for (const auto& [event, most_seconds] : constants::dearest_events) {
+    const Attribution* attribution = profile.attribution(std::string(event));
+    if (attribution == nullptr || attribution->causes().empty()) {
+      continue;
+    }
+    const Change& change = attribution->causes().front().change;
+    const double could_cost = change.growth() * most_seconds / time.figure->change.growth();
+    // A wait has no price limit, and takes a system call.
+    const bool accounts = time.reason == Reason::waits_more ? event == "system_calls" && change.growth() > 0
+                                                            : could_cost >= constants::least_culprit_part;
+    if (accounts && context.test.exceeds(change, 1, 1 / context.options.error_share)) {
+      Decision decision = about_cause(profile, *attribution, 0);
+      decision.rule = time.rule;
+      decision.reason = time.reason;
+      return context.decide(std::move(decision), time.breach);
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace profgate::judging

@@ -20,4 +20,9 @@ namespace profgate::judging {
 [[nodiscard]] std::optional<Decision> culprit_of_total(const Context& context, const ComparedProfile& profile,
                                                        const AcceptedGrowth& accepted, const Decision& total);
 
+/// For time that no instructions explain: the function with more of some dear event, enough to account for
+/// it.
+[[nodiscard]] std::optional<Decision> culprit_by_events(const Context& context,
+                                                        const ComparedProfile& profile, const Decision& time);
+
 }  // namespace profgate::judging

@@ -110,12 +110,52 @@ class WorkloadJudge {
             .only_reformatted = !patch.empty() && std::ranges::all_of(patch, &PatchedFile::only_layout)};
   }
 
+  /// Other build settings change many functions at once, and are one cause, which the total then stands for.
+  /// Unless they change all of the code, a function that is edited as well still answers for itself.
+  void leave_to_settings(std::size_t index, std::vector<Decision>& decisions) const {
+    const ComparedProfile& profile = *result_.profiles[index];
+    const auto& total = std::ranges::find(outcomes_, index, [](const TotalOutcome& one) {
+                          return one.total.profile;
+                        })->decision;
+    if (!profile.settings() || !total ||
+        (total->status != Status::fail && total->status != Status::accepted) ||
+        (!profile.settings()->is_sweeping && std::ranges::count_if(decisions, blames_a_function) < 2)) {
+      return;
+    }
+    const Suspects suspects(profile.comparison(), context_.options.patch);
+    std::erase_if(decisions, [&](const Decision& decision) {
+      return decision.rule == RuleKind::functions && decision.status != Status::accepted &&
+             (decision.status == Status::improved || !suspects.is_edited(decision.function) ||
+              profile.settings()->is_sweeping);
+    });
+  }
+
+  /// Time is best explained by samples, which come last; counts can only explain it as a last resort.
+  void add_culprit(const JudgedTotal& total, const Decision& decision) {
+    for (std::size_t index = result_.profiles.size(); index-- > 0;) {
+      const ComparedProfile& profile = *result_.profiles[index];
+      auto culprit = total.profile.value_or(index) == index && decision.reason != Reason::waits_more
+                         ? culprit_of_total(context_, profile, accepted_[index], decision)
+                         : std::nullopt;
+      if (!culprit && !total.profile) {
+        culprit = culprit_by_events(context_, profile, decision);
+      }
+      if (culprit) {
+        culprit->profile = index;
+        culprit->status = Status::fail;
+        result_.decisions.push_back(std::move(*culprit));
+        return;
+      }
+    }
+  }
+
   /// A function that one profiler has already answered for needs no second, weaker decision from the next.
   void add_functions(std::size_t index, const Witnesses& witnesses) {
     const ComparedProfile& profile = *result_.profiles[index];
     auto seen = seen_;
-    for (Decision& decision :
-         judge_functions(context_, profile, result_.rule_uses[index], accepted_[index])) {
+    auto decisions = judge_functions(context_, profile, result_.rule_uses[index], accepted_[index]);
+    leave_to_settings(index, decisions);
+    for (Decision& decision : decisions) {
       decision.profile = index;
       witnesses.apply_to(decision);
       if (result_.profiles.size() > 1) {
@@ -158,19 +198,13 @@ class WorkloadJudge {
     if (!decision || repeats_cpu_time(*decision)) {
       return;
     }
-    const bool needs_culprit = decision->status == Status::fail && decision->rule != RuleKind::peak_memory &&
-                               decision->reason != Reason::waits_more &&
-                               std::ranges::none_of(result_.decisions, blames_a_function);
-    // Time is best explained by samples, which come last; a count can only explain it as a last resort.
-    for (std::size_t index = result_.profiles.size(); needs_culprit && index-- > 0;) {
-      auto culprit = total.profile.value_or(index) == index
-                         ? culprit_of_total(context_, *result_.profiles[index], accepted_[index], *decision)
-                         : std::nullopt;
-      if (culprit) {
-        culprit->profile = index;
-        culprit->status = Status::fail;
-        result_.decisions.push_back(std::move(*culprit));
-        break;
+    if (decision->status == Status::fail && decision->rule != RuleKind::peak_memory) {
+      const bool is_explained = std::ranges::any_of(result_.decisions, &Decision::by_settings);
+      decision->by_settings = !is_explained && result_.settings() != nullptr &&
+                              decision->reason == Reason::none && decision->rule != RuleKind::side_event;
+      if (!is_explained && !decision->by_settings &&
+          std::ranges::none_of(result_.decisions, blames_a_function)) {
+        add_culprit(total, *decision);
       }
     }
     result_.decisions.push_back(*decision);
@@ -250,6 +284,12 @@ const JudgedTotal* WorkloadJudgement::process_total(RuleKind rule) const {
   const auto found = std::ranges::find_if(
       totals, [&](const JudgedTotal& total) { return total.rule == rule && !total.profile; });
   return found == totals.end() ? nullptr : &*found;
+}
+
+const SettingsChange* WorkloadJudgement::settings() const {
+  const auto found =
+      std::ranges::find_if(profiles, [](const auto& profile) { return profile->settings().has_value(); });
+  return found == profiles.end() ? nullptr : &*(*found)->settings();
 }
 
 bool yields_to_speed(const Decision& decision) {

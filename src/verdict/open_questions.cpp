@@ -55,7 +55,7 @@ void ask_about_failure(const WorkloadJudgement& workload, OpenQuestions& open) {
     open.repeat_counts = open.repeat_counts || (!is_time && change.base_runs < 2);
     is_final = is_final || !yields_to_speed(decision);
     time_fails = time_fails || decision.rule == RuleKind::total_time || has_few_samples;
-    is_named = is_named || (decision.function != no_pair && !has_few_samples);
+    is_named = is_named || decision.by_settings || (decision.function != no_pair && !has_few_samples);
     is_counted = is_counted || !is_time;
     worst = std::max(worst, decision.figure->impact());
   }
@@ -77,6 +77,7 @@ void ask_about_doubt(const Decision& decision, OpenQuestions& open) {
   open.time = open.time || (doubt != Doubt::none && !(is_noise && is_count(decision)));
   // New branches carry counters of their own in this build, so its instructions would only accuse them again.
   open.instructions = open.instructions || doubt == Doubt::source_layout ||
+                      decision.reason == Reason::built_differently ||
                       (doubt == Doubt::noise && !is_count(decision) && decision.function != no_pair);
 }
 

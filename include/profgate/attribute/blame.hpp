@@ -12,12 +12,6 @@
 
 namespace profgate {
 
-/// The file is relative to the source root where it lies within it. Empty or 0 means unknown.
-struct Location {
-  std::string file;
-  std::uint32_t line = 0;
-};
-
 /// The file's path is tidied, and made relative if it lies within `root`.
 [[nodiscard]] Location location_under(std::string_view root, std::string_view file, std::uint32_t line);
 
@@ -33,12 +27,8 @@ struct LineChange {
   Location location;  ///< In the candidate.
   double base = 0;
   double candidate = 0;
-};
-
-/// A function that the supplied diff changes, on or next to a culprit's hot path.
-struct Suspect {
-  std::string function;
-  Location location;  ///< Its first changed line.
+  bool edited = false;  ///< The diff adds or changes it.
+  std::string text;     ///< Left to `report`, which may read the source.
 };
 
 struct FunctionChange {
@@ -46,9 +36,18 @@ struct FunctionChange {
   Change cost;
   std::optional<BeforeAfter> calls;
   bool calls_changed = false;
+  bool calls_estimated = false;
   bool started = false;  ///< It ran only in the candidate.
   bool stopped = false;
   std::string library;  ///< The symbol of the library function that most of its growth is owed to, if any.
+};
+
+/// The calls from one function to another.
+struct CallsChange {
+  std::string caller;
+  std::string callee;
+  std::optional<BeforeAfter> calls;
+  bool estimated = false;
 };
 
 struct Blame {
@@ -61,12 +60,18 @@ struct Blame {
   bool affected_is_misnamed = false;  ///< It stands for a clone that the profiler lists under its name.
   std::string offset_by;  ///< The symbol of a function whose cost moved the other way, within the figures.
   std::string includes;   ///< For a new culprit, the symbol of the old function whose cost the figures hold.
+  std::optional<CallsChange>
+      copies;  ///< Calls of a copy constructor or assignment that hold much of the growth.
+  std::optional<CallsChange> not_inlined;  ///< Calls that the baseline had inlined.
+  std::vector<std::string>
+      summed;  ///< For a cause, the symbols of all that its figures add up, largest change first.
 
   Location location;                ///< The line whose cost grew most, or else the function's first.
   bool located_at_suspect = false;  ///< It is not edited and only now runs, so `location` is the suspect's.
   std::vector<std::string> path;    ///< The symbols on the hot path from the root; empty if unknown.
   std::vector<LineChange> lines;    ///< The few that grew most, worst first.
   std::optional<Suspect> suspect;
+  std::vector<Suspect> other_edits;  ///< If the culprit is not edited, the rest of a small diff.
 };
 
 /// What changed in a function, or with a `cause`, in all that it affects. Only its first line is located.
@@ -80,7 +85,10 @@ void trace(Blame& blame, const Comparison& comparison, PairId culprit, const Cau
 /// Takes a hot path or a place that the blame lacks from another profiler's view of the culprit.
 void trace_in_other(Blame& blame, const Comparison& comparison, PairId culprit, const SourceRoots& roots);
 
-/// A change that edits only one place has its suspect, wherever the cost shows.
-[[nodiscard]] std::optional<Suspect> only_suspect(std::span<const PatchedFile> patch);
+/// For growth whose own code is not edited, in the file `near`. If there is no suspect, a small diff's only
+/// edit becomes it; or else its only change to a preprocessor line of that file, which runs no code of its
+/// own.
+void add_distant_edits(std::vector<Suspect> edits, std::string_view near, std::optional<Suspect>& suspect,
+                       std::vector<Suspect>& others);
 
 }  // namespace profgate

@@ -1,6 +1,8 @@
-// Cost often shows up away from its cause. This finds the edited function nearest to a culprit.
+// Cost often shows up away from its cause. This finds the edits that could explain a culprit's growth.
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -8,34 +10,55 @@
 
 #include "profgate/diff/comparison.hpp"
 #include "profgate/diff/patch.hpp"
+#include "profgate/diff/settings.hpp"
 
 namespace profgate {
 
-struct Edit {
-  PairId function = no_pair;  ///< The function that ran the edited line.
-  std::string name;           ///< Of the edited function, if it was inlined into `function`; else empty.
-  std::string file;           ///< As in the diff.
+/// The file is relative to the source root where it lies within it. Empty or 0 means unknown.
+struct Location {
+  std::string file;
   std::uint32_t line = 0;
 };
 
-/// The one place in the source that a patch changes, if there is only one. Its `function` is no_pair, and its
-/// name is that of the macro, function or file.
-[[nodiscard]] std::optional<Edit> only_edit(std::span<const PatchedFile> patch);
+/// A line that the diff changes.
+struct Suspect {
+  std::string function;  ///< The function, macro or file that holds the line.
+  Location location;     ///< For a deleted line, the one after it.
+  std::string change;    ///< As in the diff, with its "+" or "-".
+};
+
+/// One suspect for each place that a small patch changes, in source and build files. None for a large one.
+/// `units` are the source files that ran, if they are known; edits to others are left out.
+[[nodiscard]] std::vector<Suspect> few_edits(std::span<const PatchedFile> patch,
+                                             std::span<const BuildUnit> units);
+
+/// The line of a build file that names a changed flag, or else that could have changed one.
+[[nodiscard]] std::optional<Suspect> settings_edit(std::span<const PatchedFile> patch,
+                                                   const SettingsChange& change);
+
+/// The changed lines within one function that ran.
+struct FunctionEdits {
+  const PatchedFile* file = nullptr;
+  std::vector<const ChangedLine*> lines;
+  std::string inlined_name;  ///< Of the edited function, where the profile counts it as part of this one.
+};
 
 class Suspects {
  public:
   /// Both arguments must outlive this.
   Suspects(const Comparison& comparison, std::span<const PatchedFile> patch);
 
-  /// Prefers the culprit, then the other `members` of its cause, its callees, its callers and their callees.
-  /// Without a call graph, it goes by what the culprit's counts and file suggest.
-  [[nodiscard]] std::optional<Edit> nearest(PairId culprit, std::span<const PairId> members) const;
+  [[nodiscard]] bool is_edited(PairId id) const { return edits_.contains(id); }
+  /// The edited function that best explains the culprit's growth; no_pair if none could.
+  [[nodiscard]] PairId nearest(PairId culprit, std::span<const PairId> members) const;
+  /// Of an edited function's changed lines, the nearest to `line`.
+  [[nodiscard]] Suspect edit_in(PairId id, std::uint32_t line) const;
   [[nodiscard]] std::span<const PatchedFile> patch() const { return patch_; }
 
  private:
   const Comparison* comparison_;
   std::span<const PatchedFile> patch_;
-  std::vector<Edit> edits_;  ///< The first in each function that ran.
+  std::map<PairId, FunctionEdits> edits_;
 };
 
 }  // namespace profgate

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "profgate/counter/counts.hpp"
+#include "profgate/symbols/executable.hpp"
 #include "profgate/util/process.hpp"
 
 namespace profgate::counter {
@@ -19,9 +20,6 @@ struct Marker {
   std::string symbol;  ///< Mangled; looked for in the executable and in every library.
   Action action = Action::begin;
 };
-
-/// Whether the path is under /lib, /lib64, /usr/lib or /usr/lib64.
-[[nodiscard]] bool is_in_system_folder(std::string_view path);
 
 struct CountOptions {
   std::vector<Marker> markers;

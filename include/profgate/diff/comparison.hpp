@@ -9,6 +9,7 @@
 #include "profgate/diff/side.hpp"
 #include "profgate/diff/workload.hpp"
 #include "profgate/match/match.hpp"
+#include "profgate/stats/constants.hpp"
 #include "profgate/stats/noise.hpp"
 
 namespace profgate {
@@ -21,11 +22,20 @@ struct DiffOptions {
   Machines machines = Machines::unknown;
 };
 
-/// One caller's part in a function's calls and inclusive cost.
-struct CallerChange {
+/// The calls between two functions, and their inclusive cost.
+struct CallChange {
   PairId caller;
-  std::optional<BeforeAfter> calls;
+  PairId callee;
+  std::optional<BeforeAfter> calls;  ///< As in Side::calls.
   BeforeAfter cost;
+  bool was_inlined = false;  ///< At some site, in the baseline.
+  bool is_inlined = false;
+
+  /// Not if they are so many more that most of them are new.
+  [[nodiscard]] bool lost_inlining() const {
+    return was_inlined && !is_inlined && cost.candidate > 0 &&
+           (!calls || calls->candidate < constants::negligible_ratio * calls->base);
+  }
 };
 
 /// Not thread-safe. The profiles and the matching must outlive it.
@@ -69,10 +79,19 @@ class Comparison {
   [[nodiscard]] const BeforeAfter& cost(PairId id) const { return costs_[id]; }
   [[nodiscard]] const BeforeAfter& total() const { return total_; }
   [[nodiscard]] std::optional<BeforeAfter> calls(PairId id) const;
+  /// It ran inlined on a side, where nothing counts its calls.
+  [[nodiscard]] bool calls_are_estimated(PairId id) const {
+    return base_.ran_inlined(pair(id).base) || candidate_.ran_inlined(pair(id).candidate);
+  }
   /// The growth in calls; 0 if that is unknown, or may be only calls lost between threads.
   [[nodiscard]] double extra_calls(PairId id) const;
   /// In order of caller; recursion included.
-  [[nodiscard]] std::vector<CallerChange> callers(PairId id) const;
+  [[nodiscard]] std::vector<CallChange> callers(PairId id) const {
+    return calls_along(id, &CallGraph::edges_to);
+  }
+  [[nodiscard]] std::vector<CallChange> callees(PairId id) const {
+    return calls_along(id, &CallGraph::edges_from);
+  }
 
   /// The summed cost of some functions, with its noise. Drift is not filled in.
   [[nodiscard]] Change change(std::span<const PairId> members) const;
@@ -83,6 +102,8 @@ class Comparison {
   [[nodiscard]] Change total_change() const;
 
  private:
+  using Direction = std::span<const std::uint32_t> (CallGraph::*)(FunctionId) const;
+  [[nodiscard]] std::vector<CallChange> calls_along(PairId id, Direction direction) const;
   using CostInRun = double (Side::*)(std::size_t, FunctionId) const;
   [[nodiscard]] RunValues run_values(std::span<const PairId> members, CostInRun cost_in_run) const;
   [[nodiscard]] Change with_layout_noise(Change change) const;

@@ -37,7 +37,9 @@ class Side {
   [[nodiscard]] double cost(FunctionId id) const { return id == no_function ? 0 : costs_[id]; }
   [[nodiscard]] double cost_in_run(std::size_t run, FunctionId id) const;
   [[nodiscard]] double recorded_cost_in_run(std::size_t run, FunctionId id) const;
+  /// With the estimate for its inlined copies, so that inlining changes little.
   [[nodiscard]] std::optional<double> calls(FunctionId id) const;
+  [[nodiscard]] bool ran_inlined(FunctionId id) const { return id != no_function && inlined_[id]; }
   [[nodiscard]] bool ran(FunctionId id) const {
     return id != no_function && (calls_[id] != 0 || costs_[id] > 0);
   }
@@ -60,6 +62,7 @@ class Side {
   std::vector<Column> charged_;  ///< [run][function]; empty when the recorded costs stand.
   Column costs_;
   std::vector<std::int64_t> calls_;
+  std::vector<bool> inlined_;
   mutable std::optional<CallGraph> graph_;
   mutable std::optional<InclusiveCosts> inclusive_;
   mutable std::optional<RowsByFunction> lines_;

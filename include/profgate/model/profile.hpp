@@ -1,6 +1,7 @@
 // The one profile model. Every reader fills it, and everything else reads only it.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -62,6 +63,9 @@ struct Edge {
   FunctionId caller;
   FunctionId callee;
   std::int64_t calls;  ///< unknown_calls in a sampled stack.
+  /// Above 0 if the callee ran inlined in the caller, which is no call. In a counted profile, about how
+  /// often.
+  std::int64_t inlined = 0;
 };
 
 /// A frame in the tree of all sampled stacks. A parent comes before its children.
@@ -105,6 +109,18 @@ struct FlowGraph {
   std::int64_t iterations = unknown_calls;  ///< How often its loops went round.
 };
 
+/// How one source file was compiled.
+struct BuildUnit {
+  std::string source;
+  std::string compiler;
+  std::string flags;  ///< Those that shape the code, the optimisation level first. Empty if not recorded.
+
+  auto operator<=>(const BuildUnit&) const = default;
+};
+
+/// Keeps `units` in order, and each of them once.
+void add_units(std::vector<BuildUnit>& units, std::span<const BuildUnit> more);
+
 /// Why data cannot be trusted. `compare` refuses it; `show` displays it with a warning.
 struct Defect {
   std::string cause;
@@ -141,7 +157,8 @@ struct Profile {
   std::vector<Block> blocks;           ///< Entry and exit blocks are left out.
   std::vector<std::int64_t> branches;  ///< The count of each real arc that leaves a block with several.
 
-  std::string compiler;  ///< "gcc 12.2" or "clang 19"; the version, or all of it, may be missing.
+  std::string compiler;          ///< "gcc 12.2" or "clang 19"; the version, or all of it, may be missing.
+  std::vector<BuildUnit> units;  ///< The user's own, where debug information names them.
   /// gcov's count of the processes that added to these counters; 0 if unknown.
   std::uint64_t merged_processes = 0;
   bool calls_exact = true;  ///< False when threads may have lost calls.

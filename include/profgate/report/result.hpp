@@ -40,6 +40,12 @@ struct Finding {
   std::vector<LineChange> lines;     ///< The few that grew most, worst first; in `event`.
   std::optional<Suspect> suspect;
   std::vector<Finding> also;  ///< The same cause in other workloads, worst first. Their own lists are empty.
+  std::vector<Suspect> other_edits;  ///< The rest of a small diff, if the function itself is not edited.
+  /// For the metric "total" under the default rule: the first few of the functions whose own costs are added
+  /// up.
+  std::vector<std::string> summed;
+  std::uint32_t summed_count = 0;
+  std::string build_settings;  ///< A sentence, for a total that other settings explain: "`-O3` became `-O0`".
 };
 
 /// One whole-program figure.

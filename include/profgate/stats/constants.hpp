@@ -3,7 +3,10 @@
 // bound.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <string_view>
+#include <utility>
 
 namespace profgate::constants {
 
@@ -19,7 +22,8 @@ inline constexpr double prior_runs = 6;
 /// Relinking alone moved hot functions' time by up to 8%, which no number of runs removes. A benchmark
 /// is often one hot function, so the same goes for its whole time.
 inline constexpr double layout_spread = 0.05;
-/// Threads that race in gprof's mcount lost 30% to 55% of their calls.
+/// Threads that race in gprof's mcount lost 30% to 55% of their calls. It also stands for the doubt in the
+/// calls of an inlined function, of which unrolling hides a half or more.
 inline constexpr double lost_calls_spread = 0.25;
 /// Of the pairs' ratios, the highest and lowest fifth are set aside: the usual choice for Yuen's test.
 inline constexpr std::size_t trimmed_one_in = 5;
@@ -110,6 +114,11 @@ inline constexpr double least_call_change = layout_spread;
 inline constexpr double least_culprit_part = 1.0 / 3;
 /// A part this many times smaller than another neither changes a finding's figures nor belongs in its words.
 inline constexpr double negligible_ratio = 10;
+/// The most seconds that one event of each kind is taken to cost, so that a few more of them are not blamed
+/// for a large rise in time: a system call that touches a file, an allocation that faults a page in, a locked
+/// instruction on a contended line, and a 64-bit division.
+inline constexpr std::array<std::pair<std::string_view, double>, 4> dearest_events{
+    {{"system_calls", 2e-5}, {"allocations", 1e-6}, {"atomic_operations", 2e-7}, {"divisions", 4e-8}}};
 /// Counts within this factor may be one loop and the calls in it, made on only some of its rounds.
 inline constexpr double similar_counts = 3;
 /// How often one block is believed to call the same function.

@@ -92,6 +92,9 @@ struct Executable {
   [[nodiscard]] const CodeSection* section_holding(std::uint64_t address) const;
 };
 
+/// Whether the path is under /lib, /lib64, /usr/lib or /usr/lib64.
+[[nodiscard]] bool is_in_system_folder(std::string_view path);
+
 /// Whether the file starts like an ELF executable, its debug file, or a PE file. Never throws.
 [[nodiscard]] bool looks_executable(const std::string& path);
 

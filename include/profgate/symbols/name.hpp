@@ -32,6 +32,10 @@ struct CloneName {
 /// last.
 [[nodiscard]] std::string short_name(std::string_view symbol, std::size_t width);
 
+/// A member that the language calls for its user, who may never have written it or its call.
+enum class SpecialMember { none, copy, move, destructor };
+[[nodiscard]] SpecialMember special_member(std::string_view symbol);
+
 /// mcount and its kin: the profiler's cost, not the program's. Cheap.
 [[nodiscard]] bool is_profiler_overhead(std::string_view symbol);
 

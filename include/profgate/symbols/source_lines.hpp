@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "profgate/symbols/executable.hpp"
@@ -24,8 +23,5 @@ using LineAnswer = std::function<void(std::size_t, std::string_view, std::uint32
 /// leaves them unanswered.
 void find_source_lines(const Executable& executable, std::span<const LineQuery> queries,
                        const LineAnswer& answer);
-
-/// What compiled the code at `address`, as in Executable::compiler. Empty without debug information.
-[[nodiscard]] std::string find_compiler(const Executable& executable, std::uint64_t address);
 
 }  // namespace profgate

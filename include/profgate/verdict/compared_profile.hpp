@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "profgate/attribute/attribution.hpp"
+#include "profgate/diff/settings.hpp"
 #include "profgate/policy/breach.hpp"
 
 namespace profgate {
@@ -26,6 +27,8 @@ class ComparedProfile {
   [[nodiscard]] const Comparison& comparison() const { return main().comparison(); }
   /// For the main metric if `event` is empty. Null unless both profiles have it.
   [[nodiscard]] const Attribution* attribution(const std::string& event) const;
+
+  [[nodiscard]] const std::optional<SettingsChange>& settings() const { return settings_; }
 
   /// For each pattern, the functions that it matches by their name on either side.
   [[nodiscard]] std::vector<std::vector<PairId>> find(std::span<const NamePattern> patterns) const;
@@ -53,8 +56,8 @@ class ComparedProfile {
   [[nodiscard]] MeasuredChange cost_figure(const Attribution& of, const Change& change,
                                            Measure measure) const;
   /// The calls and inclusive cost that are due to some callers; none if no such caller is known.
-  [[nodiscard]] std::optional<CallerChange> due_to(const Comparison& compared, PairId id,
-                                                   const NamePattern& callers) const;
+  [[nodiscard]] std::optional<CallChange> due_to(const Comparison& compared, PairId id,
+                                                 const NamePattern& callers) const;
 
   const Policy& policy_;
   Machines machines_;
@@ -62,6 +65,7 @@ class ComparedProfile {
   const Profile& candidate_;
   std::string event_;
   Matching matching_;
+  std::optional<SettingsChange> settings_;
   mutable std::map<std::string, std::unique_ptr<InMetric>> metrics_;
   mutable std::vector<bool> hot_;
 };

@@ -39,6 +39,7 @@ enum class Reason {
   lost_work,          ///< Far less work, and the output is not known.
   cut_short,
   other_program,
+  built_differently,  ///< Instrumented builds, whose counts cannot see what their flags change.
 };
 
 struct WaiverUse {
@@ -60,6 +61,7 @@ struct Decision {
   std::optional<Breach> breach;
   double accepted = 0;              ///< The part of the growth that was not held against the limit.
   std::optional<WaiverUse> waiver;  ///< The one that accepts it, or that comes nearest.
+  bool by_settings = false;         ///< A total that stands for all that other build settings made dearer.
   int runs_needed = 0;              ///< A side, to settle noise; 0 if no number would.
 };
 
@@ -112,6 +114,8 @@ struct WorkloadJudgement {
   /// The first total under that rule that is a figure of the process; null if there is none.
   [[nodiscard]] const JudgedTotal* process_total(RuleKind rule) const;
   [[nodiscard]] bool has(Reason reason) const;
+  /// Null if no profile shows the builds to differ.
+  [[nodiscard]] const SettingsChange* settings() const;
 };
 
 /// What became of a rule, over all profiles and workloads.

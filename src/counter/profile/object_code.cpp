@@ -7,7 +7,6 @@
 
 #include "counter/profile/x86_code.hpp"
 #include "profgate/counter/counter.hpp"
-#include "profgate/symbols/source_lines.hpp"
 #include "profgate/symbols/unwind_ranges.hpp"
 #include "profgate/util/error.hpp"
 
@@ -115,7 +114,7 @@ SourceFunction ObjectCode::describe(const CodeSymbol& code) {
   SourceFunction function{.symbol = strings_.intern(fmt::format("{}{}", unversioned(code.name),
                                                                 code.is_resolver ? ".resolver" : ""))};
   if (!is_system_library_ && !code.is_resolver) {
-    function.start.file = strings_.intern(code.file);
+    function.file = strings_.intern(code.file);
     const FunctionTable& table = executable_.functions;
     for (const auto& alias : std::ranges::equal_range(table.aliases(), table.first_after(code.address), {},
                                                       &FunctionTable::Alias::function)) {
@@ -126,8 +125,7 @@ SourceFunction ObjectCode::describe(const CodeSymbol& code) {
 }
 
 void ObjectCode::look_up(std::span<const std::uint64_t> addresses) {
-  std::vector<std::uint64_t> fresh;
-  std::vector<std::uint64_t> entries;
+  sources_.look_up(executable_, addresses);
   CodeSymbol code;
   CodePlace place;
   places_.reserve(addresses.size());
@@ -142,40 +140,12 @@ void ObjectCode::look_up(std::span<const std::uint64_t> addresses) {
           function_at_entry_.try_emplace(origin.address, static_cast<std::uint32_t>(functions_.size()));
       if (is_new) {
         functions_.push_back(describe(origin));
-        entries.push_back(origin.address);
+        functions_.back().frame = sources_.outermost(sources_.place(address).frame);
       }
       place = {.function = known->second, .is_cold = &origin != &code};
     }
     places_.emplace(address, place);
-    fresh.push_back(address);
   }
-  if (executable_.open_dwarf && !fresh.empty()) {
-    read_lines(fresh, entries);
-  }
-}
-
-void ObjectCode::read_lines(std::span<const std::uint64_t> addresses,
-                            std::span<const std::uint64_t> entries) {
-  std::vector<LineQuery> queries;
-  queries.reserve(addresses.size() + entries.size());
-  for (const std::uint64_t address : addresses) {
-    queries.push_back({address});
-  }
-  for (const std::uint64_t address : entries) {
-    queries.push_back({.address = address, .is_entry = true});
-  }
-  std::ranges::stable_sort(queries, {}, &LineQuery::address);
-  find_source_lines(executable_, queries, [&](std::size_t index, std::string_view file, std::uint32_t line) {
-    const auto [address, is_entry] = queries[index];
-    SourceLine& answer =
-        is_entry ? functions_[function_at_entry_.at(address)].start : places_.at(address).source;
-    answer = {strings_.intern(file), line};
-  });
-}
-
-std::string ObjectCode::compiler_at(std::uint64_t address) const {
-  const std::string producer = find_compiler(executable_, address);
-  return producer.empty() ? executable_.compiler : producer;
 }
 
 std::shared_ptr<ObjectCode> ObjectCache::find(const CodeObject& object) {

@@ -15,26 +15,22 @@
 #include "profgate/counter/counts.hpp"
 #include "profgate/model/string_pool.hpp"
 #include "profgate/symbols/executable.hpp"
+#include "profgate/symbols/source_map.hpp"
 
 namespace profgate::counter {
 
 /// Names are ids in ObjectCode::strings().
-struct SourceLine {
-  StringId file{};
-  std::uint32_t line = 0;  ///< 0 if unknown.
-};
-
 struct SourceFunction {
   StringId symbol{};
-  SourceLine start;
+  StringId file{};           ///< As the symbol table gives it.
+  FrameId frame = no_frame;  ///< Where debug information has more to say.
   std::vector<StringId> aliases;
 };
 
 /// Whose code an instruction is.
 struct CodePlace {
   std::uint32_t function = 0;  ///< An index into ObjectCode::functions().
-  SourceLine source;
-  bool is_cold = false;  ///< In a piece that the compiler set apart. Entering it is no call.
+  bool is_cold = false;        ///< In a piece that the compiler set apart. Entering it is no call.
 };
 
 /// Looks up only the addresses that it is given, and each of them once.
@@ -51,8 +47,9 @@ class ObjectCode {
   [[nodiscard]] const std::vector<SourceFunction>& functions() const { return functions_; }
   [[nodiscard]] const StringPool& strings() const { return strings_; }
   [[nodiscard]] bool is_system_library() const { return is_system_library_; }
-  /// What compiled the code at that address; empty if nothing tells.
-  [[nodiscard]] std::string compiler_at(std::uint64_t address) const;
+  /// Empty for a system library.
+  [[nodiscard]] const SourceMap& sources() const { return sources_; }
+  [[nodiscard]] const std::string& compiler() const { return executable_.compiler; }
 
  private:
   void find_variants();
@@ -62,7 +59,6 @@ class ObjectCode {
   /// The function that a cold piece was taken from; else `code` itself.
   [[nodiscard]] const CodeSymbol& origin_of(const CodeSymbol& code);
   [[nodiscard]] SourceFunction describe(const CodeSymbol& code);
-  void read_lines(std::span<const std::uint64_t> addresses, std::span<const std::uint64_t> entries);
 
   Executable executable_;
   bool is_system_library_;
@@ -72,6 +68,7 @@ class ObjectCode {
   boost::unordered_flat_map<std::uint64_t, std::string_view> variants_;
   std::multimap<std::string_view, const CodeSymbol*> by_name_;  ///< Filled when a cold piece first runs.
 
+  SourceMap sources_;
   StringPool strings_;
   std::vector<SourceFunction> functions_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> function_at_entry_;

@@ -7,7 +7,8 @@
 #include <tuple>
 
 #include "counter/profile/inclusive.hpp"
-#include "counter/profile/object_code.hpp"
+#include "counter/profile/places.hpp"
+#include "profgate/counter/counter.hpp"
 
 namespace profgate::counter {
 namespace {
@@ -28,20 +29,9 @@ MetricValues values_of(const Cost& cost) {
           static_cast<double>(cost.allocated_bytes), static_cast<double>(cost.system_calls)};
 }
 
-/// Translates one object's functions and files into the profile's.
-struct ObjectInProfile {
-  std::shared_ptr<ObjectCode> code;
-  StringId path{};
-  std::vector<std::uint64_t> addresses;  ///< All that the run needs looked up.
-  std::vector<FunctionId> functions;
-  std::vector<StringId> strings;
-};
-
-struct ProfilePlace {
-  FunctionId function;
-  StringId file;
-  std::uint32_t line;
-  bool is_cold;
+struct CountedObject {
+  ObjectPlaces places;
+  InlinedCalls inlined{places.code().sources()};
 };
 
 /// Adds up the counts of one run.
@@ -61,10 +51,7 @@ class CountTables {
       std::ranges::for_each(image.parts, [&](const Part& part) { note_addresses(part); });
     }
     for (auto& [key, object] : objects_) {
-      std::ranges::sort(object.addresses);
-      object.code->look_up(object.addresses);
-      object.functions.resize(object.code->functions().size(), no_function);
-      object.strings.resize(object.code->strings().size());
+      object.places.look_up();
     }
     for (const ImageCounts& image : images) {
       select_objects(cache, image);
@@ -73,6 +60,12 @@ class CountTables {
   }
 
   Profile finish() && {
+    for (auto& [key, object] : objects_) {
+      add_inlined_calls(object);
+      add_units(profile_.units, object.places.code().sources().units());
+    }
+    name_compiler();
+    charged_.resize(profile_.functions.size());
     // Costs that were counted where they happened add up along the call graph; charged ones would count
     // twice.
     add_inclusive_costs(profile_);
@@ -84,9 +77,6 @@ class CountTables {
     }
     std::ranges::sort(profile_.lines, {},
                       [](const LineCost& l) { return std::tuple(l.function, l.file, l.line); });
-    if (hottest_.code) {
-      profile_.compiler = hottest_.code->compiler_at(hottest_.address);
-    }
     return std::move(profile_);
   }
 
@@ -94,11 +84,15 @@ class CountTables {
   void select_objects(ObjectCache& cache, const ImageCounts& image) {
     selected_.clear();
     for (const CodeObject& object : image.objects) {
-      ObjectInProfile& known = objects_[{object.path, object.kind}];
-      if (!known.code) {
-        known = {.code = cache.find(object), .path = profile_.strings.intern(object.path)};
+      auto known = objects_.find({object.path, object.kind});
+      if (known == objects_.end()) {
+        known = objects_
+                    .try_emplace(
+                        {object.path, object.kind},
+                        CountedObject{ObjectPlaces(cache.find(object), object.path, profile_, function_ids_)})
+                    .first;
       }
-      selected_.push_back(&known);
+      selected_.push_back(&known->second);
     }
   }
 
@@ -106,7 +100,7 @@ class CountTables {
     if (part.kind == Part::Kind::startup) {
       return;
     }
-    const auto note = [&](const Location& at) { selected_.at(at.object)->addresses.push_back(at.address); };
+    const auto note = [&](const Location& at) { selected_.at(at.object)->places.note(at.address); };
     std::ranges::for_each(part.executed, note, &Executed::at);
     std::ranges::for_each(part.calls, note, &Call::site);
     std::ranges::for_each(part.calls, note, &Call::target);
@@ -114,42 +108,30 @@ class CountTables {
 
   double& self(CountedMetric metric, FunctionId id) { return profile_.runs[0].self[metric][id]; }
 
-  FunctionId find_function(const Function& function) {
+  /// One that stands for code which has no function of its own.
+  FunctionId stand_in(std::string_view name, std::string_view object = "") {
+    const Function function{.symbol = profile_.strings.intern(name),
+                            .object = profile_.strings.intern(object)};
     const auto [entry, is_new] = function_ids_.try_emplace({function.symbol, function.file, function.object});
-    if (is_new) {
-      entry->second = profile_.add_function(function);
-      charged_.emplace_back();
-    }
-    return entry->second;
+    return is_new ? entry->second = profile_.add_function(function) : entry->second;
   }
 
-  ProfilePlace place_of(const Location& at) {
-    ObjectInProfile& object = *selected_[at.object];
-    const auto own = [&](StringId id) {
-      StringId& known = object.strings[static_cast<std::size_t>(id)];
-      if (known == StringId::empty && id != StringId::empty) {
-        known = profile_.strings.intern(object.code->strings().text(id));
-      }
-      return known;
-    };
-    const CodePlace& place = object.code->place(at.address);
-    FunctionId& id = object.functions[place.function];
-    if (id == no_function) {
-      const SourceFunction& function = object.code->functions()[place.function];
-      id = find_function({own(function.symbol), own(function.start.file), object.path, function.start.line});
-      for (const StringId alias : function.aliases) {
-        profile_.aliases.push_back({id, own(alias)});
+  /// Code with debug information is the user's own, rather than a wrapper's.
+  void name_compiler() {
+    for (const BuildUnit& unit : profile_.units) {
+      profile_.compiler = profile_.compiler.empty() ? unit.compiler : profile_.compiler;
+    }
+    for (const auto& [key, object] : objects_) {
+      if (profile_.compiler.empty() && !is_in_system_folder(key.first)) {
+        profile_.compiler = object.places.code().compiler();
       }
     }
-    return {id, own(place.source.file), place.source.line, place.is_cold};
   }
 
   void add_part(const ImageCounts& image, const Part& part) {
     if (part.kind == Part::Kind::startup) {
       const auto loader = std::ranges::find(image.objects, CodeObject::Kind::loader, &CodeObject::kind);
-      const FunctionId id = find_function(
-          {.symbol = profile_.strings.intern("[dynamic loader]"),
-           .object = profile_.strings.intern(loader == image.objects.end() ? "" : loader->path)});
+      const FunctionId id = stand_in("[dynamic loader]", loader == image.objects.end() ? "" : loader->path);
       self(startup_metric, id) += static_cast<double>(part.total.instructions);
       return;
     }
@@ -166,19 +148,26 @@ class CountTables {
     }
     // What libraries do on their own, as in their constructors and at a thread's start and end.
     if (unclaimed != MetricValues{}) {
-      charge(find_function({.symbol = profile_.strings.intern("[system libraries]")}), unclaimed);
+      charge(stand_in("[system libraries]"), unclaimed);
     }
   }
 
   void charge(FunctionId id, const MetricValues& values) {
+    charged_.resize(profile_.functions.size());
     std::ranges::transform(charged_[id], values, charged_[id].begin(), std::plus());
   }
 
   void add_executed(const Executed& executed) {
-    const ProfilePlace place = place_of(executed.at);
+    auto& [places, inlined] = *selected_[executed.at.object];
+    const ProfileLine place = places.line_at(executed.at.address);
     const auto count = static_cast<double>(executed.count);
-    self(instructions_metric, place.function) += count;
-    self(system_calls_metric, place.function) += executed.kind == Executed::Kind::system_call ? count : 0;
+    MetricValues costs{count};
+    costs[system_calls_metric] = executed.kind == Executed::Kind::system_call ? count : 0;
+    for (std::size_t metric = 0; metric < counted_metrics; ++metric) {
+      profile_.runs[0].self[metric][place.function] += costs[metric];
+    }
+    inlined.add_costs(places.frame_at(executed.at.address), costs);
+    inlined.add_executions(executed.at.address, executed.kind == Executed::Kind::stub ? 0 : count);
     if (place.line != 0) {
       const auto [entry, is_new] =
           line_ids_.try_emplace({place.function, place.file, place.line}, profile_.lines.size());
@@ -187,36 +176,42 @@ class CountTables {
       }
       profile_.lines[entry->second].cost += count;
     }
-    // Code with lines is the user's own, rather than a wrapper's.
-    const ObjectCode& code = *selected_[executed.at.object]->code;
-    if (const std::pair rank(place.line != 0, executed.count);
-        rank > hottest_.rank && !code.is_system_library()) {
-      hottest_ = {rank, &code, executed.at.address};
-    }
   }
 
   void add_call(const Call& call) {
-    const ProfilePlace site = place_of(call.site);
-    const ProfilePlace target = place_of(call.target);
-    charge(site.function, values_of(call.charged));
-    if (target.is_cold && target.function == site.function) {
+    auto& [places, inlined] = *selected_[call.site.object];
+    ObjectPlaces& target_places = selected_[call.target.object]->places;
+    const FunctionId target = target_places.holder_of(call.target.address);
+    charge(places.asker_at(call.site.address), values_of(call.charged));
+    if (target_places.code().place(call.target.address).is_cold &&
+        target == places.holder_of(call.site.address)) {
       return;
     }
-    const auto [entry, is_new] =
-        edge_ids_.try_emplace({site.function, target.function}, profile_.edges.size());
+    const auto count = static_cast<std::int64_t>(call.count);
+    const MetricValues costs = values_of(call.inclusive);
+    add_edge(places.line_at(call.site.address), target, count, costs).calls += count;
+    profile_.runs[0].calls[target] = add_calls(profile_.runs[0].calls[target], count);
+    inlined.add_costs(places.frame_at(call.site.address), costs);
+  }
+
+  void add_inlined_calls(CountedObject& object) {
+    std::move(object.inlined).visit([&](FrameId frame, std::int64_t entries, std::span<const double> costs) {
+      add_edge(object.places.call_of(frame), object.places.function_of(frame), entries, costs).inlined +=
+          entries;
+    });
+  }
+
+  Edge& add_edge(const ProfileLine& site, FunctionId target, std::int64_t count,
+                 std::span<const double> costs) {
+    const auto [entry, is_new] = edge_ids_.try_emplace({site.function, target}, profile_.edges.size());
     const std::size_t edge = entry->second;
     if (is_new) {
-      profile_.edges.push_back({site.function, target.function, 0});
+      profile_.edges.push_back({site.function, target, 0});
       std::ranges::for_each(profile_.edge_costs, [](Column& column) { column.push_back(0); });
     }
-    const auto count = static_cast<std::int64_t>(call.count);
-    for (std::int64_t* calls : {&profile_.edges[edge].calls, &profile_.runs[0].calls[target.function]}) {
-      *calls = add_calls(*calls, count);
+    if (target == site.function) {
+      return profile_.edges[edge];  // That cost is already among the function's own.
     }
-    if (target.function == site.function) {
-      return;  // That cost is already among the function's own.
-    }
-    const MetricValues costs = values_of(call.inclusive);
     for (std::size_t metric = 0; metric < counted_metrics; ++metric) {
       profile_.edge_costs[metric][edge] += costs[metric];
     }
@@ -224,27 +219,22 @@ class CountTables {
       const auto [place, is_first] =
           site_ids_.try_emplace({edge, site.file, site.line}, profile_.call_sites.size());
       if (is_first) {
-        profile_.call_sites.push_back({site.function, target.function, site.file, site.line, 0, 0});
+        profile_.call_sites.push_back({site.function, target, site.file, site.line, 0, 0});
       }
       profile_.call_sites[place->second].calls += count;
       profile_.call_sites[place->second].cost += costs[instructions_metric];
     }
+    return profile_.edges[edge];
   }
 
   Profile profile_{.tool = "count", .format = "count"};
   std::vector<MetricValues> charged_;  ///< [function]
-  std::map<std::pair<std::string, CodeObject::Kind>, ObjectInProfile> objects_;
-  std::vector<ObjectInProfile*> selected_;  ///< By the current image's numbers.
-  boost::unordered_flat_map<std::tuple<StringId, StringId, StringId>, FunctionId> function_ids_;
+  std::map<std::pair<std::string, CodeObject::Kind>, CountedObject> objects_;
+  std::vector<CountedObject*> selected_;  ///< By the current image's numbers.
+  ObjectPlaces::FunctionIds function_ids_;
   boost::unordered_flat_map<std::tuple<FunctionId, StringId, std::uint32_t>, std::size_t> line_ids_;
   boost::unordered_flat_map<std::pair<FunctionId, FunctionId>, std::size_t> edge_ids_;
   boost::unordered_flat_map<std::tuple<std::size_t, StringId, std::uint32_t>, std::size_t> site_ids_;
-  /// The instruction whose compiler is named as the profile's.
-  struct {
-    std::pair<bool, std::uint64_t> rank;
-    const ObjectCode* code = nullptr;
-    std::uint64_t address = 0;
-  } hottest_;
 };
 
 }  // namespace

@@ -65,7 +65,9 @@ std::vector<Process> group_by_process(std::span<const Input> files) {
 Profile read_callgrind(const ReadRequest& request) {
   const auto processes = group_by_process(request.files);
   std::vector<Profile> profiles(processes.size());
-  parallel_for(profiles.size(), [&](std::size_t i) { profiles[i] = parse_process(processes[i].files); });
+  parallel_for(profiles.size(), [&](std::size_t i) {
+    profiles[i] = parse_process(processes[i].files, request.options.programs_are_current);
+  });
   std::vector<std::string_view> commands(processes.size());
   std::ranges::transform(processes, commands.begin(), &Process::command);
   return combine_processes(std::move(profiles), request.options, std::move(commands));

@@ -78,6 +78,13 @@ void CostTables::offer_home(FunctionId function, StringId file, std::uint32_t li
   }
 }
 
+void CostTables::set_home(FunctionId function, StringId file, std::uint32_t line) {
+  if (file != StringId::empty) {
+    profile_.functions[function].file = file;
+    profile_.functions[function].line = line;
+  }
+}
+
 // A function's inclusive cost is that of its outermost activations, as they contain the deeper ones.
 void CostTables::add_self(Activation owner, StringId file, std::uint32_t line,
                           std::span<const std::uint64_t> costs) {
@@ -101,22 +108,31 @@ void CostTables::add_self(Activation owner, StringId file, std::uint32_t line,
 
 void CostTables::add_calls(Activation caller, Activation callee, StringId file, std::uint32_t line,
                            std::int64_t calls, std::span<const std::uint64_t> costs) {
+  for (std::int64_t* count : {&add_edge(caller, callee, file, line, calls, costs).calls,
+                              &profile_.runs[0].calls[callee.function]}) {
+    *count = profgate::add_calls(*count, calls);
+  }
+}
+
+void CostTables::add_inlined_calls(Activation caller, Activation callee, StringId file, std::uint32_t line,
+                                   std::int64_t entries, std::span<const std::uint64_t> costs) {
+  add_edge(caller, callee, file, line, entries, costs).inlined += entries;
+}
+
+Edge& CostTables::add_edge(Activation caller, Activation callee, StringId file, std::uint32_t line,
+                           std::int64_t calls, std::span<const std::uint64_t> costs) {
   const auto [entry, is_new] =
       edge_ids_.try_emplace({caller.function, callee.function}, profile_.edges.size());
   if (is_new) {
     profile_.edges.push_back({caller.function, callee.function, 0});
     append_row(profile_.edge_costs);
   }
-  for (std::int64_t* count :
-       {&profile_.edges[entry->second].calls, &profile_.runs[0].calls[callee.function]}) {
-    *count = profgate::add_calls(*count, calls);
-  }
   // Where depths are not marked, the cost of a call to itself is already among the function's own.
   if (!caller.reentered && (callee.reentered || callee.function != caller.function)) {
     add_row(profile_.inclusive, caller.function, costs);
   }
   if (callee.reentered || callee.function == caller.function) {
-    return;
+    return profile_.edges[entry->second];
   }
   add_row(profile_.edge_costs, entry->second, costs);
   if (line != 0 && !costs.empty()) {
@@ -129,6 +145,7 @@ void CostTables::add_calls(Activation caller, Activation callee, StringId file, 
     site.calls = profgate::add_calls(site.calls, calls);
     site.cost += static_cast<double>(costs[0]);
   }
+  return profile_.edges[entry->second];
 }
 
 Profile CostTables::finish() && {

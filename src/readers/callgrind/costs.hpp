@@ -29,14 +29,22 @@ class CostTables {
   Activation find_function(Name name, StringId object);
   /// Offers a place where the function's code starts. Cachegrind lists it under every file inlined into it.
   void offer_home(FunctionId function, StringId file, std::uint32_t line);
+  /// Where debug information says that it is declared; nothing changes if it does not say.
+  void set_home(FunctionId function, StringId file, std::uint32_t line);
   [[nodiscard]] bool is_system_file(StringId file) const;
   void add_self(Activation owner, StringId file, std::uint32_t line, std::span<const std::uint64_t> costs);
   void add_calls(Activation caller, Activation callee, StringId file, std::uint32_t line, std::int64_t calls,
                  std::span<const std::uint64_t> costs);
+  void add_inlined_calls(Activation caller, Activation callee, StringId file, std::uint32_t line,
+                         std::int64_t entries, std::span<const std::uint64_t> costs);
+  void add_units(std::span<const BuildUnit> units) { profgate::add_units(profile_.units, units); }
 
   [[nodiscard]] Profile finish() &&;
 
  private:
+  Edge& add_edge(Activation caller, Activation callee, StringId file, std::uint32_t line, std::int64_t calls,
+                 std::span<const std::uint64_t> costs);
+
   Profile profile_;
   boost::unordered_flat_map<std::pair<StringId, StringId>, FunctionId> function_ids_;
   boost::unordered_flat_map<std::pair<FunctionId, FunctionId>, std::size_t> edge_ids_;

@@ -13,6 +13,7 @@
 #include "profgate/util/line_cursor.hpp"
 #include "profgate/util/text.hpp"
 #include "readers/callgrind/costs.hpp"
+#include "readers/callgrind/inlining.hpp"
 
 namespace profgate::readers::callgrind {
 namespace {
@@ -33,6 +34,8 @@ std::vector<std::string_view> words_of(std::string_view text) {
 
 class Parser {
  public:
+  explicit Parser(bool programs_are_current) : programs_are_current_(programs_are_current) {}
+
   void read(const Input& file) {
     lines_ = LineCursor(file.content(), file.name());
     writer_ = Writer::unknown;
@@ -52,7 +55,10 @@ class Parser {
     finish_part();
   }
 
-  Profile finish() && { return std::move(tables_).finish(); }
+  Profile finish() && {
+    add_with_inlining(std::move(by_instruction_), tables_);
+    return std::move(tables_).finish();
+  }
 
  private:
   /// Valgrind's two tools always close a part with its sums; other writers need not.
@@ -150,15 +156,26 @@ class Parser {
     if (file_ != function_file_ && tables_.is_system_file(function_file_)) {
       tables_.offer_home(function_.function, file_, line);
     }
-    if (pending_calls_) {  // These are the costs of the calls, not the function's own.
-      tables_.add_calls(function_, tables_.find_function(callee_, callee_object_.value_or(object_)), file_,
-                        line, *pending_calls_, costs);
-      pending_calls_.reset();
-      callee_object_.reset();
-      return;
+    add_costs(line, costs);
+  }
+
+  /// After "calls=", these are the costs of the calls, not the function's own.
+  void add_costs(std::uint32_t line, std::span<const std::uint64_t> costs) {
+    const auto calls = std::exchange(pending_calls_, {});
+    const Activation callee =
+        calls ? tables_.find_function(callee_, std::exchange(callee_object_, {}).value_or(object_))
+              : Activation{};
+    if (programs_are_current_ && has_addresses_ && tables_.events().size() == 1) {
+      by_instruction_.push_back({function_, object_, positions_.front(), file_, line,
+                                 costs.empty() ? 0 : costs[0], callee, calls.value_or(0)});
+    } else if (calls) {
+      tables_.add_calls(function_, callee, file_, line, *calls, costs);
+    } else {
+      tables_.add_self(function_, file_, line, costs);
     }
-    tables_.add_self(function_, file_, line, costs);
-    std::ranges::transform(costs, part_.sums, part_.sums.begin(), std::plus<>());
+    if (!calls) {
+      std::ranges::transform(costs, part_.sums, part_.sums.begin(), std::plus<>());
+    }
   }
 
   void read_keyed(std::string_view line) {
@@ -219,6 +236,7 @@ class Parser {
       }
       positions_.assign(kinds.size(), 0);
       has_lines_ = kinds.back() == "line";
+      has_addresses_ = kinds.front() == "instr";
     } else if (key == "totals" || key == "summary") {
       take_costs(value, (key == "totals" ? part_.totals : part_.summary).emplace());
     } else if (key == "creator") {
@@ -278,7 +296,9 @@ class Parser {
     part_ = {};
   }
 
+  bool programs_are_current_;
   CostTables tables_;
+  std::vector<InstructionCost> by_instruction_;
   NameTable functions_{NameTable::Kind::function};
   NameTable files_{NameTable::Kind::path};
   NameTable objects_{NameTable::Kind::path};
@@ -288,7 +308,8 @@ class Parser {
   bool in_command_ = false;  ///< An argument may hold line breaks, so "cmd:" lasts until the next header.
   Part part_;
   std::vector<std::uint64_t> positions_{0};
-  bool has_lines_ = true;  ///< The last position is a line.
+  bool has_lines_ = true;       ///< The last position is a line.
+  bool has_addresses_ = false;  ///< The first is an address in the object.
   Costs costs_{};
 
   StringId object_{};
@@ -312,8 +333,8 @@ std::string_view header_key(std::string_view line) {
   return key.size() < line.size() && std::ranges::count(keys, key) != 0 ? key : std::string_view();
 }
 
-Profile parse_process(std::span<const Input* const> files) {
-  Parser parser;
+Profile parse_process(std::span<const Input* const> files, bool programs_are_current) {
+  Parser parser(programs_are_current);
   for (const Input* file : files) {
     parser.read(*file);
     file->release(file->content());

@@ -18,6 +18,7 @@ namespace profgate::readers::callgrind {
 }
 
 /// Adds up every part of every file into one run. Throws if a part is cut short or contradicts its totals.
-[[nodiscard]] Profile parse_process(std::span<const Input* const> files);
+/// If the programs that it names are still those that ran, functions that were inlined get their own costs.
+[[nodiscard]] Profile parse_process(std::span<const Input* const> files, bool programs_are_current);
 
 }  // namespace profgate::readers::callgrind

@@ -21,13 +21,14 @@ FunctionRow function_row(const ComparedProfile& profile, const LimitTest& test, 
                   .hot = profile.is_hot(id)};
   if (before != no_function) {
     row.base = comparison.cost(id).base;
-    row.base_calls = comparison.base().calls(before);
+    row.base_calls = comparison.base().ran_inlined(before) ? std::nullopt : comparison.base().calls(before);
   } else {
     row.match = "added";
   }
   if (after != no_function) {
     row.candidate = comparison.cost(id).candidate;
-    row.candidate_calls = comparison.candidate().calls(after);
+    row.candidate_calls =
+        comparison.candidate().ran_inlined(after) ? std::nullopt : comparison.candidate().calls(after);
   } else {
     row.match = "removed";
   }

@@ -6,6 +6,7 @@
 #include "profgate/model/capabilities.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/text.hpp"
+#include "report/describe/change_words.hpp"
 #include "report/describe/describers.hpp"
 
 namespace profgate::report {
@@ -84,6 +85,9 @@ std::vector<std::string> describe_caveats(const Policy& policy, const WorkloadJu
   note_side(workload, sides.base(), warnings);
   note_side(workload, sides.candidate(), warnings);
   note_provenance(sides, warnings);
+  if (workload.settings() != nullptr && std::ranges::none_of(workload.decisions, &Decision::by_settings)) {
+    warnings.push_back("the sides were built differently: " + settings_words(*workload.settings()));
+  }
   for (const auto& compared : workload.profiles) {
     const Profile& base = compared->comparison().base().profile();
     const Profile& candidate = compared->comparison().candidate().profile();

@@ -15,4 +15,9 @@ namespace profgate::report {
 /// Completes a sentence whose subject is the culprit.
 [[nodiscard]] std::string what_changed(const Blame& blame);
 
+/// A function that is only ever inlined may be known by its name alone, without its parameters.
+[[nodiscard]] bool is_same_name(std::string_view symbol, std::string_view other);
+/// "`-O3` became `-O0`, for `lz4.c`".
+[[nodiscard]] std::string settings_words(const SettingsChange& change);
+
 }  // namespace profgate::report

@@ -1,8 +1,11 @@
 // A finding for each decision.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/figures.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "report/describe/change_words.hpp"
 #include "report/describe/describers.hpp"
@@ -53,6 +56,8 @@ std::string reason_as_cause(const Decision& decision) {
                          decision.reason == Reason::lost_work ? "" : " and printed something else");
     case Reason::cut_short:
       return "a report is cut to its first rows, so the functions below them are unknown";
+    case Reason::built_differently:
+      return "the sides were compiled with other settings, and an instrumented build hides what that does";
     case Reason::other_program:
       return "the sides share few functions and little cost, so they may not be the same program and "
              "workload";
@@ -84,7 +89,8 @@ void add_blame(Finding& finding, const Decision& decision, const Blame& blame) {
   constexpr std::size_t first_kept = 4;
   constexpr std::size_t last_kept = 12;
   finding.function = demangle(blame.culprit.symbol);
-  finding.base_function = demangle(blame.base_symbol) == finding.function ? "" : demangle(blame.base_symbol);
+  finding.base_function =
+      is_same_name(blame.base_symbol, blame.culprit.symbol) ? "" : demangle(blame.base_symbol);
   finding.location = blame.location;
   const bool in_callees = !decision.cause && decision.figure->measure == Measure::total &&
                           blame.culprit.cost.growth() < decision.figure->extra_cost / 2;
@@ -98,6 +104,23 @@ void add_blame(Finding& finding, const Decision& decision, const Blame& blame) {
   }
   finding.lines = blame.lines;
   finding.suspect = blame.suspect;
+  finding.other_edits = blame.other_edits;
+  if (decision.figure->measure == Measure::total) {
+    constexpr std::size_t most_summed = 10;
+    std::ranges::transform(first_items(blame.summed, most_summed), std::back_inserter(finding.summed),
+                           demangle);
+    finding.summed_count = static_cast<std::uint32_t>(blame.summed.size());
+  }
+  if (decision.figure->kind == MetricKind::exact &&
+      (decision.rule == RuleKind::total_time || decision.rule == RuleKind::elapsed_time)) {
+    // The limit and the share are the time's, which the total shows.
+    finding.cause =
+        fmt::format("{}, and it has {} {}, which may account for that",
+                    decision.reason == Reason::waits_more ? "the program waits more" : "time grew",
+                    from_to(decision.figure->value(), finding.unit), event_words(finding.event));
+    finding.limit.clear();
+    finding.impact.reset();
+  }
 }
 
 void add_waiver(Finding& finding, const Waiver& waiver, const WaiverUse& use) {
@@ -173,6 +196,9 @@ std::string how_to_settle(const Decision& decision, const WorkloadJudgement* wor
 std::string advice_on_doubt(const Decision& decision, const WorkloadJudgement* workload) {
   if (decision.status != Status::inconclusive) {
     return reason_as_excuse(decision);
+  }
+  if (decision.reason == Reason::built_differently) {
+    return "give `profgate run` the release build, without `--coverage` or `-pg`";
   }
   if (decision.rule == RuleKind::data) {
     return "check that both sides ran the whole workload, and that their profiles are complete";

@@ -8,7 +8,9 @@
 #include "profgate/util/error.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/text.hpp"
+#include "report/describe/change_words.hpp"
 #include "report/describe/describers.hpp"
+#include "report/describe/quotes.hpp"
 
 namespace profgate {
 namespace report {
@@ -31,11 +33,31 @@ void refuse_if_broken(const Policy& policy, const WorkloadJudgement& workload) {
                   waiver_text(waiver) + "]");
 }
 
+void list_edits(Finding& finding, const WorkloadJudgement& workload, const DescribeOptions& options) {
+  std::vector<BuildUnit> units;
+  for (const Profile& profile : workload.sides.candidate().profiles) {
+    add_units(units, profile.units);
+  }
+  add_distant_edits(few_edits(options.patch, units), "", finding.suspect, finding.other_edits);
+}
+
+void blame_settings(Finding& finding, const WorkloadJudgement& workload, const Decision& decision,
+                    const DescribeOptions& options) {
+  finding.build_settings = settings_words(*workload.settings());
+  finding.cause = fmt::format("{}; {}", finding.build_settings, describe_spread(workload, decision));
+  finding.suspect = settings_edit(options.patch, *workload.settings());
+  if (finding.suspect) {
+    finding.location = finding.suspect->location;
+  } else {
+    list_edits(finding, workload, options);
+  }
+}
+
 /// A total with no culprit says what is known in its place.
 void explain_total(Finding& finding, const WorkloadJudgement& workload, const Decision& decision,
                    const DescribeOptions& options) {
   if (decision.status == Status::fail) {
-    finding.suspect = only_suspect(options.patch);
+    list_edits(finding, workload, options);
   }
   if (decision.rule == RuleKind::peak_memory || decision.reason != Reason::none) {
     return;
@@ -53,7 +75,7 @@ std::vector<Finding> describe_decisions(const Policy& policy, const WorkloadJudg
                                         BlameIndex& blames, const DescribeOptions& options) {
   constexpr std::size_t most_traced = 200;
   const bool has_culprit = std::ranges::any_of(workload.decisions, [](const Decision& decision) {
-    return decision.status == Status::fail && decision.function != no_pair;
+    return decision.by_settings || (decision.status == Status::fail && decision.function != no_pair);
   });
   std::vector<Finding> findings;
   std::set<std::string> suspects;
@@ -71,6 +93,8 @@ std::vector<Finding> describe_decisions(const Policy& policy, const WorkloadJudg
     if (decision.reason == Reason::too_thin) {
       finding.cause =
           "too little evidence for a pass: " + describe_total(workload, workload.totals.front()).note;
+    } else if (decision.by_settings) {
+      blame_settings(finding, workload, decision, options);
     } else if (!blame && is_accused && !has_culprit && decision.rule != RuleKind::data) {
       explain_total(finding, workload, decision, options);
     }
@@ -96,6 +120,8 @@ Result describe_workload(const Judgement& judgement, const WorkloadJudgement& wo
   BlameIndex blames(workload, options.patch, options.source_root);
   Result result{.findings = describe_decisions(*judgement.policy, workload, blames, options),
                 .warnings = describe_caveats(*judgement.policy, workload)};
+  quote_lines(result.findings,
+              {options.source_root, blames.roots().candidate, sides.candidate().provenance.commit});
   for (std::string& warning : result.warnings) {
     warning =
         judgement.workloads.size() > 1 ? fmt::format("{}: {}", as_code(sides.name()), warning) : warning;

@@ -45,7 +45,10 @@ std::vector<std::string> renames_and_moves(const ComparedProfile& profile,
   for (PairId id = 0; id < comparison.size(); ++id) {
     const auto& cost = comparison.cost(id);
     if (comparison.pair(id).reason > MatchReason::alias && std::min(cost.base, cost.candidate) > least &&
-        !comparison.is_library(id) && !is_accused(id)) {
+        !comparison.is_library(id) && !is_accused(id) &&
+        (comparison.pair(id).reason == MatchReason::moved_file ||
+         !is_same_name(comparison.base().profile().symbol(comparison.pair(id).base),
+                       comparison.symbol(id)))) {
       notes.emplace_back(cost.base, describe_rename(comparison, id));
     }
   }

@@ -5,11 +5,13 @@
 #include <cmath>
 
 #include "profgate/model/capabilities.hpp"
+#include "profgate/stats/constants.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "report/describe/change_words.hpp"
 #include "report/describe/describers.hpp"
+#include "report/result/wording.hpp"
 
 namespace profgate::report {
 namespace {
@@ -60,6 +62,34 @@ std::string assurance_note(const JudgedTotal& total, const Comparison* compariso
       return "the baseline ran too briefly to be measured";
   }
   return {};
+}
+
+/// What changed in the exact profiles, where their main count does not explain the time.
+std::vector<std::string> counts_that_grew(const WorkloadJudgement& workload) {
+  std::vector<std::string> grown;
+  for (const auto& profile : workload.profiles) {
+    const Comparison& comparison = profile->comparison();
+    for (const auto& [event, seconds] : constants::dearest_events) {
+      const Attribution* of = profile->attribution(std::string(event));
+      if (of != nullptr && of->comparison().total().growth() > 0 && !of->causes().empty()) {
+        grown.push_back(fmt::format("{} ({}, most in {})", event_words(event),
+                                    from_to(of->comparison().total(), "count"),
+                                    name_in_sentence(comparison.symbol(of->causes().front().culprit))));
+      }
+    }
+    PairId most_called = no_pair;
+    for (PairId id = 0; id < comparison.size(); ++id) {
+      if (!comparison.calls_are_estimated(id) &&
+          comparison.extra_calls(id) > (most_called == no_pair ? 0 : comparison.extra_calls(most_called))) {
+        most_called = id;
+      }
+    }
+    if (most_called != no_pair) {
+      grown.push_back(fmt::format("calls of {} ({})", name_in_sentence(comparison.symbol(most_called)),
+                                  from_to(*comparison.calls(most_called), "count")));
+    }
+  }
+  return grown;
 }
 
 std::string total_note(const JudgedTotal& total, const Comparison* comparison) {
@@ -123,7 +153,10 @@ std::string describe_call_growth(const WorkloadJudgement& workload) {
 std::string describe_spread(const WorkloadJudgement& workload, const Decision& total) {
   constexpr std::size_t most_named = 3;
   if (!total.profile && (workload.profiles.empty() || !workload.profiles.back()->comparison().is_sampled())) {
-    return "no counts explain it, and no sampled profile shows where the time went";
+    const auto grown = counts_that_grew(workload);
+    return grown.empty() ? "no counts explain it, and no sampled profile shows where the time went"
+                         : "no sampled profile shows where the time went; the counts that grew are " +
+                               join(grown, ", ");
   }
   const Attribution& attribution = total.profile
                                        ? *workload.profiles[*total.profile]->attribution(total.figure->event)

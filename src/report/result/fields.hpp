@@ -3,7 +3,7 @@
 // A visitor has four calls:
 //   visit(name, field)        the field is always there; an optional may be null
 //   visit(name, field, null)  null stands for that value, such as an empty string
-//   visit.added(name, field)  text that is null if empty, and that older results lack
+//   visit.added(name, field)  a field that older results lack; empty text is null
 //   visit.absent(name)        always null
 #pragma once
 
@@ -50,11 +50,14 @@ void visit_fields(auto& visit, Is<LineChange> auto& line) {
   visit_fields(visit, line.location);
   visit("base", line.base);
   visit("new", line.candidate);
+  visit.added("edited", line.edited);
+  visit.added("text", line.text);
 }
 
 void visit_fields(auto& visit, Is<Suspect> auto& suspect) {
   visit("function", suspect.function);
   visit_fields(visit, suspect.location);
+  visit.added("change", suspect.change);
 }
 
 void visit_fields(auto& visit, Is<Finding> auto& finding) {
@@ -84,6 +87,10 @@ void visit_fields(auto& visit, Is<Finding> auto& finding) {
   visit("path", finding.path);
   visit("lines", finding.lines);
   visit("suspect", finding.suspect);
+  visit.added("other_edits", finding.other_edits);
+  visit.added("summed", finding.summed);
+  visit.added("summed_count", finding.summed_count);
+  visit.added("build_settings", finding.build_settings);
 }
 
 void visit_fields(auto& visit, Is<Total> auto& total) {

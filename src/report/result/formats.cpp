@@ -51,7 +51,7 @@ struct TextCleaner {
   void operator()(std::string_view name, Field& field, const std::type_identity_t<Field>& /*null*/) const {
     (*this)(name, field);
   }
-  void added(std::string_view name, std::string& text) const { (*this)(name, text); }
+  void added(std::string_view name, auto& text) const { (*this)(name, text); }
   void absent(std::string_view /*name*/) const {}
 };
 

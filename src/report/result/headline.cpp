@@ -24,6 +24,9 @@ const Finding* deciding_finding(const Result& result) {
   const Status status = result.verdict == Verdict::fail ? Status::fail : Status::inconclusive;
   const Finding* best = nullptr;
   for (const Finding& finding : result.findings) {
+    if (finding.status == status && !finding.build_settings.empty()) {
+      return &finding;
+    }
     if (finding.status != status || (best && !is_total(finding))) {
       continue;
     }
@@ -45,7 +48,8 @@ std::string finding_headline(const Finding& finding) {
     change += ", likely " + interval_words(*finding.interval, finding.base, finding.unit);
   }
   if (is_total(finding)) {
-    return fmt::format("{} {}{}", event_words(finding.event), change, limit_aside(finding.limit));
+    return fmt::format("{} {}{}{}{}", event_words(finding.event), change, limit_aside(finding.limit),
+                       finding.build_settings.empty() ? "" : ": ", finding.build_settings);
   }
   // A limit such as "16ms" bounds the figure itself, so the figure must stand beside it.
   const bool shows_amount = finding.base == 0 || (!finding.limit.empty() && !finding.limit.starts_with('+'));

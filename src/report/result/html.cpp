@@ -28,10 +28,16 @@ std::string html_finding(const Result& result, const Finding& finding, std::stri
   const std::string cause = finding_cause(finding);
   std::string facts;
   facts += html_fact("Hot path", html_text({hot_path(finding, 8, " -> ")}));
+  const auto add_edit = [&](std::string_view label, const Suspect& edit) {
+    facts += html_fact(label, fmt::format("{}, changed at {}{}{}", html_text({function_code(edit.function)}),
+                                          html_text(place_phrase(edit.location, source_url)),
+                                          edit.change.empty() ? "" : ": ", html_text({change_code(edit)})));
+  };
   if (finding.suspect) {
-    facts += html_fact("Suspect",
-                       fmt::format("{}, changed at {}", html_text({function_code(finding.suspect->function)}),
-                                   html_text(place_phrase(finding.suspect->location, source_url))));
+    add_edit("Suspect", *finding.suspect);
+  }
+  for (const Suspect& edit : finding.other_edits) {
+    add_edit("Also edited", edit);
   }
   facts += html_fact("Measured", html_text({finding_figures(finding)}));
   facts += html_fact("Was",

@@ -20,6 +20,7 @@ struct FieldWriter {
     field == null ? absent(name) : (*this)(name, field);
   }
   void added(std::string_view name, const std::string& text) const { json.known(name, text); }
+  void added(std::string_view name, const auto& field) const { (*this)(name, field); }
   void absent(std::string_view name) const { json.member(name, nullptr); }
 
   template <class Field>

@@ -54,10 +54,16 @@ std::string markdown_finding(const Result& result, const Finding& finding, std::
     points += body.empty() ? "" : fmt::format("- **{}:** {}\n", label, body);
   };
   point("Hot path", markdown_text({hot_path(finding, 6, " -> ")}));
+  const auto edit_point = [&](std::string_view label, const Suspect& edit) {
+    point(label, fmt::format("{}, changed at {}{}{}", markdown_text({function_code(edit.function)}),
+                             markdown_text(place_phrase(edit.location, source_url)),
+                             edit.change.empty() ? "" : ": ", markdown_text({change_code(edit)})));
+  };
   if (finding.suspect) {
-    point("Suspect",
-          fmt::format("{}, changed at {}", markdown_text({function_code(finding.suspect->function)}),
-                      markdown_text(place_phrase(finding.suspect->location, source_url))));
+    edit_point("Suspect", *finding.suspect);
+  }
+  for (const Suspect& edit : finding.other_edits) {
+    edit_point("Also edited", edit);
   }
   point("Measured", markdown_text({finding_figures(finding)}));
   point("Next", markdown_text({finding.advice}));

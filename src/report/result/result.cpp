@@ -18,10 +18,11 @@ void append_unseen(std::vector<std::string>& all, const std::vector<std::string>
                        [&](const std::string& text) { return seen.insert(text).second; });
 }
 
-/// Functions before totals, exact figures before noisy ones, then the largest share of the program.
+/// Build settings first, then functions before totals, exact figures before noisy ones, then the largest
+/// share of the program.
 auto importance(const Finding& finding) {
-  return std::tuple(finding.status, finding.function.empty(), finding.interval.has_value(),
-                    -std::abs(finding.impact.value_or(0)));
+  return std::tuple(finding.status, finding.build_settings.empty(), finding.function.empty(),
+                    finding.interval.has_value(), -std::abs(finding.impact.value_or(0)));
 }
 
 }  // namespace

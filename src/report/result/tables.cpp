@@ -109,14 +109,18 @@ Table totals_table(const Result& result) {
 }
 
 Table lines_table(const Finding& finding, std::size_t most, std::string_view source_url) {
-  Table table{.headings = {{"line"}, {"baseline", true}, {"candidate", true}, {"growth", true}}};
+  Table table{.headings = {
+                  {"line"}, {"baseline", true}, {"candidate", true}, {"growth", true}, {"diff"}, {"source"}}};
   const std::string_view unit = line_unit(finding);
   for (const LineChange& line : first_items(finding.lines, most)) {
     table.rows.push_back({place_phrase(line.location, source_url),
                           {format_amount(line.base, unit)},
                           {format_amount(line.candidate, unit)},
-                          {signed_amount(line.candidate - line.base, unit)}});
+                          {signed_amount(line.candidate - line.base, unit)},
+                          {line.edited ? "edited" : "", Tone::doubt},
+                          {line.text.empty() ? "" : as_code(line.text)}});
   }
+  table.drop_empty_columns();
   return table;
 }
 

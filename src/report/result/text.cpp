@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "profgate/util/lists.hpp"
 #include "report/common/source_link.hpp"
 #include "report/common/terminal.hpp"
@@ -33,13 +35,26 @@ void print_finding(Terminal& terminal, const Result& result, const Finding& find
     terminal.paragraph(4, {finding.advice});
     return;
   }
-  Table lines{.headings = {{""}, {"", true}, {""}, {"", true}}};
-  for (const auto& row : lines_table(finding, 3, {}).rows) {
-    lines.rows.push_back({row[0], row[1], {"->"}, row[2]});
+  Table lines = lines_table(finding, 3, {});
+  constexpr std::size_t growth_column = 3;  // It gives way to an arrow, between the two figures.
+  for (auto& row : lines.rows) {
+    row[growth_column] = std::exchange(row[growth_column - 1], {"->"});
+  }
+  for (Table::Heading& heading : lines.headings) {
+    heading.title.clear();
   }
   terminal.table(6, lines);
+  const auto print_edit = [&](std::string_view label, const Suspect& edit) {
+    terminal.paragraph(4, {std::string(label) + suspect_words(edit)});
+    if (!edit.change.empty()) {
+      terminal.line(6, {{change_code(edit), Tone::dim}});
+    }
+  };
   if (finding.suspect) {
-    terminal.paragraph(4, {suspect_words(*finding.suspect)});
+    print_edit("suspect: ", *finding.suspect);
+  }
+  for (const Suspect& edit : finding.other_edits) {
+    print_edit("also edited: ", edit);
   }
   terminal.paragraph(4, {finding.advice});
 }

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 
+#include "profgate/symbols/name.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
@@ -65,6 +66,7 @@ std::string event_words(std::string_view event) {
       {"peak_memory", "peak memory"},
       {"allocated_bytes", "allocated bytes"},
       {"system_calls", "system calls"},
+      {"atomic_operations", "atomic operations"},
       {startup_event_name, "start-up instructions"}};
   const auto found = words.find(event);
   return found == words.end() ? clip(event, 60) : std::string(found->second);
@@ -72,8 +74,8 @@ std::string event_words(std::string_view event) {
 
 bool is_explained_total(const Result& result, const Finding& finding) {
   const auto explains = [&](const Finding& other) {
-    return !other.function.empty() && other.status == finding.status && other.workload == finding.workload &&
-           other.event == finding.event;
+    return other.status == finding.status && other.workload == finding.workload &&
+           (other.function.empty() ? !other.build_settings.empty() : other.event == finding.event);
   };
   return is_total(finding) && std::ranges::any_of(first_items(result.findings, most_searched), explains);
 }
@@ -82,7 +84,8 @@ bool needs_own_entry(const Result& result, const Finding& finding) {
   const auto advises_alike = [&](const Finding& other) {
     return !other.function.empty() && other.advice == finding.advice;
   };
-  return !is_explained_total(result, finding) || finding.status == Status::accepted ||
+  return !is_explained_total(result, finding) || !finding.build_settings.empty() ||
+         finding.status == Status::accepted ||
          (!finding.advice.empty() &&
           std::ranges::none_of(first_items(result.findings, most_searched), advises_alike));
 }
@@ -116,6 +119,16 @@ std::string figure_name(const Finding& finding) {
   }
   if (finding.function.empty()) {
     return event;
+  }
+  if (finding.summed_count > 0) {
+    constexpr std::size_t most_named = 2;
+    std::vector<std::string> names;
+    for (const std::string& name : first_items(finding.summed, most_named)) {
+      names.push_back(as_code(clip(plain_name(name), 50)));
+    }
+    const std::size_t rest = finding.summed_count - std::min<std::size_t>(finding.summed_count, names.size());
+    return fmt::format("{} of {}{}", event, join(names, rest == 0 ? " and " : ", "),
+                       rest == 0 ? "" : " and " + count_of(static_cast<double>(rest), "more function"));
   }
   return finding.metric == "total" ? event + " with callees" : "self " + event;
 }
@@ -164,8 +177,12 @@ std::string hot_path(const Finding& finding, std::size_t most, std::string_view 
 }
 
 std::string suspect_words(const Suspect& suspect) {
-  return fmt::format("suspect: {}, changed at {}", function_code(suspect.function),
+  return fmt::format("{}, changed at {}", function_code(suspect.function),
                      place_phrase(suspect.location).text);
+}
+
+std::string change_code(const Suspect& suspect) {
+  return suspect.change.empty() ? "" : as_code(clip(suspect.change, 120));
 }
 
 std::vector<std::string> finding_details(const Finding& finding) {
@@ -179,7 +196,10 @@ std::vector<std::string> finding_details(const Finding& finding) {
                                 format_amount(line.candidate, line_unit(finding))));
   }
   if (finding.suspect) {
-    lines.push_back(suspect_words(*finding.suspect));
+    lines.push_back("suspect: " + suspect_words(*finding.suspect));
+  }
+  for (const Suspect& edit : finding.other_edits) {
+    lines.push_back("also edited: " + suspect_words(edit));
   }
   lines.push_back(finding.advice);
   std::erase(lines, "");

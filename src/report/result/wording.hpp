@@ -46,6 +46,8 @@ namespace profgate::report {
 [[nodiscard]] std::string hot_path(const Finding& finding, std::size_t most, std::string_view arrow);
 /// "suspect: `hash`, changed at `src/hash.cpp:12`".
 [[nodiscard]] std::string suspect_words(const Suspect& suspect);
+/// The suspect's line of the diff; empty if it is not known.
+[[nodiscard]] std::string change_code(const Suspect& suspect);
 /// All but its subject, for formats that have no layout: at least one line, the most telling first.
 [[nodiscard]] std::vector<std::string> finding_details(const Finding& finding);
 

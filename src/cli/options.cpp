@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 #include <sstream>
+#include <utility>
 
 #include "cli/console.hpp"
 #include "profgate/util/error.hpp"
@@ -13,6 +15,23 @@
 namespace profgate::cli {
 
 namespace po = boost::program_options;
+
+namespace {
+
+/// Set while help_page_of() runs a command.
+std::optional<HelpPage>& awaited_help_page() {
+  static std::optional<HelpPage> page;
+  return page;
+}
+
+}  // namespace
+
+HelpPage help_page_of(const Command& command, Arguments words) {
+  awaited_help_page().emplace();
+  words.emplace_back("--help");
+  command.run(words);
+  return std::exchange(awaited_help_page(), std::nullopt).value_or(HelpPage{});
+}
 
 struct Options::State {
   std::string usage;
@@ -33,6 +52,16 @@ struct Options::State {
     }
     text << '\n' << description << "\n\n" << known;
     return text.str();
+  }
+
+  [[nodiscard]] HelpPage page() const {
+    HelpPage all{usage, description};
+    for (const auto& option : known.options()) {
+      const std::string letter = option->canonical_display_name(po::command_line_style::allow_dash_for_short);
+      all.options.push_back({"--" + option->long_name(), letter.starts_with('-') ? letter : "",
+                             option->format_parameter(), option->description()});
+    }
+    return all;
   }
 
   [[nodiscard]] Error unknown_option(const std::string& given) const {
@@ -104,7 +133,11 @@ bool Options::parse(const Arguments& arguments) {
     po::variables_map values;
     po::store(words, values);
     if (values.contains("help")) {
-      print(state_->help());
+      if (awaited_help_page()) {
+        awaited_help_page() = state_->page();
+      } else {
+        print(state_->help());
+      }
       return false;
     }
     po::notify(values);

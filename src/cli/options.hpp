@@ -12,6 +12,21 @@
 
 namespace profgate::cli {
 
+/// What a command's --help says.
+struct HelpPage {
+  struct Option {
+    std::string name;         ///< "--output"
+    std::string letter;       ///< "-o", or empty.
+    std::string placeholder;  ///< Empty for a flag.
+    std::string purpose;
+  };
+  std::string usage;
+  std::string description;
+  std::vector<Option> options;
+};
+/// Runs the command with `words` and --help, and takes its options' page in place of the printed help.
+[[nodiscard]] HelpPage help_page_of(const Command& command, Arguments words);
+
 /// Each target must outlive parse(), and keeps its value if its option is not given. A name is "output", or
 /// "output,o" to add a letter.
 class Options {

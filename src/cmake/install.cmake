@@ -1,6 +1,6 @@
 # What `cmake --install` copies, and the packages that ci/package makes of it.
 set(profgate_data "${CMAKE_INSTALL_DATADIR}/profgate")
-set(from_help "${PROJECT_BINARY_DIR}/from-help")
+set(generated "${PROJECT_BINARY_DIR}/generated")
 
 install(TARGETS profgate)
 install(DIRECTORY rules examples DESTINATION "${profgate_data}" USE_SOURCE_PERMISSIONS)
@@ -9,17 +9,23 @@ install(DIRECTORY docs TYPE DOC)
 install(FILES README.md "${PROJECT_BINARY_DIR}/THIRD-PARTY-NOTICES" TYPE DOC OPTIONAL)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
-install(CODE "execute_process(COMMAND [[${PROJECT_SOURCE_DIR}/ci/packaging/from-help]] [[$<TARGET_FILE:profgate>]]
-                              [[${from_help}]] COMMAND_ERROR_IS_FATAL ANY)")
-install(FILES "${from_help}/profgate.1.gz" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
-install(FILES "${from_help}/profgate.bash" RENAME profgate
+install(CODE "file(MAKE_DIRECTORY [[${generated}]])
+              set(kinds man bash zsh)
+              set(names profgate.1 profgate.bash _profgate)
+              foreach(kind name IN ZIP_LISTS kinds names)
+                execute_process(COMMAND [[$<TARGET_FILE:profgate>]] generate \${kind}
+                                OUTPUT_FILE \"${generated}/\${name}\" COMMAND_ERROR_IS_FATAL ANY)
+              endforeach()
+              execute_process(COMMAND gzip -9nf [[${generated}/profgate.1]] COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES "${generated}/profgate.1.gz" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES "${generated}/profgate.bash" RENAME profgate
         DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 # Debian's zsh looks here under /usr, and in site-functions under any other prefix.
 install(CODE "set(zsh site-functions)
               if(CMAKE_INSTALL_PREFIX STREQUAL /usr AND EXISTS /etc/debian_version)
                 set(zsh vendor-completions)
               endif()
-              file(INSTALL [[${from_help}/_profgate]]
+              file(INSTALL [[${generated}/_profgate]]
                    DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_DATADIR}/zsh/\${zsh}\")")
 
 set(CPACK_GENERATOR TGZ DEB)

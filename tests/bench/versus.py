@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Time a whole `profgate compare` beside the stock tool merely reading the same two profiles.
 
-Each FOLDER comes from make_large.py or make_googletest.py. Figures are medians of wall time, and peak memory.
+Each FOLDER comes from make_large.py or make_googletest.py, and the pprof files from make_pprof.py.
+Figures are medians of wall time, and peak memory.
 """
 
 import argparse
@@ -42,6 +43,7 @@ def main() -> None:
     parser.add_argument("folders", metavar="FOLDER", type=Path, nargs="*")
     parser.add_argument("--kind", choices=list(KINDS), action="append", help="default: all")
     parser.add_argument("--callgrind", metavar="FILE", type=Path, nargs=2, help="also time these two files")
+    parser.add_argument("--pprof", metavar="FILE", type=Path, nargs=2, help="the same; needs `go` on PATH")
     args = parser.parse_args()
     for folder in args.folders:
         for kind in args.kind or KINDS:
@@ -56,6 +58,11 @@ def main() -> None:
     if args.callgrind:
         annotate: list[Command] = [["callgrind_annotate", "--auto=no", file] for file in args.callgrind]
         report("callgrind", [args.profgate, "compare", *args.callgrind], annotate)
+    if args.pprof:
+        base, new = args.pprof
+        diff: Command = ["go", "tool", "pprof", "-top", "-diff_base", base, new]
+        subprocess.run(diff, capture_output=True, check=True)  # The first use builds the tool.
+        report("pprof", [args.profgate, "compare", base, new], [diff])
 
 
 if __name__ == "__main__":

@@ -1,12 +1,11 @@
-"""The man page and the completion that are generated from the help."""
+"""The man page and the completion that are generated from the option tables."""
 
-import gzip
 import re
 import shutil
 import subprocess
 
 import pytest
-from support import BINARY, ROOT, profgate
+from support import profgate
 
 # Types a line into an interactive zsh, presses Tab, and prints what the terminal shows.
 ZSH_SESSION = r"""
@@ -24,8 +23,9 @@ print -r -- $seen
 
 @pytest.fixture(scope="module")
 def generated(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("from-help")
-    subprocess.run([ROOT / "ci/packaging/from-help", BINARY, folder], check=True)
+    folder = tmp_path_factory.mktemp("generated")
+    for kind, name in (("man", "profgate.1"), ("bash", "profgate.bash"), ("zsh", "_profgate")):
+        (folder / name).write_text(profgate("generate", kind).stdout)
     return folder
 
 
@@ -49,7 +49,7 @@ def bash_completions(generated, line):
 
 
 def test_the_man_page_has_every_option_under_its_command(generated, options):
-    page = gzip.decompress((generated / "profgate.1.gz").read_bytes()).decode().replace("\\-", "-")
+    page = (generated / "profgate.1").read_text().replace("\\-", "-")
     sections = dict(section.split("\n", 1) for section in page.split("\n.SS ")[1:])
     listed = {
         name: set(re.findall(r"\.TP\n\\fB(?:-\w, )?(--[\w-]+)", text)) for name, text in sections.items()

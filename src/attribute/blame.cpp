@@ -62,6 +62,23 @@ std::optional<CallsChange> find_copies(const Comparison& comparison, PairId id, 
   return std::nullopt;
 }
 
+/// The user's own copy constructor or assignment, wherever the culprit's change makes it run.
+std::optional<CallsChange> find_copying_member(const Comparison& comparison, const Cause& cause) {
+  for (const PairId id : cause.members) {
+    double growth = 0;
+    for (const CallChange& call : comparison.callers(id)) {
+      growth += call.cost.growth();
+    }
+    if (id != cause.culprit && comparison.extra_calls(id) > 0 &&
+        growth >= cause.change.growth() * constants::least_culprit_part &&
+        special_member(comparison.symbol(id)) == SpecialMember::copy) {
+      return CallsChange{"", std::string(comparison.symbol(id)), comparison.calls(id),
+                         comparison.calls_are_estimated(id)};
+    }
+  }
+  return std::nullopt;
+}
+
 /// Of the calls into and out of the culprit that used to be inlined, the costliest, unless it is negligible.
 std::optional<CallsChange> find_lost_inlining(const Comparison& comparison, PairId id, double growth) {
   auto calls = comparison.callers(id);
@@ -163,6 +180,7 @@ Blame blame_for(const Attribution& attribution, PairId culprit, const Cause* cau
   if (const double growth = cause ? cause->change.growth() : blame.culprit.cost.growth();
       growth > 0 && comparison.has_edge_costs()) {
     blame.copies = find_copies(comparison, culprit, growth);
+    blame.copies = blame.copies || cause == nullptr ? blame.copies : find_copying_member(comparison, *cause);
     blame.not_inlined = find_lost_inlining(comparison, culprit, growth);
   }
   return blame;

@@ -38,7 +38,7 @@ bool CulpritFinder::calls_explain(PairId id) const {
 /// The library runs only because it is asked to. So do a copy and a destructor that are new, and new code
 /// that other new code calls.
 bool CulpritFinder::only_serves(PairId id) const {
-  if (comparison_.is_library(id) || !comparison_.has_edge_costs() || !is_new(id)) {
+  if (comparison_.is_library(id) || !is_new(id)) {
     return comparison_.is_library(id);
   }
   const auto callers = comparison_.callers(id);
@@ -50,8 +50,8 @@ bool CulpritFinder::only_serves(PairId id) const {
 
 /// Or another instance of a template, or an overload, that has only its name in common with the one before.
 bool CulpritFinder::is_new(PairId id) const {
-  if (comparison_.pair(id).reason != MatchReason::signature) {
-    return comparison_.started(id);
+  if (!comparison_.has_edge_costs() || comparison_.pair(id).reason != MatchReason::signature) {
+    return comparison_.has_edge_costs() && comparison_.started(id);
   }
   const auto callers = comparison_.callers(id);
   const auto main =
@@ -79,6 +79,9 @@ CulpritFinder::Step CulpritFinder::step_into(std::span<const PairId> cycle) cons
 
 CulpritFinder::Step CulpritFinder::step_along(const CallChange& call) const {
   const BeforeAfter own = comparison_.calls(call.caller).value_or(BeforeAfter{});
+  if (call.calls && is_new(call.caller)) {
+    return {call.caller, call.calls->candidate <= own.candidate};  // With no loop, it only hands the work on.
+  }
   if (!call.calls || call.calls->growth() == 0 || own.base <= 0 || own.candidate <= 0) {
     return {call.caller};
   }
@@ -104,7 +107,9 @@ CulpritFinder::Step CulpritFinder::step_by_graph(PairId id) const {
   // Deeper recursion alone is the function's own doing.
   if (extra == 0 || !best->calls || best->calls->growth() * extra <= 0 ||
       std::abs(best->calls->growth()) < constants::least_call_change * best->calls->base) {
-    return only_serves(id) ? Step{best->caller} : Step{};
+    return only_serves(id) || is_new(id)
+               ? Step{best->caller, is_new(best->caller) && step_along(*best).passes_on}
+               : Step{};
   }
   return step_along(*best);
 }

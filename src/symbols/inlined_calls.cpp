@@ -28,7 +28,8 @@ void InlinedCalls::visit(const Visitor& visitor) && {
          std::ranges::equal_range(executions_, frame.entry, {}, &std::pair<std::uint64_t, double>::first)) {
       entries += count;
     }
-    visitor(id, static_cast<std::int64_t>(std::clamp(entries, 1.0, 1e18)), costs);
+    // The optimiser may have moved the work away from the entry, which is then only a mark in other code.
+    visitor(id, static_cast<std::int64_t>(std::clamp(std::min(entries, costs.front()), 1.0, 1e18)), costs);
     add_costs(frame.parent, costs);
   }
 }

@@ -47,10 +47,10 @@ class PerfScriptParser {
           "The samples name no function, so only their total can be judged. Record a program that has its "
           "symbols, with `-g`, and keep `ip,sym,dso` among the fields of `perf script -F`.");
     }
-    name_metrics();
     if (sources_) {
-      sources_->add_lines_to(builder_);
+      add_with_sources(*sources_, builder_);
     }
+    name_metrics();
     return std::move(builder_);
   }
 
@@ -140,24 +140,23 @@ class PerfScriptParser {
     if (frames_.empty()) {
       frames_.push_back(parse_perf_frame(sample_->rest).value_or(PerfFrame{}));
     }
-    std::uint32_t stack = StackNode::root;
+    std::ranges::reverse(frames_);
     std::string_view object;
-    FunctionId function = no_function;
-    for (const PerfFrame& frame : std::views::reverse(frames_)) {
+    for (PerfFrame& frame : frames_) {
       // An inlined frame names no object: it is in that of its caller.
-      object = frame.is_inlined || !frame.has_object ? object : frame.object;
-      function = builder_.function(frame.symbol, object);
-      stack = builder_.push(stack, function);
+      object = frame.object = frame.is_inlined || !frame.has_object ? object : frame.object;
       has_names_ = has_names_ || !frame.symbol.empty();
-      if (sources_) {
-        sources_->add_function(function, object, frame.symbol);
-      }
     }
     const std::size_t counter = counter_for(*sample_);
     const auto weight = static_cast<double>(sample_->period.value_or(1));
-    builder_.add(stack, counter, weight, 1, leaf_);
-    if (const auto offset = frames_.front().offset; sources_ && offset) {
-      sources_->add_sample(function, *offset, counter, weight);
+    if (sources_) {
+      sources_->push_back({frames_, counter, weight});
+    } else {
+      std::uint32_t stack = StackNode::root;
+      for (const PerfFrame& frame : frames_) {
+        stack = builder_.push(stack, builder_.function(frame.symbol, frame.object));
+      }
+      builder_.add(stack, counter, weight, 1, leaf_);
     }
     ++samples_;
     sample_.reset();
@@ -215,7 +214,7 @@ class PerfScriptParser {
   LineCursor cursor_;
   StackBuilder builder_;
   PerfLayout layout_;
-  std::optional<PerfSources> sources_;
+  std::optional<std::vector<PerfSample>> sources_;  ///< Kept back, to be looked up all at once.
   StrayLines strays_{"a sample or a frame",
                      "write the file with `perf script > FILE`, without its messages; was it cut short?"};
   std::vector<PerfEvent> events_;                     ///< [counter]

@@ -1,82 +1,115 @@
 #include "readers/stacks/perf_sources.hpp"
 
 #include <algorithm>
-#include <vector>
+#include <map>
+#include <set>
 
-#include "profgate/symbols/executable.hpp"
-#include "profgate/symbols/source_lines.hpp"
+#include "profgate/symbols/source_map.hpp"
 
 namespace profgate::readers::stacks {
 namespace {
 
-/// A function's entry, or the samples at one address.
-struct SampledSpot {
-  LineQuery query;
-  FunctionId function;
-  std::size_t counter = 0;
-  double weight = 0;
+/// One program that was sampled. perf gives each frame as a symbol and an offset.
+class SampledProgram {
+ public:
+  explicit SampledProgram(const std::string& path) {
+    if (!is_in_system_folder(path) && looks_executable(path)) {
+      executable_ = read_executable(path);
+    }
+    for (const CodeSymbol& symbol : executable_.functions.all()) {
+      const auto [entry, is_first] = symbols_.try_emplace(symbol.name);
+      entry->second = is_first ? &symbol : nullptr;
+    }
+    for (const auto& [function, name] : executable_.functions.aliases()) {
+      symbols_.try_emplace(name, &executable_.functions[function]);
+    }
+  }
+
+  void note(const PerfFrame& frame) { addresses_.insert(address_of(frame)); }
+  void look_up() { sources_.look_up(executable_, std::vector(addresses_.begin(), addresses_.end())); }
+  [[nodiscard]] const SourceMap& sources() const { return sources_; }
+  [[nodiscard]] LeafLine line(const SourceLine& place) const {
+    return {sources_.strings().text(place.file), place.line};
+  }
+
+  /// 0 if it is not known. For a caller's frame, perf's unwinder has already stepped back into the call.
+  [[nodiscard]] std::uint64_t address_of(const PerfFrame& frame) const {
+    const auto found = symbols_.find(frame.symbol);
+    return found == symbols_.end() || found->second == nullptr || !frame.offset
+               ? 0
+               : found->second->address + *frame.offset;
+  }
+
+ private:
+  Executable executable_;
+  /// Null for a name that several static functions share, as perf does not say which it means.
+  std::map<std::string_view, const CodeSymbol*> symbols_;
+  std::set<std::uint64_t> addresses_;
+  SourceMap sources_;
 };
 
-/// Null for a name that several static functions share, as perf does not say which it means.
-std::map<std::string_view, const CodeSymbol*> symbols_by_name(const Executable& executable) {
-  std::map<std::string_view, const CodeSymbol*> symbols;
-  for (const CodeSymbol& symbol : executable.functions.all()) {
-    const auto [entry, is_first] = symbols.try_emplace(symbol.name);
-    entry->second = is_first ? &symbol : nullptr;
+/// A function on a sample's stack, and the line that it was at.
+struct SourceFrame {
+  FunctionId function;
+  LeafLine line;
+  bool is_inlined = false;
+};
+
+void expand(const PerfFrame& frame, const SampledProgram& program, StackBuilder& builder,
+            std::vector<SourceFrame>& stack) {
+  const SourceMap& sources = program.sources();
+  auto [line, id] = sources.place(program.address_of(frame));
+  const auto first = std::ssize(stack);
+  for (bool is_inlined = true; is_inlined;) {
+    is_inlined = sources.is_inlined(id);
+    const std::string_view symbol =
+        is_inlined ? sources.strings().text(sources.function(id).symbol) : frame.symbol;
+    stack.push_back({builder.function(symbol, frame.object), program.line(line), is_inlined});
+    if (id != no_frame) {
+      builder.set_first_line(stack.back().function, program.line(sources.function(id).start));
+      line = sources.frame(id).call;
+      id = sources.frame(id).parent;
+    }
   }
-  for (const auto& [function, name] : executable.functions.aliases()) {
-    symbols.try_emplace(name, &executable.functions[function]);
+  std::reverse(stack.begin() + first, stack.end());
+}
+
+void add_sample(const PerfSample& sample, std::span<const SourceFrame> stack, StackBuilder& builder) {
+  std::uint32_t node = StackNode::root;
+  std::set<FunctionId> seen;  // In recursion, only the outermost call counts.
+  for (std::size_t i = 0; i < stack.size(); ++i) {
+    node = builder.push(node, stack[i].function);
+    if (seen.insert(stack[i].function).second && i > 0) {
+      builder.add_call({stack[i - 1].function, stack[i].function, unknown_calls, stack[i].is_inlined ? 1 : 0},
+                       sample.counter, sample.weight, stack[i - 1].line);
+    }
   }
-  return symbols;
+  builder.add(node, sample.counter, sample.weight, 1, stack.back().line);
 }
 
 }  // namespace
 
-void PerfSources::add_function(FunctionId function, std::string_view object, std::string_view symbol) {
-  objects_[object].emplace(symbol, function);
-}
-
-void PerfSources::add_sample(FunctionId function, std::uint64_t offset, std::size_t counter, double weight) {
-  weights_[function][{offset, counter}] += weight;
-}
-
-void PerfSources::add_lines_to(StackBuilder& builder) const {
-  for (const auto& [object, functions] : objects_) {
-    const bool is_system = object.starts_with("/usr/lib") || object.starts_with("/lib");
-    if (const std::string path(object); !is_system && looks_executable(path)) {
-      add_lines_of(path, functions, builder);
+void add_with_sources(std::span<const PerfSample> samples, StackBuilder& builder) {
+  std::map<std::string_view, SampledProgram> programs;
+  for (const PerfSample& sample : samples) {
+    for (const PerfFrame& frame : sample.frames) {
+      auto known = programs.find(frame.object);
+      known = known == programs.end() ? programs.try_emplace(frame.object, std::string(frame.object)).first
+                                      : known;
+      known->second.note(frame);
     }
   }
-}
-
-void PerfSources::add_lines_of(const std::string& object, const Functions& functions,
-                               StackBuilder& builder) const {
-  const Executable executable = read_executable(object);
-  auto symbols = symbols_by_name(executable);
-  std::vector<SampledSpot> spots;
-  for (const auto& [name, function] : functions) {
-    const CodeSymbol* code = symbols[name];
-    if (code == nullptr) {
-      continue;
-    }
-    spots.push_back({{.address = code->address, .is_entry = true}, function});
-    if (const auto sampled = weights_.find(function); sampled != weights_.end()) {
-      for (const auto& [place, weight] : sampled->second) {
-        spots.push_back({{.address = code->address + place.first}, function, place.second, weight});
-      }
-    }
+  for (auto& [path, program] : programs) {
+    program.look_up();
+    builder.add_units(program.sources().units());
   }
-  std::ranges::stable_sort(spots, {}, [](const SampledSpot& spot) { return spot.query.address; });
-  std::vector<LineQuery> queries(spots.size());
-  std::ranges::transform(spots, queries.begin(), &SampledSpot::query);
-  find_source_lines(executable, queries, [&](std::size_t index, std::string_view file, std::uint32_t line) {
-    const SampledSpot& spot = spots[index];
-    if (spot.query.is_entry) {
-      builder.set_first_line(spot.function, {file, line});
-    } else {
-      builder.add_line(spot.function, spot.counter, spot.weight, {file, line});
+  for (const PerfSample& sample : samples) {
+    std::vector<SourceFrame> stack;
+    for (const PerfFrame& frame : sample.frames) {
+      expand(frame, programs.at(frame.object), builder, stack);
     }
-  });
+    add_sample(sample, stack, builder);
+  }
 }
 
 }  // namespace profgate::readers::stacks

@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <tuple>
 
 #include "profgate/util/error.hpp"
@@ -45,6 +47,9 @@ struct StackBuilder::Indexes {
   std::vector<FunctionId> by_symbol;  ///< [string]: the first function with that symbol.
   boost::unordered_flat_map<std::tuple<StringId, StringId, StringId>, FunctionId> namesakes;  ///< The others.
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> nodes;
+  std::set<std::pair<FunctionId, FunctionId>> inlined;
+  std::map<std::tuple<std::size_t, FunctionId, FunctionId, StringId, std::uint32_t>, double>
+      sites;  ///< By counter.
 };
 
 StackBuilder::StackBuilder(std::string_view file) : file_(file), indexes_(std::make_unique<Indexes>()) {}
@@ -155,6 +160,28 @@ void StackBuilder::add_line(FunctionId function, std::size_t counter, double wei
   }
 }
 
+void StackBuilder::add_call(const Edge& call, std::size_t counter, double weight, const LeafLine& site) {
+  if (call.inlined > 0) {
+    indexes_->inlined.emplace(call.caller, call.callee);
+  }
+  if (site.line != 0) {
+    indexes_->sites[{counter, call.caller, call.callee, profile_.strings.intern(site.file), site.line}] +=
+        weight;
+  }
+}
+
+void StackBuilder::finish_calls(std::size_t counter) {
+  for (Edge& edge : std::span(profile_.edges).first(indexes_->inlined.empty() ? 0 : profile_.edges.size())) {
+    edge.inlined = indexes_->inlined.contains({edge.caller, edge.callee}) ? 1 : 0;
+  }
+  for (const auto& [place, weight] : indexes_->sites) {
+    if (const auto [own_counter, caller, callee, file, line] = place; own_counter == counter) {
+      profile_.call_sites.push_back(
+          {caller, callee, file, line, 0, weight / counters_[counter].weights_per_unit});
+    }
+  }
+}
+
 void StackBuilder::set_first_line(FunctionId function, const LeafLine& first) {
   profile_.functions[function].file = profile_.strings.intern(first.file);
   profile_.functions[function].line = first.line;
@@ -179,9 +206,10 @@ Profile StackBuilder::finish(std::span<const std::size_t> order) && {
   for (LineCost& line : profile_.lines) {
     line.cost /= counters_[order.front()].weights_per_unit;
   }
-  indexes_.reset();
+  indexes_->nodes = {};
   // Whole weights add up exactly, so they are scaled last.
   derive_from_stacks(profile_);
+  finish_calls(order.front());
   for (auto* table :
        {&profile_.stack_costs, &profile_.runs.front().self, &profile_.inclusive, &profile_.edge_costs}) {
     for (std::size_t metric = 0; metric < order.size(); ++metric) {

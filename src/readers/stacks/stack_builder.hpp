@@ -59,8 +59,9 @@ class StackBuilder {
   /// Adds `samples` samples that together weigh `weight`, which must not be negative.
   void add(std::uint32_t stack, std::size_t counter, double weight, double samples = 1,
            const LeafLine& leaf = {});
-  /// As add() does with its leaf, for a line that is found later.
-  void add_line(FunctionId function, std::size_t counter, double weight, const LeafLine& leaf);
+  /// Notes where a sample's stack made a call, and whether that is inlined.
+  void add_call(const Edge& call, std::size_t counter, double weight, const LeafLine& site);
+  void add_units(std::span<const BuildUnit> units) { profgate::add_units(profile_.units, units); }
   void set_first_line(FunctionId function, const LeafLine& first);
 
   void warn(std::string warning) { profile_.warn(std::move(warning)); }
@@ -77,6 +78,8 @@ class StackBuilder {
   };
 
   std::uint32_t push_anew(std::uint32_t parent, FunctionId function);
+  void add_line(FunctionId function, std::size_t counter, double weight, const LeafLine& leaf);
+  void finish_calls(std::size_t counter);
   void check_size() const;
 
   std::string_view file_;

@@ -43,19 +43,25 @@ class Assembler {
 
   void save(std::size_t offset, Register from) { on_sheet(wide(from), 0x89, low(from), offset); }
   void load(Register to, std::size_t offset) { on_sheet(wide(to), 0x8b, low(to), offset); }
-  void store32(std::size_t offset, std::uint32_t number) {
-    on_sheet(0x40, 0xc7, 0, offset);
+  void load32(Register to, std::size_t offset) { on_sheet(wide(to) & ~8U, 0x8b, low(to), offset); }
+  void store8(std::size_t offset, std::uint8_t number) {
+    on_sheet(0x40, 0xc6, 0, offset, sizeof number);
     value(number);
   }
-  /// Changes the flags.
+  void store32(std::size_t offset, std::uint32_t number) {
+    on_sheet(0x40, 0xc7, 0, offset, sizeof number);
+    value(number);
+  }
+  /// These two change the flags.
+  void add(Register to, std::size_t offset) { on_sheet(wide(to), 0x03, low(to), offset); }
   void add(std::size_t offset, std::int32_t number) {
     if (number == 1) {
       on_sheet(0x48, 0xff, 0, offset);
     } else if (is_small(number)) {
-      on_sheet(0x48, 0x83, 0, offset);
+      on_sheet(0x48, 0x83, 0, offset, 1);
       value(static_cast<std::int8_t>(number));
     } else {
-      on_sheet(0x48, 0x81, 0, offset);
+      on_sheet(0x48, 0x81, 0, offset, sizeof number);
       value(number);
     }
   }
@@ -72,8 +78,11 @@ class Assembler {
     bytes({0xb8 + low(to)});
     value(static_cast<std::uint32_t>(number));
   }
+  void add_r11_to_rcx() { bytes({0x4a, 0x8d, 0x0c, 0x19}); }
   /// `lea to, [base + number]`
   void sum(Register to, Register base, std::int32_t number) { on_memory(0x8d, to, base, number); }
+  void read(Register to, Register base, std::int32_t displacement) { on_memory(0x8b, to, base, displacement); }
+  void write(Register base, std::int32_t displacement, Register from) { on_memory(0x89, from, base, displacement); }
   /// A 64-bit instruction on a register and `[base + displacement]`.
   void on_memory(unsigned opcode, Register with, Register base, std::int32_t displacement) {
     bytes({wide(with) | high(base), opcode,
@@ -121,7 +130,7 @@ class Assembler {
     store32(offsetof(ThreadState, request), request_for(request, index));
     jump(routines().stop);
   }
-  static constexpr std::uint32_t stop_size = 18;
+  static constexpr std::uint32_t stop_size = 17;
 
   /// Leaves a gap that nothing runs.
   void align(std::uint32_t boundary) { take(-here_ % boundary); }
@@ -132,9 +141,11 @@ class Assembler {
   static unsigned wide(Register which) { return 0x48U | high(which) << 2U; }
   static bool is_small(std::int32_t number) { return number >= -128 && number < 128; }
 
-  void on_sheet(unsigned rex, unsigned opcode, unsigned field, std::size_t offset) {
-    bytes({0x65, rex, opcode, field << 3U | 4U, 0x25});
-    value(static_cast<std::uint32_t>(offset));
+  /// The offset is given relative to rip. AMD's processors then pass a stored value to the next load at once,
+  /// which with an absolute offset takes them seven cycles.
+  void on_sheet(unsigned rex, unsigned opcode, unsigned field, std::size_t offset, std::size_t immediate_size = 0) {
+    bytes({0x65, rex, opcode, field << 3U | 5U});
+    value(static_cast<std::uint32_t>(offset - (here_ + 4 + immediate_size)));
   }
 
   std::uint32_t transfer(std::initializer_list<unsigned> opcode, std::uint32_t target) {

@@ -38,7 +38,7 @@ std::uint32_t CodeCache::entry(Tracee thread, std::uint64_t address) {
     if (to_.code_map[to_.code_map.find(thread.id(), address).value()].starts_function(address)) {
       call_entry(thread, address);
     } else {
-      write_way_in(thread, address);
+      write_way_in(thread, address, false);
       link_new_code();
     }
   }
@@ -49,8 +49,7 @@ std::uint32_t CodeCache::call_entry(Tracee thread, std::uint64_t address) {
   if (!find(address)) {
     to_.hot.align(16);
     const std::uint32_t start = to_.hot.here();
-    write_prologue();
-    write_way_in(thread, address);
+    write_way_in(thread, address, true);
     find(address)->call_entry = start;
     link_new_code();
   }
@@ -64,17 +63,46 @@ std::uint32_t CodeCache::entry_of(Block& block, bool for_call) {
   std::uint32_t& entry = for_call ? block.call_entry : block.entry;
   if (entry == 0) {
     entry = to_.hot.here();
-    if (for_call) {
-      write_prologue();
-    }
-    write_entry(block);
+    write_entry(block, for_call);
   }
   return entry;
 }
 
-void CodeCache::write_prologue() { to_.hot.copy(routine_code(routines().prologue, routines().leave)); }
+/// Opens a frame for the Edge in borrowed r11, and puts the program's own return address on its stack.
+void CodeCache::write_prologue(bool keep_flags) {
+  using enum Register;
+  Assembler& out = to_.hot;
+  out.save(offsetof(ThreadState, rcx), rcx);
+  out.load(rcx, offsetof(ThreadState, top));
+  out.sum(rcx, rcx, sizeof(Frame));
+  out.write(rcx, offsetof(Frame, edge), r11);
+  out.read(r11, r11, offsetof(Edge, return_address));
+  out.write(rsp, 0, r11);
+  out.write(rcx, offsetof(Frame, expected), r11);
+  out.write(rcx, offsetof(Frame, stack_pointer), rsp);
+  out.save(offsetof(ThreadState, top), rcx);
+  const Register sum = keep_flags ? rcx : r11;
+  out.load(sum, offsetof(ThreadState, totals));
+  for (std::size_t offset = 8; offset < sizeof(ThreadState::totals); offset += 8) {
+    if (keep_flags) {
+      out.load(r11, offsetof(ThreadState, totals) + offset);
+      out.add_r11_to_rcx();
+    } else {
+      out.add(sum, offsetof(ThreadState, totals) + offset);
+    }
+  }
+  if (keep_flags) {
+    out.load(r11, offsetof(ThreadState, top));
+  }
+  out.write(keep_flags ? r11 : rcx, offsetof(Frame, total), sum);
+  out.load(rcx, offsetof(ThreadState, rcx));
+  out.load(r11, offsetof(ThreadState, borrowed));
+}
 
-void CodeCache::write_entry(Block& block) {
+void CodeCache::write_entry(Block& block, bool for_call) {
+  if (for_call) {
+    write_prologue(block.needs_flags);
+  }
   if (block.flow.from != outside_junction) {
     block.entry_counter = block.entry_counter != 0 ? block.entry_counter : to_.add_counter(block.unit);
     Translation::write_count(to_.hot, block.entry_counter, -block.flow.owed, block.needs_flags);
@@ -83,15 +111,18 @@ void CodeCache::write_entry(Block& block) {
 }
 
 /// Writes the translation right here if there is none yet, which saves a jump.
-void CodeCache::write_way_in(Tracee thread, std::uint64_t address) {
+void CodeCache::write_way_in(Tracee thread, std::uint64_t address, bool for_call) {
   if (Block* block = find(address)) {
-    write_entry(*block);
+    write_entry(*block, for_call);
     return;
   }
   const std::uint32_t mapping = to_.code_map.find(thread.id(), address).value();
   CodeReader code(thread);
   const Draft draft = draft_unit(address, to_.code_map[mapping], code,
                                  [&](std::uint64_t start) { return blocks_.contains(start); });
+  if (for_call) {
+    write_prologue(draft.blocks.front().needs_flags);
+  }
   auto index = static_cast<std::uint32_t>(to_.blocks.size());
   write_unit(to_, draft, mapping, code);
   for (const DraftBlock& block : draft.blocks) {
@@ -133,10 +164,11 @@ std::uint32_t CodeCache::landing(Tracee thread, std::uint64_t address, std::uint
   const std::uint32_t start = out.here();
   out.bytes({0x49, 0xbb});  // mov r11, -key
   out.value(-key);
-  out.bytes({0x4a, 0x8d, 0x0c, 0x19, 0xe3, 5});  // lea rcx, [rcx + r11]; jrcxz over the next
+  out.add_r11_to_rcx();
+  out.bytes({0xe3, 5});  // jrcxz over the next
   out.jump(to_.cold.here());
   to_.cold.set(Register::r11, key);
-  to_.cold.bytes({0x4a, 0x8d, 0x0c, 0x19});
+  to_.cold.add_r11_to_rcx();
   to_.cold.jump(static_cast<std::uint32_t>(chain.load()));
   write_arrival(thread, address, site);
   link_new_code();
@@ -153,12 +185,11 @@ void CodeCache::write_arrival(Tracee thread, std::uint64_t address, std::uint32_
   if ((site & salted_site) == 0 && starts_function) {
     // It may be a tail call, so look again with the site.
     out.set(Register::rcx, address);
-    out.bytes({0x65, 0x44, 0x8b, 0x1c, 0x25});  // mov r11d, site
-    out.value(std::uint32_t{offsetof(ThreadState, site)});
-    out.bytes({0x4a, 0x8d, 0x0c, 0x19, 0x49, 0x0f, 0xcb});        // lea rcx, [rcx + r11]; bswap r11
-    out.bytes({0x4a, 0x8d, 0x0c, 0x19, 0x65, 0xc6, 0x04, 0x25});  // lea rcx, [rcx + r11]; set salted_site
-    out.value(std::uint32_t{offsetof(ThreadState, site) + 3});
-    out.bytes({1});
+    out.load32(Register::r11, offsetof(ThreadState, site));
+    out.add_r11_to_rcx();
+    out.bytes({0x49, 0x0f, 0xcb});  // bswap r11
+    out.add_r11_to_rcx();
+    out.store8(offsetof(ThreadState, site) + 3, salted_site >> 24U);
     write_lookup(out, false);
     return;
   }
@@ -172,14 +203,11 @@ void CodeCache::write_arrival(Tracee thread, std::uint64_t address, std::uint32_
     out.set(Register::r11, Translation::address_of_edge(edge));
     if (!to_.blocks[block].calls()) {
       out.call_routine(routines().tail_call);
-    } else {
-      write_prologue();
-      if (to_.units[to_.blocks[block].unit].is_dropped) {
-        to_.edge(edge).continuation = write_way_to(to_.edge(edge).return_address);
-      }
+    } else if (to_.units[to_.blocks[block].unit].is_dropped) {
+      to_.edge(edge).continuation = write_way_to(to_.edge(edge).return_address);
     }
   }
-  write_way_in(thread, address);
+  write_way_in(thread, address, block != no_site && to_.blocks[block].calls());
 }
 
 std::uint32_t CodeCache::write_way_to(std::uint64_t address) {

@@ -25,7 +25,7 @@ class CodeCache {
   [[nodiscard]] bool is_unbound_stub(Tracee thread, std::uint64_t address);
   /// Where to go on from that address, with the program's own registers.
   std::uint32_t entry(Tracee thread, std::uint64_t address);
-  /// Where to go on from a call to it, as from Routines::prologue.
+  /// Where to go on from a call to it, with its Edge in borrowed r11.
   std::uint32_t call_entry(Tracee thread, std::uint64_t address);
   /// An indirect jump or call looks for its key in a chain of landings, each of which is code that compares
   /// it with one key. The key is the target, salted with the site if an Edge is needed. `site` is as in
@@ -49,9 +49,9 @@ class CodeCache {
 
   [[nodiscard]] Block* find(std::uint64_t address);
   std::uint32_t entry_of(Block& block, bool for_call);
-  void write_way_in(Tracee thread, std::uint64_t address);
-  void write_entry(Block& block);
-  void write_prologue();
+  void write_way_in(Tracee thread, std::uint64_t address, bool for_call);
+  void write_entry(Block& block, bool for_call);
+  void write_prologue(bool keep_flags);
   void write_arrival(Tracee thread, std::uint64_t address, std::uint32_t site);
   void link_new_code();
   void link(const Link& link, Block& target);

@@ -1,7 +1,9 @@
 // The memory that translated code works with.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <numeric>
 
 namespace profgate::counter {
 
@@ -110,13 +112,16 @@ struct ThreadState {
   /// The program's values of registers that are borrowed. The first is for r11, or a block's choice.
   std::uint64_t borrowed, rcx, rax, rdx;
   std::uint64_t top;         ///< The address of the innermost Frame.
-  std::uint64_t total;       ///< Instructions so far, less what open calls and the current block owe.
+  /// Their sum is the running total: instructions so far, less what open calls and the current block owe. Each
+  /// addition to memory must wait for the last, so neighbouring blocks add to different ones. Returns use the first.
+  std::array<std::uint64_t, 4> totals;
   std::uint32_t site;        ///< Where the key being looked up comes from.
   std::uint32_t request;     ///< For the tracer.
   std::uint64_t target;      ///< Of a return that takes the slow way.
   std::uint64_t allocating;  ///< The Frame of the outermost allocator that is running, or 0.
   std::uint64_t stop_rax, stop_rcx, stop_r11, stop_rdi;  ///< What stopping for the tracer overwrites.
 
+  [[nodiscard]] std::uint64_t total() const { return std::reduce(totals.begin(), totals.end()); }
   /// For a thread that moves to this sheet in the middle of an indirect jump or call.
   void take_lookup_from(const ThreadState& other) {
     borrowed = other.borrowed;

@@ -20,7 +20,7 @@ static_assert(sizeof(CpuidAnswer) == 32 && offsetof(Frame, expected) == 0 &&
   PROFGATE_SET(SAVED_RCX, offsetof(ThreadState, rcx));
   PROFGATE_SET(SAVED_RDX, offsetof(ThreadState, rdx));
   PROFGATE_SET(TOP, offsetof(ThreadState, top));
-  PROFGATE_SET(TOTAL, offsetof(ThreadState, total));
+  PROFGATE_SET(TOTAL, offsetof(ThreadState, totals));
   PROFGATE_SET(SITE, offsetof(ThreadState, site));
   PROFGATE_SET(REQUEST, offsetof(ThreadState, request));
   PROFGATE_SET(TARGET, offsetof(ThreadState, target));

@@ -16,9 +16,6 @@ struct Routines {
   std::uint32_t stop;           ///< Stops for the tracer, which reads ThreadState::request.
   std::uint32_t unlinked_call;  ///< Stands in for a function that has no translation yet.
   std::uint32_t missed;         ///< Ends each chain of landings.
-  /// To be copied in front of a function: opens a frame for the Edge in borrowed r11, and puts the program's
-  /// own return address on its stack.
-  std::uint32_t prologue;
   /// Stands in for `ret`. Borrowed r11 has what the block adds to the total, above the offset of its counter.
   std::uint32_t leave;
   std::uint32_t tail_call;  ///< Called. Opens a frame for the Edge in borrowed r11, if the stack is bare.

@@ -31,7 +31,7 @@ void Sheet::open_call(std::uint32_t edge, std::uint64_t stack_pointer, const Tra
   top() = {.expected = translation.edge(edge).return_address,
            .edge = Translation::address_of_edge(edge),
            .stack_pointer = stack_pointer,
-           .total = state().total};
+           .total = state().total()};
 }
 
 void Sheet::inherit_calls(std::span<const Frame> inherited, const Translation& translation) {
@@ -39,7 +39,7 @@ void Sheet::inherit_calls(std::span<const Frame> inherited, const Translation& t
     open_call(translation.edge_at(frame.edge), frame.stack_pointer, translation);
   }
   // Closing each will count a call and add its calling block to the total, though neither happened here.
-  std::uint64_t total = state().total;
+  std::uint64_t total = state().total();
   for (auto frame = frames().rbegin(); frame != frames().rend(); ++frame) {
     const std::uint32_t edge = translation.edge_at(frame->edge);
     --for_edge<CallCounts>(sheet::calls, edge).calls;
@@ -60,8 +60,8 @@ std::vector<Frame> Sheet::close_calls(const Translation& translation) {
     ++counts.calls;
     // The total may lag if the thread was killed in the middle of a routine.
     counts.instructions += static_cast<std::uint64_t>(
-        std::max<std::int64_t>(0, static_cast<std::int64_t>(state().total - frame.total)));
-    state().total += static_cast<std::uint64_t>(edge.adds);
+        std::max<std::int64_t>(0, static_cast<std::int64_t>(state().total() - frame.total)));
+    state().totals[0] += static_cast<std::uint64_t>(edge.adds);
     for_edge<Events>(sheet::events, index) += frame.events;
     top().events += frame.events;
     (edge.is_users != 0 ? for_edge<Events>(sheet::charged, index) : top().uncharged) += frame.uncharged;
@@ -74,10 +74,10 @@ void Sheet::depart(const Position& position, const Translation& translation, Tal
   const Block& block = translation.blocks[position.block];
   ++tally.departures[{position.block, position.done}];
   const std::uint32_t done = position.done + (position.done == block.steps ? block.stub_instructions : 0);
-  state().total += static_cast<std::uint64_t>(std::int64_t{block.flow.owed} + (block.is_waiting ? 0 : done));
+  state().totals[0] += static_cast<std::uint64_t>(std::int64_t{block.flow.owed} + (block.is_waiting ? 0 : done));
   if (position.offset > block.counted_at) {
     --tally.counters[block.counter];
-    state().total -= static_cast<std::uint64_t>(block.flow.adds);
+    state().totals[0] -= static_cast<std::uint64_t>(block.flow.adds);
   }
   const bool before_system_call =
       block.ending == Instruction::Kind::system_call && !block.is_waiting &&

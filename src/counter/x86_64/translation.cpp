@@ -88,7 +88,7 @@ void Translation::write_count(Assembler& out, std::uint32_t counter, std::int32_
     out.save(offsetof(ThreadState, borrowed), Register::r11);
   }
   add(counter, 1);
-  add(offsetof(ThreadState, total), adds);
+  add(offsetof(ThreadState, totals) + (1 + counter / 8 % 3) * 8, adds);
   if (keep_flags) {
     out.load(Register::r11, offsetof(ThreadState, borrowed));
   }

@@ -135,9 +135,9 @@ class UnitWriter {
     out_.value(no_address);
     for (const std::size_t events : {offsetof(Frame, events), offsetof(Frame, uncharged)}) {
       const auto field = static_cast<std::int32_t>(events + offsetof(Events, system_calls));
-      out_.on_memory(0x8b, Register::r11, Register::rcx, field);
+      out_.read(Register::r11, Register::rcx, field);
       out_.sum(Register::r11, Register::r11, 1);
-      out_.on_memory(0x89, Register::r11, Register::rcx, field);
+      out_.write(Register::rcx, field, Register::r11);
     }
   }
 
@@ -282,7 +282,7 @@ class UnitWriter {
     std::uint32_t site = block_index();
     if (is_call || draft.stub_instructions != 0) {
       out_.set(Register::r11, salt_of(site));
-      out_.bytes({0x4a, 0x8d, 0x0c, 0x19});  // lea rcx, [rcx + r11]
+      out_.add_r11_to_rcx();
       site |= salted_site;
     } else if (std::ranges::any_of(draft.instructions, &Instruction::loads_stack_pointer)) {
       constexpr std::array<std::uint8_t, 3> from_r11{0x49, 0x8b, 0xcb};
@@ -311,8 +311,8 @@ class UnitWriter {
     const Block& block = to_.blocks.back();
     out_.save(borrowed_slot, Register::r11);
     if (const auto dropped = static_cast<std::int32_t>(instruction.target); dropped != 0) {
-      out_.on_memory(0x8b, Register::r11, Register::rsp, 0);
-      out_.on_memory(0x89, Register::r11, Register::rsp, dropped);
+      out_.read(Register::r11, Register::rsp, 0);
+      out_.write(Register::rsp, dropped, Register::r11);
       out_.sum(Register::rsp, Register::rsp, dropped);
     }
     out_.set(Register::r11, static_cast<std::uint64_t>(block.flow.adds) << 32U | block.counter);

@@ -1,0 +1,117 @@
+#!/usr/bin/env python3
+"""Measures how much slower real programs run under the counter, and under callgrind.
+
+Every figure is CPU time, so a busy machine disturbs it little. The counter's is that of `profgate record --tool count`
+less that of `--tool time`, so it includes translating the code, reading symbols and writing the snapshot.
+"""
+
+import argparse
+import json
+import random
+import resource
+import shutil
+import statistics
+import subprocess
+import tempfile
+from pathlib import Path
+
+from timing import Command
+
+HERE = Path(__file__).resolve().parent
+
+PERL = """my %n; while (<>) { $n{lc $_}++ for /(\\w+)/g; s/([aeiou]+)/\\u$1/g }
+print scalar(sort { $n{$b} <=> $n{$a} or $a cmp $b } keys %n) // ''"""
+PYTHON = """import difflib, json, sys
+lines = open(sys.argv[1]).read().splitlines()[:3000]
+rows = [{"line": line, "like": difflib.SequenceMatcher(None, line, lines[0]).ratio()} for line in lines]
+print(len(json.dumps(sorted(rows, key=lambda row: row["like"]), indent=1)))"""
+SQL = """create table t as select value as id, value * 7919 % 100003 as k, hex(value * value) as text
+from generate_series(1, 400000); create index by_k on t(k);
+select count(*), max(b.text) from t a join t b on a.k = b.id group by a.k % 100 order by 2 limit 1"""
+AWK = "{ for (i = 1; i <= NF; i++) { n[$i]++; size += length($i) } } END { print size }"
+JQ = "group_by(.kind) | map({kind: .[0].kind, words: map(.text | split(\" \") | length) | add}) | length"
+
+
+def write_inputs(folder: Path) -> None:
+    chance = random.Random(1)
+    words = ["".join(chance.choices("etaoinshrdlucmfwyp", k=chance.randint(2, 9))) for _ in range(20000)]
+    lines = [" ".join(words[int(20000 ** chance.random()) - 1] for _ in range(12)) for _ in range(400000)]
+    (folder / "long.txt").write_text("\n".join(lines))
+    (folder / "short.txt").write_text("\n".join(lines[:40000]))
+    (folder / "rows.json").write_text(json.dumps([{"kind": i % 97, "text": t} for i, t in enumerate(lines[:100000])]))
+    subprocess.run(["g++", "-O2", "-g", HERE / "programs/containers.cpp", "-o", folder / "containers"], check=True)
+
+
+def workloads() -> dict[str, Command]:
+    return {
+        "perl": ["perl", "-e", PERL, "short.txt"],
+        "python3": ["/usr/bin/python3", "-c", PYTHON, "short.txt"],
+        "mawk": ["mawk", AWK, "long.txt"],
+        "jq": ["jq", JQ, "rows.json"],
+        "sqlite3": ["sqlite3", ":memory:", SQL],
+        "gzip": ["gzip", "-c", "long.txt"],
+        "bzip2": ["bzip2", "-c", "short.txt", "short.txt", "short.txt"],
+        "xz, 2 threads": ["xz", "-c", "-2", "-T2", "--block-size=1MiB", "short.txt", "short.txt"],
+        "sort, 2 threads": ["sort", "--parallel=2", "-k2", "long.txt"],
+        "g++": ["g++", "-O2", "-S", "-o", "/dev/null", HERE / "programs/containers.cpp"],
+        "C++ containers": ["./containers"],
+    }
+
+
+def cpu_seconds(command: Command, folder: Path, rounds: int) -> float:
+    def children() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    def once() -> float:
+        before = children()
+        subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+        return children() - before
+
+    return min(once() for _ in range(rounds))
+
+
+def counted_seconds(profgate: Path, command: Command, folder: Path, rounds: int) -> float:
+    def record(tool: str) -> float:
+        return cpu_seconds([profgate, "record", "--tool", tool, "--runs", "1", "-o", "out", "--", *command], folder, rounds)
+
+    return record("count") - record("time")
+
+
+def measure(profgate: Path, command: Command, folder: Path, rounds: int, callgrind: bool) -> list[float]:
+    native = cpu_seconds(command, folder, rounds)
+    counted = counted_seconds(profgate, command, folder, rounds)
+    if not callgrind:
+        return [native, counted / native]
+    under = ["valgrind", "--tool=callgrind", "--trace-children=yes", "--callgrind-out-file=/dev/null"]
+    slow = cpu_seconds([*under, *command], folder, 1)
+    return [native, counted / native, slow / native, slow / counted]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("profgate", type=Path)
+    parser.add_argument("programs", nargs="*", help="default: all that are installed")
+    parser.add_argument("--rounds", type=int, default=3, help="take the best of this many runs; callgrind runs once")
+    parser.add_argument("--callgrind", action="store_true", help="also run callgrind, which takes some minutes")
+    arguments = parser.parse_args()
+    profgate = arguments.profgate.resolve()
+    headings = ["Native, s", "Counted / native", "callgrind / native", "callgrind / counted"]
+    headings = headings if arguments.callgrind else headings[:2]
+    print("| Program |", " | ".join(headings), "|\n|---|" + "--:|" * len(headings))
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_inputs(folder)
+        rows = []
+        for program, command in workloads().items():
+            installed = shutil.which(command[0]) or (folder / command[0]).exists()
+            if installed and program in (arguments.programs or [program]):
+                rows.append(measure(profgate, command, folder, arguments.rounds, arguments.callgrind))
+                print(f"| {program} |", " | ".join(f"{figure:.2f}" for figure in rows[-1]), "|", flush=True)
+        means = (f"{statistics.geometric_mean(column):.2f}" for column in zip(*rows, strict=True))
+        print("| Geometric mean |", " | ".join(means), "|")
+        print(f"\nAdded to `true`: {1000 * counted_seconds(profgate, ['true'], folder, 20):.0f} ms")
+
+
+if __name__ == "__main__":
+    main()

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "counter/code_map.hpp"
 #include "profgate/util/byte_cursor.hpp"
@@ -45,7 +46,13 @@ void read_code_symbols(const symbols::ElfFile& elf, const symbols::ElfSection& t
     }
     file.functions.push_back(symbol.st_value);
     const char* name = elf_strptr(elf.handle(), table.header.sh_link, symbol.st_name);
-    if (const auto hook = hooks.find(name ? name : ""); hook != hooks.end()) {
+    if (!name) {
+      continue;
+    }
+    if (!std::strstr(name, ".cold")) {
+      file.named_functions.push_back(symbol.st_value);
+    }
+    if (const auto hook = hooks.find(name); hook != hooks.end()) {
       file.hooks[symbol.st_value] = hook->second;
       file.has_allocator = file.has_allocator || hook->first == "malloc";
     }
@@ -86,6 +93,7 @@ CodeFile read_code_file(const std::string& path, const HooksByName& hooks) {
       file.stub_sections.push_back({.size = section.header.sh_size, .address = section.header.sh_addr});
     }
   }
+  std::ranges::sort(file.named_functions);
   std::ranges::sort(file.functions);
   file.functions.erase(std::ranges::unique(file.functions).begin(), file.functions.end());
   return file;

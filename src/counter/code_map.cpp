@@ -14,6 +14,10 @@ bool Mapping::starts_function(std::uint64_t address) const {
   return file && std::ranges::binary_search(file->functions, address - bias);
 }
 
+bool Mapping::starts_named_function(std::uint64_t address) const {
+  return file && std::ranges::binary_search(file->named_functions, address - bias);
+}
+
 std::pair<std::uint64_t, std::uint64_t> Mapping::function_around(std::uint64_t address) const {
   if (!file) {
     return {start, end};

@@ -31,7 +31,8 @@ struct CodeFile {
   };
 
   std::vector<Segment> segments;
-  std::vector<std::uint64_t> functions;  ///< Sorted.
+  std::vector<std::uint64_t> functions;        ///< Sorted.
+  std::vector<std::uint64_t> named_functions;  ///< Sorted; without the `.cold` pieces of functions.
   std::map<std::uint64_t, Hook> hooks;
   std::vector<Segment> stub_sections;
   bool has_allocator = false;
@@ -65,6 +66,7 @@ struct Mapping {
 
   [[nodiscard]] bool holds(std::uint64_t address) const { return address >= start && address < end; }
   [[nodiscard]] bool starts_function(std::uint64_t address) const;
+  [[nodiscard]] bool starts_named_function(std::uint64_t address) const;
   /// The start and end of the function around an address, or as much of the mapping as may belong to it.
   [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> function_around(std::uint64_t address) const;
   [[nodiscard]] const Hook* hook_at(std::uint64_t address) const;

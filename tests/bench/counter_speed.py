@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures how much slower real programs run under the counter, and under callgrind.
 
-Every figure is CPU time, so a busy machine disturbs it little. The counter's is that of `profgate record --tool count`
-less that of `--tool time`, so it includes translating the code, reading symbols and writing the snapshot.
+Every figure is CPU time. The counter's is that of `profgate record --tool count`, less the one native run
+that it makes, so it includes translating the code, reading symbols and writing the snapshot.
 """
 
 import argparse
@@ -29,7 +29,7 @@ SQL = """create table t as select value as id, value * 7919 % 100003 as k, hex(v
 from generate_series(1, 400000); create index by_k on t(k);
 select count(*), max(b.text) from t a join t b on a.k = b.id group by a.k % 100 order by 2 limit 1"""
 AWK = "{ for (i = 1; i <= NF; i++) { n[$i]++; size += length($i) } } END { print size }"
-JQ = "group_by(.kind) | map({kind: .[0].kind, words: map(.text | split(\" \") | length) | add}) | length"
+JQ = 'group_by(.kind) | map({kind: .[0].kind, words: map(.text | split(" ") | length) | add}) | length'
 
 
 def write_inputs(folder: Path) -> None:
@@ -38,8 +38,12 @@ def write_inputs(folder: Path) -> None:
     lines = [" ".join(words[int(20000 ** chance.random()) - 1] for _ in range(12)) for _ in range(400000)]
     (folder / "long.txt").write_text("\n".join(lines))
     (folder / "short.txt").write_text("\n".join(lines[:40000]))
-    (folder / "rows.json").write_text(json.dumps([{"kind": i % 97, "text": t} for i, t in enumerate(lines[:100000])]))
-    subprocess.run(["g++", "-O2", "-g", HERE / "programs/containers.cpp", "-o", folder / "containers"], check=True)
+    (folder / "rows.json").write_text(
+        json.dumps([{"kind": i % 97, "text": t} for i, t in enumerate(lines[:100000])])
+    )
+    subprocess.run(
+        ["g++", "-O2", "-g", HERE / "programs/containers.cpp", "-o", folder / "containers"], check=True
+    )
 
 
 def workloads() -> dict[str, Command]:
@@ -71,16 +75,14 @@ def cpu_seconds(command: Command, folder: Path, rounds: int) -> float:
     return min(once() for _ in range(rounds))
 
 
-def counted_seconds(profgate: Path, command: Command, folder: Path, rounds: int) -> float:
-    def record(tool: str) -> float:
-        return cpu_seconds([profgate, "record", "--tool", tool, "--runs", "1", "-o", "out", "--", *command], folder, rounds)
-
-    return record("count") - record("time")
+def counted_seconds(profgate: Path, command: Command, folder: Path, rounds: int, native: float) -> float:
+    record: Command = [profgate, "record", "--tool", "count", "--runs", "1", "-o", "out", "--", *command]
+    return cpu_seconds(record, folder, rounds) - native
 
 
 def measure(profgate: Path, command: Command, folder: Path, rounds: int, callgrind: bool) -> list[float]:
     native = cpu_seconds(command, folder, rounds)
-    counted = counted_seconds(profgate, command, folder, rounds)
+    counted = counted_seconds(profgate, command, folder, rounds, native)
     if not callgrind:
         return [native, counted / native]
     under = ["valgrind", "--tool=callgrind", "--trace-children=yes", "--callgrind-out-file=/dev/null"]
@@ -92,8 +94,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("profgate", type=Path)
     parser.add_argument("programs", nargs="*", help="default: all that are installed")
-    parser.add_argument("--rounds", type=int, default=3, help="take the best of this many runs; callgrind runs once")
-    parser.add_argument("--callgrind", action="store_true", help="also run callgrind, which takes some minutes")
+    parser.add_argument(
+        "--rounds", type=int, default=3, help="take the best of this many runs; callgrind runs once"
+    )
+    parser.add_argument(
+        "--callgrind", action="store_true", help="also run callgrind, which takes some minutes"
+    )
     arguments = parser.parse_args()
     profgate = arguments.profgate.resolve()
     headings = ["Native, s", "Counted / native", "callgrind / native", "callgrind / counted"]
@@ -110,7 +116,8 @@ def main() -> None:
                 print(f"| {program} |", " | ".join(f"{figure:.2f}" for figure in rows[-1]), "|", flush=True)
         means = (f"{statistics.geometric_mean(column):.2f}" for column in zip(*rows, strict=True))
         print("| Geometric mean |", " | ".join(means), "|")
-        print(f"\nAdded to `true`: {1000 * counted_seconds(profgate, ['true'], folder, 20):.0f} ms")
+        trivial = counted_seconds(profgate, ["true"], folder, rounds=20, native=0)
+        print(f"\nAll of `profgate record -- true`: {1000 * trivial:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -7,30 +7,16 @@ from pathlib import Path
 
 import pytest
 from changes import write_program
+from counting import by_name, count, whole
 from recording import SOURCE, build, script
-from support import as_json, profgate
 
 NOINLINE = "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n"
 NOINLINE += "#define APART __attribute__((noinline, noclone))\nstatic volatile long sink;\n"
 
 
-def count(*command, options=(), tool="count", **keywords):
-    snapshot = Path("counted.snapshot").resolve()
-    profgate("record", "--tool", tool, "--runs", 1, "-o", snapshot, *options, "--", *command, **keywords)
-    return as_json("show", snapshot)
-
-
-def by_name(shown):
-    return {function["name"]: function for function in shown["functions"]}
-
-
 def own_costs(shown, metric, app):
     own = [f for f in shown["functions"] if f["object"] == str(app) and f["line"]]
     return {f["name"]: (f["calls"], f["self"][metric]) for f in own}
-
-
-def whole(shown, metric="instructions"):
-    return next(m["sum"] for m in shown["metrics"] if m["name"] == metric)
 
 
 def edge(shown, caller, callee):
@@ -63,27 +49,41 @@ def test_functions_have_places_calls_and_costs_that_add_up():
 
 
 def test_allocations_and_system_calls_go_to_the_function_that_asked():
-    source = NOINLINE + """
+    source = (
+        NOINLINE
+        + """
     APART void small(void) { for (int i = 0; i < 100; i++) { void *volatile p = malloc(24); free(p); } }
-    APART void indirectly(void) { for (int i = 0; i < 7; i++) { char *volatile p = strdup("123456789"); free(p); } }
+    APART void indirectly(void) { for (int i = 0; i < 7; i++) free(strdup("123456789")); }
     APART void asks(void) { for (int i = 0; i < 13; i++) sink += getppid(); }
     int main(void) { small(); indirectly(); asks(); return 0; }
     """
+    )
     functions = by_name(count(build("build", "-fno-builtin", source=source)))
-    for name, expected in {"small": (100, 2400), "indirectly": (7, 70), "asks": (0, 0), "main": (0, 0)}.items():
-        assert (functions[name]["self"]["allocations"], functions[name]["self"]["allocated_bytes"]) == expected
+    for name, expected in {
+        "small": (100, 2400),
+        "indirectly": (7, 70),
+        "asks": (0, 0),
+        "main": (0, 0),
+    }.items():
+        assert (
+            functions[name]["self"]["allocations"],
+            functions[name]["self"]["allocated_bytes"],
+        ) == expected
     assert functions["asks"]["self"]["system_calls"] == functions["asks"]["total"]["system_calls"] == 13
     assert functions["main"]["total"]["allocations"] == 107
 
 
 def test_recursion_is_not_counted_twice():
-    source = NOINLINE + """
+    source = (
+        NOINLINE
+        + """
     APART long fib(long n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
     long odd(long n);
     APART long even(long n) { return n ? odd(n - 1) + sink : 1; }
     APART long odd(long n) { return n ? even(n - 1) + sink : 0; }
     int main(void) { sink = fib(15); sink = even(1000); return 0; }
     """
+    )
     shown = count(build("build", source=source))
     fib, even, odd = (by_name(shown)[name] for name in ("fib", "even", "odd"))
     assert (fib["calls"], even["calls"], odd["calls"]) == (1973, 501, 500)
@@ -95,12 +95,15 @@ def test_recursion_is_not_counted_twice():
 
 
 def test_a_cold_piece_belongs_to_its_function_and_a_tail_call_is_a_call():
-    source = NOINLINE + """
+    source = (
+        NOINLINE
+        + """
     __attribute__((cold)) APART void rare(long i) { sink -= i; }
     APART void last(long i) { sink += i; }
     APART void often(long i) { if (i % 10 == 0) { sink = 3; rare(i); } else last(i); }
     int main(void) { for (long i = 0; i < 100; i++) often(i); return 0; }
     """
+    )
     app = build("build", "-O2", source=source)
     assert b"often.cold" in app.read_bytes()
     shown = count(app)
@@ -112,7 +115,10 @@ def test_a_cold_piece_belongs_to_its_function_and_a_tail_call_is_a_call():
 
 @pytest.mark.parametrize("link", [[], ["-static"]])
 def test_a_string_function_has_one_name_whatever_the_processor(link):
-    source = NOINLINE + "int main(int n, char **words) { for (n = 0; n < 50; n++) sink += strlen(*words + sink % 2); }"
+    source = (
+        NOINLINE
+        + "int main(int n, char **words) { for (n = 0; n < 50; n++) sink += strlen(*words + sink % 2); }"
+    )
     shown = count(build("build", "-fno-builtin", *link, source=source))
     assert edge(shown, "main", "strlen")["calls"] == 50
 
@@ -150,14 +156,18 @@ def test_namesakes_in_two_programs_stay_apart_and_only_picks_one():
     both = script("both", f"{first} 10; {second} 20")
 
     def steps(*options):
-        return {f["object"]: f["calls"] for f in count(both, options=options)["functions"] if f["name"] == "step"}
+        return {
+            f["object"]: f["calls"] for f in count(both, options=options)["functions"] if f["name"] == "step"
+        }
 
     assert steps() == {str(first): 10, str(second): 20}
     assert steps("--only", "other") == {str(second): 20}
 
 
 def test_generated_code_and_a_removed_program_keep_their_counts():
-    source = NOINLINE + """
+    source = (
+        NOINLINE
+        + """
     #include <sys/mman.h>
     int main(int n, char **words) {
       char *code = mmap(0, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -166,9 +176,14 @@ def test_generated_code_and_a_removed_program_keep_their_counts():
       return 0;
     }
     """
+    )
     app = build("build", source=source)
-    functions = by_name(count(script("briefly", f"cp {app} copy; ./copy; rm copy")))
-    assert (functions["[generated code]"]["calls"], functions["[generated code]"]["self"]["instructions"]) == (40, 120)
+    shown = count(script("briefly", f"cp {app} copy; ./copy; rm copy"))
+    functions = {f["name"]: f for f in shown["functions"] if not f["object"] or f["object"].endswith("/copy")}
+    assert (
+        functions["[generated code]"]["calls"],
+        functions["[generated code]"]["self"]["instructions"],
+    ) == (40, 120)
     assert functions["[unnamed code]"]["self"]["instructions"] > 40
 
 

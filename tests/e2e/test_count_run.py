@@ -1,10 +1,11 @@
-"""`run` and `record` with the built-in counter: choosing it, falling back, and counting both sides at once."""
+"""`run` and `record` with the built-in counter: choosing it, falling back, and counting sides at once."""
 
 import os
 import shutil
 from pathlib import Path
 
 import pytest
+from counting import by_name
 from recording import GCOV, GPROF, SOURCE, build, script, total, without_profilers
 from support import as_json, profgate, refusal
 
@@ -107,10 +108,15 @@ def test_the_instrumentations_own_work_is_left_out(flags):
         shown, _ = record(app, 1, options=["--tool", "count"])
         return shown, {metric["name"]: metric["sum"] for metric in shown["metrics"]}
 
-    (_, plain), (shown, instrumented) = counted(build("plain")), counted(build("instrumented", *flags))
+    (plain_shown, plain), (shown, instrumented) = (
+        counted(build("plain")),
+        counted(build("instrumented", *flags)),
+    )
     assert calls(shown, "step") == 1
     assert not [f["name"] for f in shown["functions"] if "gcov" in f["name"] or "mcount" in f["name"]]
-    assert instrumented["instructions"] == pytest.approx(plain["instructions"], rel=0.25)
+    # Whoever allocates first pays for setting up the heap, and that may be the instrumentation.
+    without_heap = plain["instructions"] - by_name(plain_shown)["malloc"]["total"]["instructions"]
+    assert without_heap <= instrumented["instructions"] <= 1.25 * plain["instructions"]
     assert instrumented["allocations"] == plain["allocations"]
 
 

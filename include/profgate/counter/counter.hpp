@@ -13,7 +13,8 @@
 namespace profgate::counter {
 
 /// A function that switches the calling thread's counts to or from a region. Its own cost stays outside:
-/// `begin` and `resume` act when it returns, `pause` and `end` when it is entered.
+/// `begin` and `resume` act when it returns, `pause` and `end` when it is entered. Threads that reach no
+/// marker, as in a pool, count towards a region while it runs; of several, towards the one that began first.
 struct Marker {
   enum class Action { begin, end, pause, resume };
 

@@ -40,6 +40,9 @@ struct Executed {
     system_call,  ///< Each execution is also one system call.
     stub,         ///< Stands for a PLT stub's instructions; `at` is the call or jump that went through it.
     waiting,      ///< In a spin loop or the vDSO, so it depends on timing. Left out of every Cost.
+    // These two describe an instruction that is also listed as plain.
+    division,  ///< Of integers or of floating-point numbers.
+    atomic,    ///< With a `lock` prefix, or an exchange with memory.
   };
 
   Location at;
@@ -65,7 +68,7 @@ struct Part {
   enum class Kind : std::uint32_t {
     startup,  ///< The dynamic loader, until it starts to run constructors.
     main,     ///< All that is in no other part.
-    region,   ///< One thread, from a Marker that begins to one that ends, less its pauses.
+    region,   ///< One thread, from a Marker that begins to one that ends, less its pauses; see Marker.
   };
 
   Kind kind = Kind::main;

@@ -56,7 +56,7 @@ void ObjectCode::find_variants() {
     if (!code.is_resolver) {
       continue;
     }
-    const auto name = unversioned(code.name);
+    const auto name = public_name(code);
     for (const std::uint64_t address : addresses_loaded(bytes_of(code), code.address)) {
       auto& known = variants_.try_emplace(address, name).first->second;
       known = std::ranges::min(known, name, {}, preference);  // memcpy and memmove share their code.
@@ -100,6 +100,24 @@ const CodeSymbol& ObjectCode::origin_of(const CodeSymbol& code) {
   return *origin;
 }
 
+std::span<const FunctionTable::Alias> ObjectCode::aliases_of(const CodeSymbol& code) const {
+  const FunctionTable& table = executable_.functions;
+  const auto aliases = std::ranges::equal_range(table.aliases(), table.first_after(code.address), {},
+                                                &FunctionTable::Alias::function);
+  return {aliases.begin(), aliases.end()};
+}
+
+/// The C library's `puts` is a weak alias of `_IO_puts`.
+std::string_view ObjectCode::public_name(const CodeSymbol& code) const {
+  std::string_view name = unversioned(code.name);
+  for (const auto& alias : aliases_of(code)) {
+    if (!name.starts_with("_Z") && alias.name.find_first_not_of('_') < name.find_first_not_of('_')) {
+      name = unversioned(alias.name);
+    }
+  }
+  return name;
+}
+
 SourceFunction ObjectCode::describe(const CodeSymbol& code) {
   if (code.end == 0) {
     return {.symbol = strings_.intern(unknown_name_)};
@@ -111,13 +129,11 @@ SourceFunction ObjectCode::describe(const CodeSymbol& code) {
   if (code.name.empty()) {
     return {.symbol = strings_.intern(fmt::format("unnamed_{:08x}", code_fingerprint(bytes_of(code))))};
   }
-  SourceFunction function{.symbol = strings_.intern(fmt::format("{}{}", unversioned(code.name),
-                                                                code.is_resolver ? ".resolver" : ""))};
+  SourceFunction function{
+      .symbol = strings_.intern(fmt::format("{}{}", public_name(code), code.is_resolver ? ".resolver" : ""))};
   if (!is_system_library_ && !code.is_resolver) {
     function.file = strings_.intern(code.file);
-    const FunctionTable& table = executable_.functions;
-    for (const auto& alias : std::ranges::equal_range(table.aliases(), table.first_after(code.address), {},
-                                                      &FunctionTable::Alias::function)) {
+    for (const auto& alias : aliases_of(code)) {
       function.aliases.push_back(strings_.intern(unversioned(alias.name)));
     }
   }

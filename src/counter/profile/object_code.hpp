@@ -58,6 +58,8 @@ class ObjectCode {
   [[nodiscard]] CodeSymbol symbol_holding(std::uint64_t address);
   /// The function that a cold piece was taken from; else `code` itself.
   [[nodiscard]] const CodeSymbol& origin_of(const CodeSymbol& code);
+  [[nodiscard]] std::span<const FunctionTable::Alias> aliases_of(const CodeSymbol& code) const;
+  [[nodiscard]] std::string_view public_name(const CodeSymbol& code) const;
   [[nodiscard]] SourceFunction describe(const CodeSymbol& code);
 
   Executable executable_;

@@ -136,7 +136,7 @@ class CountTables {
       return;
     }
     for (const Executed& executed : part.executed) {
-      if (executed.kind != Executed::Kind::waiting) {
+      if (executed.kind < Executed::Kind::waiting) {
         add_executed(executed);
       }
     }

@@ -81,8 +81,12 @@ class Assembler {
   void add_r11_to_rcx() { bytes({0x4a, 0x8d, 0x0c, 0x19}); }
   /// `lea to, [base + number]`
   void sum(Register to, Register base, std::int32_t number) { on_memory(0x8d, to, base, number); }
-  void read(Register to, Register base, std::int32_t displacement) { on_memory(0x8b, to, base, displacement); }
-  void write(Register base, std::int32_t displacement, Register from) { on_memory(0x89, from, base, displacement); }
+  void read(Register to, Register base, std::int32_t displacement) {
+    on_memory(0x8b, to, base, displacement);
+  }
+  void write(Register base, std::int32_t displacement, Register from) {
+    on_memory(0x89, from, base, displacement);
+  }
   /// A 64-bit instruction on a register and `[base + displacement]`.
   void on_memory(unsigned opcode, Register with, Register base, std::int32_t displacement) {
     bytes({wide(with) | high(base), opcode,
@@ -143,7 +147,8 @@ class Assembler {
 
   /// The offset is given relative to rip. AMD's processors then pass a stored value to the next load at once,
   /// which with an absolute offset takes them seven cycles.
-  void on_sheet(unsigned rex, unsigned opcode, unsigned field, std::size_t offset, std::size_t immediate_size = 0) {
+  void on_sheet(unsigned rex, unsigned opcode, unsigned field, std::size_t offset,
+                std::size_t immediate_size = 0) {
     bytes({0x65, rex, opcode, field << 3U | 5U});
     value(static_cast<std::uint32_t>(offset - (here_ + 4 + immediate_size)));
   }

@@ -22,10 +22,14 @@ bool CodeCache::is_executable(Tracee thread, std::uint64_t address) {
 }
 
 bool CodeCache::is_unbound_stub(Tracee thread, std::uint64_t address) {
-  const Mapping& mapping = to_.code_map[to_.code_map.find(thread.id(), address).value()];
+  const Mapping& mapping = mapping_at(thread, address);
   CodeReader code(thread);
   return mapping.file && mapping.file->has_stub_at(address - mapping.bias) &&
          starts_with_push(code.at(address));
+}
+
+const Mapping& CodeCache::mapping_at(Tracee thread, std::uint64_t address) {
+  return to_.code_map[to_.code_map.find(thread.id(), address).value()];
 }
 
 Block* CodeCache::find(std::uint64_t address) {
@@ -33,36 +37,23 @@ Block* CodeCache::find(std::uint64_t address) {
   return found == blocks_.end() ? nullptr : &to_.blocks[found->second];
 }
 
-std::uint32_t CodeCache::entry(Tracee thread, std::uint64_t address) {
+std::uint32_t CodeCache::entry(Tracee thread, std::uint64_t address, bool for_call) {
   if (!find(address)) {
-    if (to_.code_map[to_.code_map.find(thread.id(), address).value()].starts_function(address)) {
-      call_entry(thread, address);
-    } else {
-      write_way_in(thread, address, false);
-      link_new_code();
-    }
-  }
-  return entry_of(*find(address), false);
-}
-
-std::uint32_t CodeCache::call_entry(Tracee thread, std::uint64_t address) {
-  if (!find(address)) {
-    to_.hot.align(16);
-    const std::uint32_t start = to_.hot.here();
-    write_way_in(thread, address, true);
-    find(address)->call_entry = start;
+    const bool may_be_called = for_call || mapping_at(thread, address).starts_function(address);
+    to_.hot.align(may_be_called ? 16 : 1);
+    write_way_in(thread, address, may_be_called);
     link_new_code();
+    write_foreseen_landings(thread);
   }
-  return entry_of(*find(address), true);
+  return entry_of(*find(address), for_call);
 }
 
 std::uint32_t CodeCache::entry_of(Block& block, bool for_call) {
-  if (!for_call && block.flow.from == outside_junction) {
+  const std::uint32_t& entry = for_call ? block.call_entry : block.entry;
+  if (entry == 0 && !for_call && block.flow.from == outside_junction) {
     return block.code;
   }
-  std::uint32_t& entry = for_call ? block.call_entry : block.entry;
   if (entry == 0) {
-    entry = to_.hot.here();
     write_entry(block, for_call);
   }
   return entry;
@@ -100,6 +91,14 @@ void CodeCache::write_prologue(bool keep_flags) {
 }
 
 void CodeCache::write_entry(Block& block, bool for_call) {
+  std::uint32_t& entry = for_call ? block.call_entry : block.entry;
+  if (entry != 0) {
+    to_.hot.jump(entry);
+    return;
+  }
+  if (for_call || block.flow.from != outside_junction) {
+    entry = to_.hot.here();
+  }
   if (for_call) {
     write_prologue(block.needs_flags);
   }
@@ -120,13 +119,32 @@ void CodeCache::write_way_in(Tracee thread, std::uint64_t address, bool for_call
   CodeReader code(thread);
   const Draft draft = draft_unit(address, to_.code_map[mapping], code,
                                  [&](std::uint64_t start) { return blocks_.contains(start); });
+  const std::uint32_t call_entry = for_call ? to_.hot.here() : 0;
   if (for_call) {
     write_prologue(draft.blocks.front().needs_flags);
   }
   auto index = static_cast<std::uint32_t>(to_.blocks.size());
   write_unit(to_, draft, mapping, code);
+  to_.blocks[index].call_entry = call_entry;
   for (const DraftBlock& block : draft.blocks) {
+    if (block.last().relative_modrm != 0 && block.salts_its_key()) {
+      pointer_calls_.push_back({.pointer = block.last().target, .site = index | salted_site});
+    }
     blocks_.emplace(block.address(), index++);
+  }
+}
+
+/// Most calls into a library go to a function that has run before. A landing is far cheaper than a stop.
+void CodeCache::write_foreseen_landings(Tracee thread) {
+  CodeReader memory(thread);
+  for (const auto& [pointer, site] : std::exchange(pointer_calls_, {})) {
+    std::uint64_t target = 0;
+    const auto bytes = memory.at(pointer, sizeof target);
+    std::copy_n(bytes.begin(), std::min(bytes.size(), sizeof target),
+                reinterpret_cast<std::uint8_t*>(&target));
+    if (find(target) && !is_unbound_stub(thread, target)) {
+      write_landing(thread, target, site);
+    }
   }
 }
 
@@ -153,7 +171,13 @@ void CodeCache::link(const Link& link, Block& target) {
 }
 
 std::uint32_t CodeCache::landing(Tracee thread, std::uint64_t address, std::uint32_t site) {
-  const std::uint64_t key = address + ((site & salted_site) != 0 ? salt_of(site & no_site) : 0);
+  const std::uint32_t start = write_landing(thread, address, site);
+  write_foreseen_landings(thread);
+  return start;
+}
+
+std::uint32_t CodeCache::write_landing(Tracee thread, std::uint64_t address, std::uint32_t site) {
+  const std::uint64_t key = address + salt_of(site);
   if (const auto known = landing_by_key_.find(key); known != landing_by_key_.end()) {
     return known->second;
   }

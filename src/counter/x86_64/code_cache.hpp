@@ -20,13 +20,12 @@ class CodeCache {
   [[nodiscard]] Translation& translation() { return to_; }
   [[nodiscard]] bool is_executable(Tracee thread, std::uint64_t address);
 
-  // These four need an executable address.
+  // These three need an executable address.
   /// Whether this is where a PLT stub leads until the dynamic loader has bound its symbol.
   [[nodiscard]] bool is_unbound_stub(Tracee thread, std::uint64_t address);
-  /// Where to go on from that address, with the program's own registers.
-  std::uint32_t entry(Tracee thread, std::uint64_t address);
-  /// Where to go on from a call to it, with its Edge in borrowed r11.
-  std::uint32_t call_entry(Tracee thread, std::uint64_t address);
+  /// Where to go on from that address, with the program's own registers; or from a call to it, with its Edge
+  /// in borrowed r11.
+  std::uint32_t entry(Tracee thread, std::uint64_t address, bool for_call = false);
   /// An indirect jump or call looks for its key in a chain of landings, each of which is code that compares
   /// it with one key. The key is the target, salted with the site if an Edge is needed. `site` is as in
   /// ThreadState.
@@ -47,11 +46,20 @@ class CodeCache {
     std::uint32_t code;
   };
 
+  /// A call or jump through a pointer at a fixed address.
+  struct PointerCall {
+    std::uint64_t pointer;
+    std::uint32_t site;
+  };
+
+  const Mapping& mapping_at(Tracee thread, std::uint64_t address);
   [[nodiscard]] Block* find(std::uint64_t address);
   std::uint32_t entry_of(Block& block, bool for_call);
   void write_way_in(Tracee thread, std::uint64_t address, bool for_call);
   void write_entry(Block& block, bool for_call);
   void write_prologue(bool keep_flags);
+  std::uint32_t write_landing(Tracee thread, std::uint64_t address, std::uint32_t site);
+  void write_foreseen_landings(Tracee thread);
   void write_arrival(Tracee thread, std::uint64_t address, std::uint32_t site);
   void link_new_code();
   void link(const Link& link, Block& target);
@@ -65,6 +73,7 @@ class CodeCache {
   boost::unordered_flat_map<std::uint32_t, std::uint32_t> watched_edges_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> landing_by_key_;
   boost::unordered_flat_map<std::uint64_t, std::vector<Landing>> landings_at_;
+  std::vector<PointerCall> pointer_calls_;  ///< In the newest unit.
   std::size_t linked_blocks_ = 1;
   std::size_t linked_links_ = 1;
 };

@@ -3,6 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 namespace profgate::counter {
@@ -136,7 +137,7 @@ class UnitFinder {
     }
   }
 
-  /// A stub is `jmp [rip + N]`, perhaps after `endbr64`.
+  /// A stub is `jmp [rip + N]`, perhaps after `endbr64`, and from the linker mold after `mov r11d, NUMBER`.
   void see_through_stub(DraftBlock& block) {
     Instruction& last =
         draft_.instructions[static_cast<std::size_t>(&block.last() - draft_.instructions.data())];
@@ -146,13 +147,19 @@ class UnitFinder {
     }
     const auto bytes = stubs_.at(last.target, 32);
     const std::size_t mark = branch_target_mark(bytes);
-    Instruction stub = decode(bytes.subspan(mark), last.target + mark);
+    const bool has_number = bytes.size() > mark + 6 && bytes[mark] == 0x41 && bytes[mark + 1] == 0xbb;
+    const std::size_t jump = mark + (has_number ? 6 : 0);
+    Instruction stub = decode(bytes.subspan(jump), last.target + jump);
     if (stub.kind == DraftKind::indirect_jump && stub.relative_modrm != 0) {
       stub.kind = last.kind == DraftKind::call ? DraftKind::indirect_call : DraftKind::indirect_jump;
       stub.address = last.address;
       stub.length = last.length;
       last = stub;
       block.stub_instructions = mark == 0 ? 1 : 2;
+      if (has_number) {
+        ++block.stub_instructions;
+        std::memcpy(&block.stub_number.emplace(), &bytes[mark + 2], sizeof(std::uint32_t));
+      }
     }
   }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -41,9 +42,14 @@ struct DraftBlock {
   /// Of a PLT stub that its last instruction led to. That instruction now goes where the stub would have
   /// gone.
   std::uint8_t stub_instructions = 0;
+  std::optional<std::uint32_t> stub_number;  ///< What that stub puts in r11.
 
   [[nodiscard]] std::uint64_t address() const { return instructions.front().address; }
   [[nodiscard]] const Instruction& last() const { return instructions.back(); }
+  /// Whether it ends in an indirect call, or a jump that is known to act as one.
+  [[nodiscard]] bool salts_its_key() const {
+    return last().kind == Instruction::Kind::indirect_call || stub_instructions != 0;
+  }
 };
 
 /// The code of one function that direct jumps reach from an address, short of what is translated already.

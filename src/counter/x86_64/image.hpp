@@ -25,6 +25,9 @@ struct Image {
   std::uint64_t threads = 0;
   std::uint64_t ended_threads = 0;
   std::deque<Tally> parts;
+  Tally* leading_region = nullptr;  ///< Threads that have reached no marker count towards it while it runs.
+  bool leading_region_runs = false;
+  std::uint64_t switches = 0;  ///< How often that has changed.
 };
 
 }  // namespace profgate::counter

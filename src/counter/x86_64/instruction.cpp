@@ -90,6 +90,28 @@ Instruction::Flags flags_of(const ZydisDecodedInstruction& decoded) {
   }
 }
 
+bool is_division(ZydisMnemonic mnemonic) {
+  switch (mnemonic) {
+    case ZYDIS_MNEMONIC_DIV:
+    case ZYDIS_MNEMONIC_IDIV:
+    case ZYDIS_MNEMONIC_DIVSS:
+    case ZYDIS_MNEMONIC_DIVSD:
+    case ZYDIS_MNEMONIC_DIVPS:
+    case ZYDIS_MNEMONIC_DIVPD:
+    case ZYDIS_MNEMONIC_VDIVSS:
+    case ZYDIS_MNEMONIC_VDIVSD:
+    case ZYDIS_MNEMONIC_VDIVPS:
+    case ZYDIS_MNEMONIC_VDIVPD:
+    case ZYDIS_MNEMONIC_FDIV:
+    case ZYDIS_MNEMONIC_FDIVP:
+    case ZYDIS_MNEMONIC_FDIVR:
+    case ZYDIS_MNEMONIC_FDIVRP:
+      return true;
+    default:
+      return false;
+  }
+}
+
 /// As longjmp and the unwinder do: by `mov` or `pop`.
 bool loads_stack_pointer(const ZydisDecodedInstruction& decoded) {
   const auto& raw = decoded.raw;
@@ -175,6 +197,10 @@ Instruction decode(std::span<const std::uint8_t> bytes, std::uint64_t address, b
                           .condition = static_cast<std::uint8_t>(decoded.opcode & 15U),
                           .loads_stack_pointer = loads_stack_pointer(decoded),
                           .is_pause = decoded.mnemonic == ZYDIS_MNEMONIC_PAUSE,
+                          .is_division = is_division(decoded.mnemonic),
+                          .is_atomic = (decoded.attributes & ZYDIS_ATTRIB_HAS_LOCK) != 0 ||
+                                       (decoded.mnemonic == ZYDIS_MNEMONIC_XCHG &&
+                                        decoded.raw.modrm.offset != 0 && decoded.raw.modrm.mod != 3),
                           .stores = find_stores && stores_off_stack(context, decoded)};
   std::copy_n(bytes.begin(), decoded.length, instruction.bytes.begin());
   const auto& raw = decoded.raw;

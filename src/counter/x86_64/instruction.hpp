@@ -42,6 +42,8 @@ struct Instruction {
   std::uint8_t unused_register = 0;  ///< Set with relative_modrm.
   bool loads_stack_pointer = false;
   bool is_pause = false;
+  bool is_division = false;
+  bool is_atomic = false;
   bool stores = false;  ///< Other than to the stack. Only known if asked for.
 
   [[nodiscard]] std::uint64_t end() const { return address + length; }

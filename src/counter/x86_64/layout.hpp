@@ -47,7 +47,10 @@ struct Edge {
   std::uint64_t return_address;
   std::uint64_t continuation;  ///< The translation of that address.
   std::int64_t adds;           ///< To the running total, for the calling block, once the call has ended.
-  std::uint64_t is_users;
+  std::uint32_t is_users;
+  /// For a jump: its target is a function in its own right, not a piece of the one that jumps. Such a jump is
+  /// a call even if the stack is not known to be bare, as after a switch of stacks.
+  std::uint32_t is_surely_call;
 };
 
 struct CallCounts {
@@ -106,14 +109,18 @@ constexpr std::uint32_t stop_token = 0x70726f66;
 constexpr std::uint32_t salted_site = 1U << 24U;
 constexpr std::uint32_t no_site = salted_site - 1;
 
-constexpr std::uint64_t salt_of(std::uint32_t site) { return __builtin_bswap64(site) + site; }
+constexpr std::uint64_t salt_of(std::uint32_t site) {
+  const std::uint64_t block = (site & salted_site) != 0 ? site & no_site : 0;
+  return __builtin_bswap64(block) + block;
+}
 
 struct ThreadState {
   /// The program's values of registers that are borrowed. The first is for r11, or a block's choice.
   std::uint64_t borrowed, rcx, rax, rdx;
-  std::uint64_t top;         ///< The address of the innermost Frame.
-  /// Their sum is the running total: instructions so far, less what open calls and the current block owe. Each
-  /// addition to memory must wait for the last, so neighbouring blocks add to different ones. Returns use the first.
+  std::uint64_t top;  ///< The address of the innermost Frame.
+  /// Their sum is the running total: instructions so far, less what open calls and the current block owe.
+  /// Each addition to memory must wait for the last, so neighbouring blocks add to different ones. Returns
+  /// use the first.
   std::array<std::uint64_t, 4> totals;
   std::uint32_t site;        ///< Where the key being looked up comes from.
   std::uint32_t request;     ///< For the tracer.

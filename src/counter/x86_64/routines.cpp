@@ -35,6 +35,7 @@ static_assert(sizeof(CpuidAnswer) == 32 && offsetof(Frame, expected) == 0 &&
   PROFGATE_SET(EDGE_CONTINUATION, offsetof(Edge, continuation));
   PROFGATE_SET(EDGE_ADDS, offsetof(Edge, adds));
   PROFGATE_SET(EDGE_IS_USERS, offsetof(Edge, is_users));
+  PROFGATE_SET(EDGE_IS_SURELY_CALL, offsetof(Edge, is_surely_call));
   PROFGATE_SET(EDGE_CALLS, sheet::calls - arena::edges);
   PROFGATE_SET(EDGE_EVENTS, sheet::events - arena::edges);
   PROFGATE_SET(EDGE_CHARGED, sheet::charged - arena::edges);

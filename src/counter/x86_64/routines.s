@@ -2,28 +2,28 @@
 # names in capitals.
 
   # The sheet is addressed relative to rip, for the reason given at Assembler::on_sheet.
-  .set .Lzero, .Lsystem_call - ROUTINES
+  .set .Lsheet, .Lsystem_call - ROUTINES
 
   # `lahf` and `seto` keep the flags in ax. `pushf` would be slow, and would see the tracer's single steps.
   .macro keep_flags
-    mov gs:[rip + .Lzero + SAVED_RAX], rax
+    mov gs:[rip + .Lsheet + SAVED_RAX], rax
     lahf
     seto al
   .endm
   .macro restore_flags
     add al, 127
     sahf
-    mov rax, gs:[rip + .Lzero + SAVED_RAX]
+    mov rax, gs:[rip + .Lsheet + SAVED_RAX]
   .endm
   .macro add_other_totals sum
     .irp offset, 8, 16, 24
-      add \sum, gs:[rip + .Lzero + TOTAL + \offset]
+      add \sum, gs:[rip + .Lsheet + TOTAL + \offset]
     .endr
   .endm
   # Ends the call in frame rcx, given the first of the totals in r11. Leaves its Edge in rdx.
   .macro close_frame
     lea rdx, [rcx - FRAME_SIZE]
-    mov gs:[rip + .Lzero + TOP], rdx
+    mov gs:[rip + .Lsheet + TOP], rdx
     mov edx, [rcx + FRAME_EDGE]
     mov rcx, [rcx + FRAME_TOTAL]
     neg rcx
@@ -32,7 +32,7 @@
     inc qword ptr gs:[rdx + EDGE_CALLS]
     add gs:[rdx + EDGE_CALLS + 8], rcx
     add r11, [rdx + EDGE_ADDS]
-    mov gs:[rip + .Lzero + TOTAL], r11
+    mov gs:[rip + .Lsheet + TOTAL], r11
   .endm
 
   .balign 4
@@ -50,33 +50,33 @@
   syscall
 
 .Lstop:
-  mov gs:[rip + .Lzero + STOP_REGISTERS], rax
-  mov gs:[rip + .Lzero + STOP_REGISTERS + 8], rcx
-  mov gs:[rip + .Lzero + STOP_REGISTERS + 16], r11
-  mov gs:[rip + .Lzero + STOP_REGISTERS + 24], rdi
+  mov gs:[rip + .Lsheet + STOP_REGISTERS], rax
+  mov gs:[rip + .Lsheet + STOP_REGISTERS + 8], rcx
+  mov gs:[rip + .Lsheet + STOP_REGISTERS + 16], r11
+  mov gs:[rip + .Lsheet + STOP_REGISTERS + 24], rdi
   mov edi, STOP_TOKEN
   mov eax, 39
   syscall
   ud2
 
 .Lunlinked_call:
-  mov dword ptr gs:[rip + .Lzero + REQUEST], REQUEST_CALL
+  mov dword ptr gs:[rip + .Lsheet + REQUEST], REQUEST_CALL
   jmp .Lstop
 
 .Lmissed:
-  mov dword ptr gs:[rip + .Lzero + REQUEST], REQUEST_LOOKUP
+  mov dword ptr gs:[rip + .Lsheet + REQUEST], REQUEST_LOOKUP
   jmp .Lstop
 
   # It ends in a real `ret` to just after the real `call`, so the processor predicts it.
 .Lleave:
   keep_flags
-  mov gs:[rip + .Lzero + SAVED_RCX], rcx
-  mov gs:[rip + .Lzero + SAVED_RDX], rdx
+  mov gs:[rip + .Lsheet + SAVED_RCX], rcx
+  mov gs:[rip + .Lsheet + SAVED_RDX], rdx
   mov ecx, r11d
   inc qword ptr gs:[rcx]
   sar r11, 32
-  add r11, gs:[rip + .Lzero + TOTAL]
-  mov rcx, gs:[rip + .Lzero + TOP]
+  add r11, gs:[rip + .Lsheet + TOTAL]
+  mov rcx, gs:[rip + .Lsheet + TOP]
   mov rdx, [rsp]
   cmp rdx, [rcx]
   jne .Lleave_slowly
@@ -85,30 +85,30 @@
   mov rcx, [rdx + EDGE_CONTINUATION]
   mov [rsp], rcx
   restore_flags
-  mov rdx, gs:[rip + .Lzero + SAVED_RDX]
-  mov rcx, gs:[rip + .Lzero + SAVED_RCX]
-  mov r11, gs:[rip + .Lzero + BORROWED]
+  mov rdx, gs:[rip + .Lsheet + SAVED_RDX]
+  mov rcx, gs:[rip + .Lsheet + SAVED_RCX]
+  mov r11, gs:[rip + .Lsheet + BORROWED]
   ret
 
 .Lleave_slowly:
-  mov gs:[rip + .Lzero + TARGET], rdx
-  mov gs:[rip + .Lzero + TOTAL], r11
+  mov gs:[rip + .Lsheet + TARGET], rdx
+  mov gs:[rip + .Lsheet + TOTAL], r11
 .Lleave_next:
-  mov rcx, gs:[rip + .Lzero + TOP]
+  mov rcx, gs:[rip + .Lsheet + TOP]
   cmp [rcx + FRAME_STACK], rsp
   ja .Lleave_unmatched
   call .Lclose
-  mov rcx, gs:[rip + .Lzero + TARGET]
+  mov rcx, gs:[rip + .Lsheet + TARGET]
   cmp rcx, [rdx]
   jne .Lleave_next
-  mov rcx, gs:[rip + .Lzero + TOP]
+  mov rcx, gs:[rip + .Lsheet + TOP]
   cmp [rcx + FRAME_SIZE + FRAME_STACK], rsp
   jne .Lleave_next
   jmp .Lcontinue
 .Lleave_unmatched:
   restore_flags
-  mov rdx, gs:[rip + .Lzero + SAVED_RDX]
-  mov dword ptr gs:[rip + .Lzero + SITE], NO_SITE
+  mov rdx, gs:[rip + .Lsheet + SAVED_RDX]
+  mov dword ptr gs:[rip + .Lsheet + SITE], NO_SITE
   pop rcx
   movzx r11d, cx
   jmp qword ptr [r11 * 8 + TABLE]
@@ -142,52 +142,59 @@
   .irp field, 0, 8, 16, 24, 32, 40
     mov [rcx + FRAME_EVENTS + \field], r11
   .endr
-  cmp rcx, gs:[rip + .Lzero + ALLOCATING]
+  cmp rcx, gs:[rip + .Lsheet + ALLOCATING]
   jne .Lclose_plainly
-  mov gs:[rip + .Lzero + ALLOCATING], r11
+  mov gs:[rip + .Lsheet + ALLOCATING], r11
 .Lclose_plainly:
-  mov r11, gs:[rip + .Lzero + TOTAL]
+  mov r11, gs:[rip + .Lsheet + TOTAL]
   close_frame
   ret
 
   # A loop of tail calls would pile up frames without end, so from the eighth on each replaces the last.
 .Ltail_call:
   keep_flags
-  mov gs:[rip + .Lzero + SAVED_RCX], rcx
-  mov gs:[rip + .Lzero + SAVED_RDX], rdx
-  mov rcx, gs:[rip + .Lzero + TOP]
+  mov gs:[rip + .Lsheet + SAVED_RCX], rcx
+  mov gs:[rip + .Lsheet + SAVED_RDX], rdx
+.Ltail_next:
+  mov rcx, gs:[rip + .Lsheet + TOP]
   lea rdx, [rsp + 136]
   cmp rdx, [rcx + FRAME_STACK]
-  jne .Lreturn
+  je .Ltail_bare
+  cmp byte ptr [r11 + EDGE_IS_SURELY_CALL], 0
+  je .Lreturn
+  cmp rdx, [rcx + FRAME_STACK]
+  jb .Ltail_open
+  jmp .Ltail_close
+.Ltail_bare:
   cmp rdx, [rcx - 8 * FRAME_SIZE + FRAME_STACK]
   jne .Ltail_open
+.Ltail_close:
   push r11
   call .Lclose
   pop r11
-  mov rcx, gs:[rip + .Lzero + TOP]
-  lea rdx, [rsp + 136]
+  jmp .Ltail_next
 .Ltail_open:
   add rcx, FRAME_SIZE
   mov qword ptr [rcx], NO_ADDRESS
   mov [rcx + FRAME_EDGE], r11
   mov [rcx + FRAME_STACK], rdx
-  mov r11, gs:[rip + .Lzero + TOTAL]
+  mov r11, gs:[rip + .Lsheet + TOTAL]
   add_other_totals r11
   mov [rcx + FRAME_TOTAL], r11
-  mov gs:[rip + .Lzero + TOP], rcx
+  mov gs:[rip + .Lsheet + TOP], rcx
 .Lreturn:
   restore_flags
-  mov rdx, gs:[rip + .Lzero + SAVED_RDX]
-  mov rcx, gs:[rip + .Lzero + SAVED_RCX]
-  mov r11, gs:[rip + .Lzero + BORROWED]
+  mov rdx, gs:[rip + .Lsheet + SAVED_RDX]
+  mov rcx, gs:[rip + .Lsheet + SAVED_RCX]
+  mov r11, gs:[rip + .Lsheet + BORROWED]
   ret 128
 
 .Lunwind:
   keep_flags
-  mov gs:[rip + .Lzero + SAVED_RCX], rcx
-  mov gs:[rip + .Lzero + SAVED_RDX], rdx
+  mov gs:[rip + .Lsheet + SAVED_RCX], rcx
+  mov gs:[rip + .Lsheet + SAVED_RDX], rdx
 .Lunwind_next:
-  mov rcx, gs:[rip + .Lzero + TOP]
+  mov rcx, gs:[rip + .Lsheet + TOP]
   lea rdx, [rsp + 136]
   cmp [rcx + FRAME_STACK], rdx
   jae .Lreturn
@@ -201,11 +208,11 @@
 .Lallocate:
   keep_flags
 .Lallocation:
-  mov gs:[rip + .Lzero + SAVED_RCX], rcx
-  mov gs:[rip + .Lzero + SAVED_RDX], rdx
-  cmp qword ptr gs:[rip + .Lzero + ALLOCATING], 0
+  mov gs:[rip + .Lsheet + SAVED_RCX], rcx
+  mov gs:[rip + .Lsheet + SAVED_RDX], rdx
+  cmp qword ptr gs:[rip + .Lsheet + ALLOCATING], 0
   jne .Lreturn
-  mov rcx, gs:[rip + .Lzero + TOP]
+  mov rcx, gs:[rip + .Lsheet + TOP]
   mov qword ptr [rcx], NO_ADDRESS
   .irp field, 0, 24
     inc qword ptr [rcx + FRAME_EVENTS + \field]
@@ -214,11 +221,11 @@
   lea rdx, [rsp + 136]
   cmp rdx, [rcx + FRAME_STACK]
   jne .Lreturn
-  mov gs:[rip + .Lzero + ALLOCATING], rcx
+  mov gs:[rip + .Lsheet + ALLOCATING], rcx
   jmp .Lreturn
 
 .Lcpuid:
-  mov gs:[rip + .Lzero + BORROWED], r11
+  mov gs:[rip + .Lsheet + BORROWED], r11
   mov ebx, eax
   keep_flags
   mov r11d, CPUID_ANSWERS - 32
@@ -237,6 +244,6 @@
   mov ebx, [r11 + 20]
   mov ecx, [r11 + 24]
   mov edx, [r11 + 28]
-  mov r11, gs:[rip + .Lzero + BORROWED]
+  mov r11, gs:[rip + .Lsheet + BORROWED]
   ret 128
 .Lend:

@@ -74,7 +74,8 @@ void Sheet::depart(const Position& position, const Translation& translation, Tal
   const Block& block = translation.blocks[position.block];
   ++tally.departures[{position.block, position.done}];
   const std::uint32_t done = position.done + (position.done == block.steps ? block.stub_instructions : 0);
-  state().totals[0] += static_cast<std::uint64_t>(std::int64_t{block.flow.owed} + (block.is_waiting ? 0 : done));
+  state().totals[0] +=
+      static_cast<std::uint64_t>(std::int64_t{block.flow.owed} + (block.is_waiting ? 0 : done));
   if (position.offset > block.counted_at) {
     --tally.counters[block.counter];
     state().totals[0] -= static_cast<std::uint64_t>(block.flow.adds);

@@ -22,8 +22,14 @@ bool is_fault(const siginfo_t& info) {
   return (signal_bit(info.si_signo) & fault_signals) != 0 && info.si_code > 0;
 }
 
-/// The kernel's own result for a system call that is to start again unless a handler runs.
-constexpr std::int64_t restart_unless_handled = -514;
+/// Some system calls fail when the thread stops for the tracer, even though no handler runs.
+Registers as_if_not_interrupted(Registers registers) {
+  constexpr int restart_unless_handled = 514;  // The kernel's ERESTARTNOHAND.
+  if (registers.orig_rax != no_system_call && -registers.rax == EINTR) {
+    registers.rax = static_cast<std::uint64_t>(-restart_unless_handled);
+  }
+  return registers;
+}
 
 }  // namespace
 
@@ -51,11 +57,7 @@ void Thread::on_signal(int signal) {
   Registers handler = tracee_.registers();
   const std::optional<Position> position = std::exchange(interrupted_at_, std::nullopt);
   if (handler.rsp == shown.rsp) {
-    // A signal that is ignored interrupts a system call only because the thread is traced.
-    if (registers.orig_rax != no_system_call && static_cast<std::int64_t>(registers.rax) == -EINTR) {
-      registers.rax = static_cast<std::uint64_t>(restart_unless_handled);
-    }
-    tracee_.set_registers(registers);
+    tracee_.set_registers(as_if_not_interrupted(registers));
     return;
   }
   if (arena::holds(shown.rip) || parts_.is_binding()) {
@@ -68,6 +70,26 @@ void Thread::on_signal(int signal) {
                            translation());
   handler.rip = way_to(handler.rip);
   go_on_with(handler);
+}
+
+void Thread::catch_up() {
+  Registers registers = tracee_.registers();
+  // Nothing is owed at a system call, so the thread can stay there.
+  if (registers.orig_rax != no_system_call && translation().locate(registers.rip) && !parts_.is_binding()) {
+    parts_.catch_up();
+    tracee_.set_registers(as_if_not_interrupted(registers));
+    return;
+  }
+  std::optional<Position> position = translation().locate(registers.rip);
+  if (arena::holds(registers.rip) && (!position || !position->is_clean || parts_.is_binding())) {
+    position = step_to_clean_place(registers);
+  }
+  if (position) {
+    parts_.depart(*position);
+    registers.rip = way_to(program_address(*position));
+  }
+  parts_.catch_up();
+  go_on_with(registers);
 }
 
 /// Nothing if the thread has gone to where there is no code.

@@ -139,7 +139,12 @@ class Summariser {
       if (is_last && block.stub_instructions != 0) {
         add(at, count * block.stub_instructions, Kind::stub);
       }
-      at.address += from_.steps[block.first_step + i].length;
+      const Step& step = from_.steps[block.first_step + i];
+      if ((step.is_division || step.is_atomic) && !block.is_waiting) {
+        part_.executed.push_back(
+            {.at = at, .count = count, .kind = step.is_atomic ? Kind::atomic : Kind::division});
+      }
+      at.address += step.length;
     }
   }
 

@@ -9,11 +9,6 @@
 #include "counter/x86_64/draft.hpp"
 
 namespace profgate::counter {
-namespace {
-
-std::uint64_t salt_for(std::uint32_t site) { return (site & salted_site) != 0 ? salt_of(site & no_site) : 0; }
-
-}  // namespace
 
 Thread::Thread(Tracee tracee, Stops& stops, std::shared_ptr<Image> image, Part::Kind first_part)
     : tracee_(tracee), stops_(&stops), parts_(tracee, stops, std::move(image), first_part) {}
@@ -71,7 +66,7 @@ void Thread::serve_request(Registers registers) {
       serve_call(registers);
       break;
     case Request::lookup:
-      serve_lookup(registers, registers.rcx - salt_for(state.site));
+      serve_lookup(registers, registers.rcx - salt_of(state.site));
       break;
     case Request::bound:
       state.site = no_site;
@@ -115,17 +110,17 @@ void Thread::serve_call(Registers& registers) {
   if (parts_.is_starting_up() && edge == 1) {
     registers.r11 = Translation::address_of_edge(cache().watched_edge(edge));
   }
-  registers.rip = cache().call_entry(tracee_, target);
+  registers.rip = cache().entry(tracee_, target, true);
 }
 
 void Thread::serve_lookup(Registers& registers, std::uint64_t address) {
   if (parts_.is_starting_up() && address == image()->space->program_entry()) {
-    parts_.end_startup();
+    parts_.catch_up();
   }
   const ThreadState state = parts_.sheet().state();
   const bool is_executable = cache().is_executable(tracee_, address);
   if (is_executable && !cache().is_unbound_stub(tracee_, address)) {
-    registers.rcx = address + salt_for(state.site);
+    registers.rcx = address + salt_of(state.site);
     registers.rip = cache().landing(tracee_, address, state.site);
     return;
   }
@@ -174,7 +169,7 @@ void Thread::serve_marker(Registers& registers, const Block& block) {
 
 void Thread::serve_return(Registers& registers, std::uint32_t edge) {
   if (parts_.is_starting_up()) {
-    parts_.end_startup();
+    parts_.catch_up();
   }
   for (; !awaited_.empty() && awaited_.back().stack_pointer < registers.rsp; awaited_.pop_back()) {
     if (awaited_.back().stack_pointer + sizeof(std::uint64_t) == registers.rsp) {

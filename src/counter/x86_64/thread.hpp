@@ -24,6 +24,10 @@ class Thread {
   void on_system_call();
   /// At the stop before a signal. Deals with it, and leaves the stop that follows for Stops::next.
   void on_signal(int signal);
+  /// See ThreadParts::is_behind.
+  [[nodiscard]] bool is_behind() const { return parts_.is_behind(); }
+  /// At a stop that the tracer asked for.
+  void catch_up();
   /// Hands its counts to its image. `last` are its registers, if they can still be had.
   void end(const std::optional<Registers>& last);
 

@@ -27,12 +27,17 @@ void ThreadParts::depart(const Position& position) {
   sheet().depart(position, image_->space->translation(), *current().tally);
 }
 
-void ThreadParts::end_startup() {
+Tally& ThreadParts::part_to_follow() const {
+  return image_->leading_region_runs && !has_reached_marker_ ? *image_->leading_region
+                                                             : image_->part(Part::Kind::main);
+}
+
+void ThreadParts::catch_up() {
   const Translation& translation = image_->space->translation();
   const ThreadState state = own_.sheet.state();
   const std::vector<Frame> calls = own_.sheet.close_calls(translation);
   own_.sheet.empty_into(*own_.tally, translation);
-  own_.tally = &image_->part(Part::Kind::main);
+  own_.tally = &part_to_follow();
   own_.sheet.inherit_calls(calls, translation);
   own_.sheet.state().take_lookup_from(state);
 }
@@ -42,18 +47,38 @@ void ThreadParts::set_in_region(bool in_region) {
     const std::vector<Frame> calls = sheet().close_calls(image_->space->translation());
     in_region_ = in_region;
     sheet().inherit_calls(calls, image_->space->translation());
+    if (image_->leading_region == region_->tally) {
+      image_->leading_region_runs = in_region;
+      ++image_->switches;
+    }
   }
+}
+
+void ThreadParts::end_region() {
+  if (!region_) {
+    return;
+  }
+  if (image_->leading_region == region_->tally) {
+    image_->leading_region = nullptr;
+    image_->leading_region_runs = false;
+  }
+  close(*region_);
+  region_.reset();
 }
 
 void ThreadParts::apply(Marker::Action action) {
   using Action = Marker::Action;
-  if (region_ && (action == Action::begin || action == Action::end)) {
+  has_reached_marker_ = true;
+  if (is_behind()) {
+    catch_up();
+  }
+  if (action == Action::begin || action == Action::end) {
     set_in_region(false);
-    close(*region_);
-    region_.reset();
+    end_region();
   }
   if (action == Action::begin) {
     region_ = open(Part::Kind::region);
+    image_->leading_region = image_->leading_region ? image_->leading_region : region_->tally;
   }
   set_in_region(action == Action::begin || action == Action::resume);
 }
@@ -74,10 +99,9 @@ void ThreadParts::end_binding() {
 
 void ThreadParts::end() {
   close(own_);
-  for (std::optional<OpenPart>* part : {&region_, &binding_}) {
-    if (*part) {
-      close(**part);
-    }
+  end_region();
+  if (binding_) {
+    close(*binding_);
   }
   ++image_->ended_threads;
 }

@@ -24,8 +24,11 @@ class ThreadParts {
   void depart(const Position& position);
 
   [[nodiscard]] bool is_starting_up() const { return own_.tally->kind == Part::Kind::startup; }
-  void end_startup();
   void apply(Marker::Action action);
+  /// Whether it has yet to follow the leading region's start or end.
+  [[nodiscard]] bool is_behind() const { return !is_starting_up() && own_.tally != &part_to_follow(); }
+  /// Ends the start-up, or follows the leading region.
+  void catch_up();
 
   /// The dynamic loader binds a symbol when it is first called, which is start-up work done late.
   void begin_binding();
@@ -45,7 +48,9 @@ class ThreadParts {
   [[nodiscard]] OpenPart& current();
   [[nodiscard]] OpenPart open(Part::Kind kind);
   void close(OpenPart& part);
+  [[nodiscard]] Tally& part_to_follow() const;
   void set_in_region(bool in_region);
+  void end_region();
 
   Tracee thread_;
   Stops* stops_;
@@ -54,6 +59,7 @@ class ThreadParts {
   std::optional<OpenPart> region_;
   std::optional<OpenPart> binding_;
   bool in_region_ = false;
+  bool has_reached_marker_ = false;
   std::vector<std::uint32_t> binding_sites_;
 };
 

@@ -70,20 +70,45 @@ class Tracer {
       tracee.command(PTRACE_CONT, stop.signal());
     } else if (stop.event() == 0) {
       thread->on_signal(stop.signal());
-    } else if (stop.event() == PTRACE_EVENT_STOP) {
-      tracee.command(stop.signal() == SIGTRAP ? PTRACE_CONT : PTRACE_LISTEN);
+    } else if (stop.event() == PTRACE_EVENT_STOP && stop.signal() != SIGTRAP) {
+      tracee.command(PTRACE_LISTEN);
     } else if (stop.event() == PTRACE_EVENT_EXIT) {
       const Registers last = tracee.registers();
       attempt([&] { tracee.command(PTRACE_CONT); });
       end(thread, last);
+    } else if (thread) {
+      on_event(tracee, *thread, stop.event());
     } else {
-      if (thread && stop.event() == PTRACE_EVENT_SECCOMP) {
-        thread->on_system_call();
-      } else if (thread) {
-        on_clone(tracee, *thread);
-      }
       tracee.command(PTRACE_CONT);
     }
+  }
+
+  void on_event(Tracee tracee, Thread& thread, int event) {
+    const Image& image = *thread.image();
+    const std::uint64_t switches = image.switches;
+    if (event == PTRACE_EVENT_SECCOMP) {
+      thread.on_system_call();
+    } else if (event != PTRACE_EVENT_STOP) {
+      on_clone(tracee, thread);
+    } else if (thread.is_behind()) {
+      thread.catch_up();
+    }
+    if (image.switches != switches) {
+      for (const auto& [id, other] : threads_) {
+        if (other && other->is_behind()) {
+          attempt([stopped = Tracee(id)] { stopped.command(PTRACE_INTERRUPT); });
+        }
+      }
+    }
+    resume(tracee, thread);
+  }
+
+  /// Any other stop cancels an interruption, so it is asked for until it comes.
+  static void resume(Tracee tracee, const Thread& thread) {
+    if (thread.is_behind()) {
+      tracee.command(PTRACE_INTERRUPT);
+    }
+    tracee.command(PTRACE_CONT);
   }
 
   /// The thread now has its process's id, whichever it had before.
@@ -125,7 +150,7 @@ class Tracer {
       }
       thread.emplace(child, stops_, std::move(image), Part::Kind::main);
       thread->start_child(registers, is_thread ? nullptr : &parent);
-      child.command(PTRACE_CONT);
+      resume(child, *thread);
     });
   }
 

@@ -48,6 +48,9 @@ std::uint32_t Translation::add_edge(std::uint32_t block, std::uint64_t target) {
     edge.return_address = address_in(site, site.steps);
     edge.continuation = site.code + steps[site.first_step + site.steps - 1].end;
     edge.adds = site.flow.adds;
+  } else {
+    edge.is_surely_call =
+        site.stub_instructions != 0 || mapping_of(site).starts_named_function(target) ? 1 : 0;
   }
   site.last_edge = add_edge(edge, {.target = target,
                                    .block = block,

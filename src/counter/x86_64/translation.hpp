@@ -23,7 +23,9 @@ struct Step {
   static constexpr std::uint8_t r11_and_rcx = 17;
   static constexpr std::uint8_t beyond_repair = 18;
 
-  std::uint8_t length = 0;         ///< In the program.
+  std::uint8_t length : 4 = 0;  ///< In the program.
+  bool is_division : 1 = false;
+  bool is_atomic : 1 = false;
   std::uint8_t borrows = nothing;  ///< What to put back if it faults after `body`.
   std::uint16_t body = 0;  ///< After any counting. The registers are the program's here, and at `end`.
   std::uint16_t end = 0;

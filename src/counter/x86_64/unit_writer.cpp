@@ -69,7 +69,10 @@ class UnitWriter {
       if (instruction.kind == Kind::system_call && !draft.is_waiting) {
         write_system_call_event();
       }
-      Step& step = to_.steps.emplace_back(Step{.length = instruction.length, .body = offset()});
+      Step& step = to_.steps.emplace_back(Step{.length = instruction.length,
+                                               .is_division = instruction.is_division,
+                                               .is_atomic = instruction.is_atomic,
+                                               .body = offset()});
       write_instruction(instruction, draft, step);
       step.end = offset();
     }
@@ -280,10 +283,14 @@ class UnitWriter {
     }
     const bool is_call = instruction.kind == Kind::indirect_call;
     std::uint32_t site = block_index();
-    if (is_call || draft.stub_instructions != 0) {
+    if (draft.stub_number) {
+      out_.set(Register::r11, *draft.stub_number);
+      out_.save(borrowed_slot, Register::r11);
+    }
+    if (draft.salts_its_key()) {
+      site |= salted_site;
       out_.set(Register::r11, salt_of(site));
       out_.add_r11_to_rcx();
-      site |= salted_site;
     } else if (std::ranges::any_of(draft.instructions, &Instruction::loads_stack_pointer)) {
       constexpr std::array<std::uint8_t, 3> from_r11{0x49, 0x8b, 0xcb};
       if (mapping_.object.kind == CodeObject::Kind::loader &&

@@ -18,7 +18,8 @@ namespace {
 /// Options that choose reports, or name files that only a CI job has, are no part of repeating a comparison.
 bool is_incidental(std::string_view option) {
   return option == "--format" || option == "-f" || option == "--output" || option == "-o" ||
-         option == "--report" || option == "--source-url" || option == "--base-rules";
+         option == "--report" || option == "--source-url" || option == "--base-rules" ||
+         option == "--cache" || option == "--cache-size";
 }
 
 /// Empty if this clone lacks the commit, or its rules cannot be read.

@@ -1,7 +1,9 @@
 // profgate run: measures two commands, or two commits, until the verdict is clear.
 #include <optional>
 
+#include "cli/cache_options.hpp"
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/gate.hpp"
 #include "cli/measuring.hpp"
 #include "cli/result_output.hpp"
@@ -119,6 +121,9 @@ Result measure_and_judge(RunContext& context, const RunRequest& request, const M
   JudgeOptions options = gate.options;
   if (tree) {
     tree->build(request.build);
+    if (!tree->cache_note().empty()) {
+      print_note(tree->cache_note());
+    }
     subjects.front().process = tree->counterpart(subjects.back().process);
     subjects.front().only = tree->counterpart({.words = {subjects.back().only}}).words.front();
     if (options.patch.empty()) {
@@ -162,6 +167,7 @@ int run_command(const Arguments& arguments) {
   RunRequest request;
   request.declare(options);
   MeasureOptions measure(options);
+  CacheOptions cache(options);
   GateOptions gate_options(options);
   ResultOutput output(options);
   if (!options.parse(arguments)) {
@@ -175,7 +181,7 @@ int run_command(const Arguments& arguments) {
   with_run_context([&](RunContext& context) {
     std::optional<BaselineTree> tree;
     if (!request.against.empty()) {
-      tree.emplace(context, request.against, request.exact_base);
+      tree.emplace(context, request.against, request.exact_base, cache.settings());
     }
     // Before the builds, which could edit the rules.
     Gate gate = tree ? gate_options.load(Checkout{tree->commit(), tree->root()}) : gate_options.load();

@@ -5,7 +5,7 @@
 #include "profgate/policy/load.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/text.hpp"
-#include "record/git.hpp"
+#include "profgate/record/repository.hpp"
 #include "record/paths.hpp"
 
 namespace profgate {
@@ -30,7 +30,7 @@ fs::path nearest_rules(const fs::path& root, fs::path folder) {
 Checkout check_out_for_rules(const std::string& ref, const TemporaryFolder& folder) {
   const record::Repository repository(fs::current_path());
   Checkout checkout{repository.baseline_commit(ref, true), folder.path() / "baseline"};
-  repository.check_out(checkout.commit, checkout.root, {"GIT_LFS_SKIP_SMUDGE=1"});
+  repository.check_out(checkout.commit, checkout.root, {.lfs_contents = false});
   return checkout;
 }
 

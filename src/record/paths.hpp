@@ -2,19 +2,23 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
+#include <string>
+#include <vector>
 
 namespace profgate::record {
 
 /// By their names alone. A folder is within itself.
-[[nodiscard]] inline bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder) {
-  const std::filesystem::path relative = path.lexically_relative(folder);
-  return !relative.empty() && *relative.begin() != "..";
-}
+[[nodiscard]] bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
 
 /// A link that leads nowhere counts.
-[[nodiscard]] inline bool is_present(const std::filesystem::path& path) {
-  std::error_code unusable;
-  return std::filesystem::exists(std::filesystem::symlink_status(path, unusable));
-}
+[[nodiscard]] bool is_present(const std::filesystem::path& path);
+
+/// Those of the paths that lie in `folder`, relative to it: as they are spelled, and with links resolved.
+[[nodiscard]] std::set<std::filesystem::path> paths_within(const std::set<std::string>& paths,
+                                                           const std::filesystem::path& folder);
+
+/// For a message: "`a.h`, `b.h`, `c.h` and more".
+[[nodiscard]] std::string first_few(const std::vector<std::string>& paths);
 
 }  // namespace profgate::record

@@ -49,19 +49,6 @@ Paths programs_that_ran(const BuiltTrees& trees, const Paths& files) {
   return ran;
 }
 
-/// An object file whose build system does not ask the compiler which headers it read.
-bool lacks_dependency_file(const fs::path& object) {
-  const fs::path folder = object.parent_path();
-  return !is_present(fs::path(object).replace_extension(".d")) && !is_present(object.native() + ".d") &&
-         !is_present(folder / ".deps") && !contains(folder.native(), "/CMakeFiles/") &&
-         folder.extension() != ".p";  // Meson's.
-}
-
-bool is_compiled_by_itself(const fs::path& file) {
-  const std::string extension = lower_case(file.extension().native());
-  return is_source_file(file.native()) && (extension.starts_with(".c") || extension == ".s");
-}
-
 /// Compares the products of two builds at one path, leaving out what tells only when each was made.
 class ProductComparison {
  public:
@@ -124,6 +111,18 @@ std::map<Paths, Paths> group_by_later_edits(const BuiltTrees& trees, const Paths
 }
 
 }  // namespace
+
+bool lacks_dependency_file(const fs::path& object) {
+  const fs::path folder = object.parent_path();
+  return !is_present(fs::path(object).replace_extension(".d")) && !is_present(object.native() + ".d") &&
+         !is_present(folder / ".deps") && !contains(folder.native(), "/CMakeFiles/") &&
+         folder.extension() != ".p";  // Meson's.
+}
+
+bool is_compiled_by_itself(const fs::path& file) {
+  const std::string extension = lower_case(file.extension().native());
+  return is_source_file(file.native()) && (extension.starts_with(".c") || extension == ".s");
+}
 
 std::optional<StaleProduct> find_stale_product(const BuiltTrees& trees) {
   if (trees.edits.empty()) {

@@ -28,6 +28,11 @@ struct StaleProduct {
   bool proven = false;  ///< Else the build could not show whether the edits matter to it.
 };
 
+/// For an object file: its build system does not ask the compiler which headers it read.
+[[nodiscard]] bool lacks_dependency_file(const std::filesystem::path& object);
+/// A source file that is no header.
+[[nodiscard]] bool is_compiled_by_itself(const std::filesystem::path& file);
+
 /// File times only raise the suspicion, as an edit may be meant for another program. A fresh build with just
 /// the later edits then shows whether they change the product.
 [[nodiscard]] std::optional<StaleProduct> find_stale_product(const BuiltTrees& trees);

@@ -32,6 +32,7 @@ class LauncherChannel {
     move(request.input);
     move(request.timeout_seconds);
     move(request.exec_trace);
+    move(request.file_trace);
     move(request.measured);
     move(request.only);
     move(request.own_paths);

@@ -26,6 +26,7 @@
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/output_digest.hpp"
 #include "util/exec_list.hpp"
+#include "profgate/util/file_trace.hpp"
 
 namespace profgate {
 namespace {
@@ -73,6 +74,8 @@ void become_program(const ProcessRequest& request, char** words, char** variable
   }
   if (!request.exec_trace.empty()) {
     continue_traced(request.exec_trace, failure);
+  } else if (!request.file_trace.empty()) {
+    continue_with_file_trace(request.file_trace, failure);
   }
   if (!request.before_exec || request.before_exec()) {
     ::execvpe(*words, words, variables);

@@ -21,6 +21,7 @@ struct ProcessRequest {
   bool capture = false;             ///< Keep all of its standard output, apart from the log.
   /// If set, a file that gets the executable of each of its processes; see read_exec_trace.
   std::string exec_trace;
+  std::string file_trace;  ///< If set, a file that gets the paths that it used; see read_file_trace.
   /// Called in the new process just before its exec, which is given up if this fails. Not through a Launcher.
   std::function<bool()> before_exec;
   bool measured = false;               ///< Find its elapsed time and the digest of its output.

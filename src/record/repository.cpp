@@ -1,4 +1,4 @@
-#include "record/git.hpp"
+#include "profgate/record/repository.hpp"
 
 #include <fmt/core.h>
 
@@ -9,6 +9,7 @@
 #include "profgate/record/run_context.hpp"
 #include "profgate/util/output_file.hpp"
 #include "profgate/util/text.hpp"
+#include "record/git_output.hpp"
 
 namespace profgate::record {
 namespace {
@@ -32,11 +33,6 @@ ProcessResult run_git(const fs::path& folder, std::vector<std::string> arguments
   return run_process(request);
 }
 
-std::vector<std::string> nul_terminated(std::string_view text) {
-  const auto fields = split(text, '\0');
-  return {fields.begin(), fields.end() - 1};
-}
-
 }  // namespace
 
 std::vector<std::string> without_git_variables() {
@@ -49,15 +45,17 @@ Repository::Repository(const fs::path& folder) : root_(folder) {
     root_ = fs::canonical(git_line({"rev-parse", "--show-toplevel"}));
   } catch (const CommandFailed& error) {
     throw CommandFailed(fmt::format("git finds no repository around {}", folder.native()),
-                        "--against and --rules-from need git and a checkout; without them, use --base and "
-                        "--new, or --base-rules",
+                        "a commit can be named only in a git checkout; without one, use --base and --new, or "
+                        "--base-rules",
                         error.log());
   }
 }
 
 std::string Repository::git(std::vector<std::string> arguments,
                             const std::vector<std::string>& environment) const {
-  const std::string name = "git " + arguments.front();
+  const std::string name = "git " + *std::ranges::find_if(arguments, [](const std::string& word) {
+    return !word.starts_with('-') && !contains(word, "=");
+  });
   ProcessResult result = run_git(root_, std::move(arguments), environment);
   if (!result.succeeded()) {
     throw CommandFailed(fmt::format("in {}, {}", root_.native(), name), result);
@@ -74,29 +72,43 @@ fs::path Repository::git_path(const std::string& name) const {
   return root_ / git_line({"rev-parse", "--git-path", name});
 }
 
+std::vector<std::string> Repository::git_lines(std::vector<std::string> arguments) const {
+  return terminated_fields(git(std::move(arguments)), '\n');
+}
+
+std::optional<std::string> Repository::try_git(std::vector<std::string> arguments) const {
+  const ProcessResult result = run_git(root_, std::move(arguments));
+  return result.succeeded() ? std::optional(result.output.substr(0, result.output.find('\n'))) : std::nullopt;
+}
+
+std::optional<std::string> Repository::find(const std::string& ref) const {
+  const auto object = try_git({"rev-parse", "--verify", "--quiet", "--end-of-options", ref});
+  return object && !object->starts_with('^') ? try_git({"rev-parse", "--verify", "--quiet", *object + "^{commit}"})
+                                             : std::nullopt;
+}
+
 std::string Repository::baseline_commit(const std::string& ref, bool exact) const {
-  const auto resolve = [&](const std::string& name) {
-    const auto found = run_git(root_, {"rev-parse", "--verify", "--quiet", "--end-of-options", name});
-    if (!found.succeeded() || found.output.starts_with('^')) {
-      throw Error(fmt::format("{} names no commit in {}", excerpt(ref), root_.native()),
-                  "check the spelling, or fetch it first");
-    }
-    return std::string(trim(found.output));
-  };
-  std::string commit = resolve(resolve(ref) + "^{commit}");
-  if (exact) {
-    return commit;
+  const auto commit = find(ref);
+  if (!commit) {
+    throw Error(fmt::format("{} names no commit in {}", excerpt(ref), root_.native()),
+                "check the spelling, or fetch it first");
   }
-  const auto base = run_git(root_, {"merge-base", commit, "HEAD"});
-  if (!base.succeeded()) {
+  const auto base = exact ? commit : try_git({"merge-base", *commit, "HEAD"});
+  if (!base) {
     throw Error(fmt::format("{} and HEAD have no merge base in this clone", excerpt(ref)),
                 "fetch more history (git fetch --unshallow), or add --exact-base to use that commit itself");
   }
-  return std::string(trim(base.output));
+  return *base;
 }
 
+std::string Repository::subject_of(const std::string& commit) const {
+  return git_line({"log", "-1", "--no-show-signature", "--format=%s", commit, "--"});
+}
+
+bool Repository::is_shallow() const { return git_line({"rev-parse", "--is-shallow-repository"}) == "true"; }
+
 std::vector<std::string> Repository::untracked_files() const {
-  return nul_terminated(git({"ls-files", "-z", "--others", "--exclude-standard"}));
+  return terminated_fields(git({"ls-files", "-z", "--others", "--exclude-standard"}), '\0');
 }
 
 std::string Repository::patch_since(const std::string& commit, const fs::path& scratch) const {
@@ -122,11 +134,30 @@ std::string Repository::patch_since(const std::string& commit, const fs::path& s
   return git({"diff-index", "--patch", "--find-renames", "--submodule=diff", commit, "--"}, environment);
 }
 
+std::string Repository::patch_between(const std::string& from, const std::string& to) const {
+  return git({"diff-tree", "--patch", "--find-renames", "--submodule=diff", from, to, "--"});
+}
+
+// :100644 100755 5c0ffee... 7ea5e7... M NUL src/main.c NUL
+std::vector<ChangedFile> Repository::changes_between(const std::string& from, const std::string& to) const {
+  const auto fields = terminated_fields(git({"diff-tree", "-r", "-z", "--no-renames", from, to, "--"}), '\0');
+  std::vector<ChangedFile> changes;
+  for (std::size_t i = 0; i + 1 < fields.size(); i += 2) {
+    const auto parts = split(std::string_view(fields[i]).substr(1), ' ');
+    const auto is_regular = [](std::string_view mode) { return mode.starts_with("100") || mode == "000000"; };
+    changes.push_back({.path = fields[i + 1],
+                       .added = parts.back() == "A",
+                       .deleted = parts.back() == "D",
+                       .is_regular = is_regular(parts[0]) && is_regular(parts[1])});
+  }
+  return changes;
+}
+
 // R087 NUL old.yml NUL new.yml NUL
 std::map<fs::path, fs::path> Repository::renames_since(const std::string& commit) const {
   // A short file that is moved and edited at once keeps little of its text.
-  const auto fields = nul_terminated(
-      git({"diff-index", "-z", "--name-status", "--find-renames=20%", "--diff-filter=R", commit, "--"}));
+  const auto fields = terminated_fields(
+      git({"diff-index", "-z", "--name-status", "--find-renames=20%", "--diff-filter=R", commit, "--"}), '\0');
   std::map<fs::path, fs::path> renames;
   for (std::size_t i = 0; i + 2 < fields.size(); i += 3) {
     renames.emplace(fields[i + 1], fields[i + 2]);
@@ -143,58 +174,14 @@ fs::path Repository::former_name(const fs::path& file, const std::string& commit
   return {};
 }
 
-/// `git worktree` would leave traces in the user's repository if profgate were killed. This one borrows its
-/// objects, and has its tags so that a build may call `git describe`.
-void Repository::check_out_files(const std::string& commit, const fs::path& target,
-                                 std::vector<std::string> environment) const {
-  const fs::path own = target / ".git";
-  git({"init", "--quiet", "--template=", "--object-format=" + git_line({"rev-parse", "--show-object-format"}),
-       "--", target});
-  write_file(own / "objects/info/alternates", git_path("objects").native() + "\n");
-  write_file(own / "HEAD", commit + "\n");
-  write_file(own / "packed-refs", git({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}));
-  if (const fs::path shallow = git_path("shallow"); fs::exists(shallow)) {
-    fs::copy_file(shallow, own / "shallow");
+std::string Repository::fetch(const std::string& name, std::size_t depth) const {
+  std::vector<std::string> arguments{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"};
+  if (is_shallow()) {
+    arguments.push_back(fmt::format("--depth={}", depth));
   }
-  // Run in the user's repository, so that its filters apply and a partial clone can fetch what it lacks.
-  environment.insert(environment.end(),
-                     {"GIT_DIR=" + git_line({"rev-parse", "--absolute-git-dir"}),
-                      "GIT_WORK_TREE=" + target.native(), "GIT_INDEX_FILE=" + (own / "index").native()});
-  git({"read-tree", "--reset", "-u", "--no-recurse-submodules", commit}, environment);
-}
-
-void Repository::check_out(const std::string& commit, const fs::path& target,
-                           const std::vector<std::string>& environment) const {
-  struct Pending {
-    Repository source;
-    std::string commit;
-    fs::path target;
-  };
-  for (std::vector<Pending> pending{{*this, commit, target}}; !pending.empty();) {
-    const Pending next = std::move(pending.back());
-    pending.pop_back();
-    const fs::path& root = next.source.root_;
-    if (!run_git(root, {"cat-file", "-e", next.commit}).succeeded()) {
-      throw Error(fmt::format("the baseline needs commit {} of the submodule {}", next.commit, root.native()),
-                  "fetch that commit in the submodule");
-    }
-    next.source.check_out_files(next.commit, next.target, environment);
-    // 160000 commit 5c0ffee...<TAB>third_party/zlib
-    constexpr std::string_view submodule = "160000 commit ";
-    for (const std::string& entry : nul_terminated(next.source.git({"ls-tree", "-r", "-z", next.commit}))) {
-      const auto tab = entry.find('\t');
-      const std::string path = entry.substr(tab + 1);
-      if (!entry.starts_with(submodule)) {
-        continue;
-      }
-      const fs::path place =
-          root / (fs::exists(root / path) ? fs::path(path) : next.source.renames_since(next.commit)[path]);
-      if (place != root / "" && fs::exists(place / ".git")) {
-        pending.push_back(
-            {Repository(place), entry.substr(submodule.size(), tab - submodule.size()), next.target / path});
-      }
-    }
-  }
+  arguments.insert(arguments.end(), {"--", "origin", name});
+  git(std::move(arguments));
+  return git_line({"rev-parse", "--verify", "FETCH_HEAD^{commit}"});
 }
 
 }  // namespace profgate::record

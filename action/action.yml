@@ -14,8 +14,13 @@ inputs:
     description: The profiler for `run`, as for `profgate run --tool`.
   only:
     description: Judges only the processes of this executable, such as a server that `run` drives.
+  shard:
+    description: Measures one part of a suite's benchmarks or tests, such as `2/8`. `report` then gives the verdict.
   budget:
-    description: The longest time to spend on measuring both commits, such as `60s`.
+    description: The longest time to spend on measuring both commits, such as `60s`, or on `backfill`.
+  cache:
+    description: "`false` builds the baseline in every job, instead of keeping its build in the runner's cache."
+    default: "true"
   runs:
     description: How many runs to record for the history, or against a stored baseline.
   base:
@@ -35,6 +40,10 @@ inputs:
     description: The name that the history gives this kind of runner.
   since:
     description: The commit or date from which `nightly` measures creep.
+  backfill:
+    description: Past commits for `nightly` to measure as well, such as `v1.0..HEAD` or `2026-01-01..HEAD`.
+  backfill-step:
+    description: Measures only every Nth commit of `backfill`.
   against:
     description: A commit, branch or tag to use instead of the baseline that the event implies.
   rules:
@@ -109,11 +118,17 @@ runs:
         GATE_RESULTS: ${{ inputs.results }}
         GATE_EXPECTED_RESULTS: ${{ inputs.expected-results }}
         GATE_COMMENT: ${{ inputs.comment }}
+        GATE_CACHE: ${{ inputs.cache }}
+        GATE_SHARD: ${{ inputs.shard }}
+        GATE_BACKFILL: ${{ inputs.backfill }}
+        GATE_UPSTREAM_EVENT: ${{ github.event.workflow_run.event }}
         GATE_DIRECTORY: ${{ inputs.working-directory }}
         GATE_TOKEN: ${{ inputs.token }}
 
+    # Also after a wrong input, which the comment then reports.
     - id: binary
       name: Get profgate
+      if: ${{ !cancelled() && steps.start.outputs.supported == 'true' }}
       shell: bash
       run: exec "$GITHUB_ACTION_PATH/scripts/get-binary"
       env:
@@ -145,28 +160,6 @@ runs:
         path: ${{ steps.binary.outputs.path }}
         key: ${{ steps.binary.outputs.cache-key }}
 
-    - id: baseline
-      name: Find the baseline commit
-      if: inputs.mode == 'gate'
-      shell: bash
-      run: exec "$GITHUB_ACTION_PATH/scripts/find-baseline"
-      env:
-        GATE_STATE: ${{ steps.start.outputs.state }}
-        GATE_DIRECTORY: ${{ steps.start.outputs.directory }}
-        GATE_AGAINST: ${{ inputs.against }}
-        GATE_BASE: ${{ inputs.base }}
-        GATE_TOKEN: ${{ inputs.token }}
-
-    - name: Fetch the baseline's files
-      if: steps.baseline.outputs.commit != ''
-      shell: bash
-      run: exec "$GITHUB_ACTION_PATH/scripts/fetch-baseline"
-      env:
-        GATE_STATE: ${{ steps.start.outputs.state }}
-        GATE_DIRECTORY: ${{ steps.start.outputs.directory }}
-        GATE_BASELINE: ${{ steps.baseline.outputs.commit }}
-        GATE_TOKEN: ${{ inputs.token }}
-
     - id: history
       name: Fetch the stored baselines
       if: inputs.mode == 'gate' && inputs.history-branch != ''
@@ -175,6 +168,55 @@ runs:
       env:
         GATE_STATE: ${{ steps.start.outputs.state }}
         GATE_HISTORY_BRANCH: ${{ inputs.history-branch }}
+        GATE_TOKEN: ${{ inputs.token }}
+
+    # Given profiles need a commit only for its rules, which matters only for a change under review.
+    - id: baseline
+      name: Find and fetch the baseline commit
+      if: >-
+        inputs.mode == 'gate' && (inputs.base == '' || inputs.against != '' ||
+        github.event_name == 'pull_request' || github.event_name == 'merge_group')
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/scripts/find-baseline"
+      env:
+        GATE_STATE: ${{ steps.start.outputs.state }}
+        GATE_DIRECTORY: ${{ steps.start.outputs.directory }}
+        GATE_BINARY: ${{ steps.binary.outputs.path }}
+        GATE_AGAINST: ${{ inputs.against }}
+        GATE_STORE: ${{ steps.history.outputs.store || inputs.store }}
+        GATE_TOKEN: ${{ inputs.token }}
+
+    - id: wanted
+      name: Name the baseline's build
+      if: >-
+        inputs.mode == 'gate' && inputs.cache == 'true' && inputs.build != '' &&
+        inputs.store == '' && inputs.history-branch == ''
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/scripts/cache-key"
+      env:
+        GATE_BASELINE: ${{ steps.baseline.outputs.commit }}
+        GATE_BUILD: ${{ inputs.build }}
+        GATE_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+
+    - id: restored
+      name: Restore the baseline's build
+      if: steps.wanted.outputs.prefix != ''
+      continue-on-error: true
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ steps.wanted.outputs.folder }}
+        key: ${{ steps.wanted.outputs.prefix }}
+        restore-keys: ${{ steps.wanted.outputs.prefix }}
+
+    - id: past
+      name: Fetch the past commits
+      if: inputs.backfill != ''
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/scripts/fetch-past"
+      env:
+        GATE_STATE: ${{ steps.start.outputs.state }}
+        GATE_DIRECTORY: ${{ steps.start.outputs.directory }}
+        GATE_HISTORY_BRANCH: ${{ inputs.history-branch || 'profgate-history' }}
         GATE_TOKEN: ${{ inputs.token }}
 
     - name: Measure
@@ -187,8 +229,10 @@ runs:
         GATE_WITHHELD: ${{ steps.start.outputs.withheld }}
         GATE_BINARY: ${{ steps.binary.outputs.path }}
         GATE_BASELINE: ${{ steps.baseline.outputs.commit }}
+        GATE_STORED_COMMIT: ${{ steps.baseline.outputs.stored }}
+        GATE_CACHE_FOLDER: ${{ steps.wanted.outputs.folder }}
         GATE_RULES: ${{ inputs.rules }}
-        GATE_STORE: ${{ steps.history.outputs.store || inputs.store }}
+        GATE_STORE: ${{ steps.history.outputs.store || steps.past.outputs.store || inputs.store }}
         GATE_MODE: ${{ inputs.mode }}
         GATE_BUILD: ${{ inputs.build }}
         GATE_RUN: ${{ inputs.run }}
@@ -203,6 +247,28 @@ runs:
         GATE_NEW_WAIVERS: ${{ inputs.new-waivers }}
         GATE_CONFIDENCE: ${{ inputs.confidence }}
         GATE_NAME: ${{ inputs.name }}
+        GATE_SHARD: ${{ inputs.shard }}
+        GATE_MACHINE: ${{ inputs.machine }}
+        GATE_BACKFILL: ${{ inputs.backfill }}
+        GATE_BACKFILL_STEP: ${{ inputs.backfill-step }}
+
+    - id: built
+      name: Name what the cache now holds
+      if: ${{ !cancelled() && steps.wanted.outputs.prefix != '' }}
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/scripts/cache-key"
+      env:
+        GATE_BASELINE: ${{ steps.baseline.outputs.commit }}
+        GATE_BUILD: ${{ inputs.build }}
+        GATE_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+
+    - name: Save the baseline's build
+      if: ${{ !cancelled() && steps.built.outputs.key != '' && steps.built.outputs.key != steps.restored.outputs.cache-matched-key }}
+      continue-on-error: true
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.built.outputs.folder }}
+        key: ${{ steps.built.outputs.key }}
 
     - name: Merge the saved results
       if: inputs.mode == 'report'
@@ -214,6 +280,7 @@ runs:
         GATE_BINARY: ${{ steps.binary.outputs.path }}
         GATE_RESULTS: ${{ inputs.results }}
         GATE_EXPECTED_RESULTS: ${{ inputs.expected-results }}
+        GATE_UPSTREAM_COMMIT: ${{ github.event.workflow_run.head_sha }}
 
     - id: add
       name: Add to the history
@@ -251,17 +318,20 @@ runs:
       env:
         GATE_STATE: ${{ steps.start.outputs.state }}
         GATE_BASELINE: ${{ steps.baseline.outputs.commit }}
+        GATE_BINARY: ${{ steps.binary.outputs.path }}
+        GATE_UPSTREAM_RUN: ${{ github.event.workflow_run.id }}
         GATE_BASELINE_REASON: ${{ steps.baseline.outputs.reason }}
         GATE_NAME: ${{ inputs.name }}
 
     - name: Comment on the pull request
-      if: ${{ !cancelled() && inputs.comment != 'never' && inputs.mode != 'nightly' }}
+      if: ${{ !cancelled() && inputs.comment != 'never' && inputs.mode != 'nightly' && inputs.shard == '' }}
       continue-on-error: true
       shell: bash
       run: exec "$GITHUB_ACTION_PATH/scripts/comment"
       env:
         GATE_STATE: ${{ steps.start.outputs.state }}
         GATE_NAME: ${{ inputs.name }}
+        GATE_BINARY: ${{ steps.binary.outputs.path }}
         GATE_CREATE: ${{ inputs.comment == 'always' || steps.summary.outputs.clean != 'true' }}
         GATE_TOKEN: ${{ inputs.token }}
         GATE_IS_JOB_TOKEN: ${{ inputs.token == github.token }}

@@ -18,6 +18,7 @@ constexpr auto command_table = std::to_array<Command>({
     {"init", init_command, "write a starter rules file and workflow"},
     {"history", history_command, "add, list or prune nightly runs"},
     {"trend", trend_command, "find change points and creep in a history"},
+    {"ci", ci_command, "find a CI job's baseline, and post its comment"},
     {"generate", generate_command, "print the man page or a shell's completion"},
 });
 

@@ -34,6 +34,7 @@ int rules_command(const Arguments& arguments);
 int init_command(const Arguments& arguments);
 int history_command(const Arguments& arguments);
 int trend_command(const Arguments& arguments);
+int ci_command(const Arguments& arguments);
 int generate_command(const Arguments& arguments);
 
 }  // namespace profgate::cli

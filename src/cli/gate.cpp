@@ -11,6 +11,7 @@
 #include "profgate/util/error.hpp"
 #include "profgate/util/input.hpp"
 #include "profgate/util/shell_word.hpp"
+#include "profgate/report/other_baseline.hpp"
 
 namespace profgate::cli {
 namespace {
@@ -102,6 +103,9 @@ Gate GateOptions::load(std::optional<Checkout> baseline) const {
 
 void add_invocation(Result& result, const Gate& gate, std::string_view command, const Arguments& arguments) {
   result.rule_changes = gate.rule_changes;
+  if (std::string warning = other_baseline_warning(result, gate.rules_commit); !warning.empty()) {
+    result.warnings.insert(result.warnings.begin(), std::move(warning));
+  }
   if (!gate.reproduce.empty()) {
     result.reproduce = gate.reproduce;
     return;

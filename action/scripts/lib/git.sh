@@ -1,32 +1,21 @@
 # shellcheck shell=bash
 # Talks to the repository's remote, whether or not the checkout kept its credentials.
 
-# git, with $GATE_TOKEN in its environment but not on its command line or on disk.
-remote_git() { # ARGUMENT...
-  local key="http.$GITHUB_SERVER_URL/.extraheader" basic
-  # The server refuses a second Authorization header.
-  if [[ -z $GATE_TOKEN ]] || git config --get "$key" >/dev/null; then
-    GIT_TERMINAL_PROMPT=0 git "$@"
-    return
+# Runs a command, with credentials for git in its environment but not on its command line or on disk.
+with_credentials() ( # COMMAND...
+  local key="http.$GITHUB_SERVER_URL/.extraheader" header count=0
+  configure() { # KEY VALUE
+    export "GIT_CONFIG_KEY_$count=$1" "GIT_CONFIG_VALUE_$count=$2" GIT_CONFIG_COUNT=$((++count))
+  }
+  # Those that the checkout kept may reach submodules that the job's token does not.
+  header=$(git config --get "$key") ||
+    header=${GATE_TOKEN:+Authorization: basic $(printf 'x-access-token:%s' "$GATE_TOKEN" | base64 -w0)}
+  if [[ -n $header ]]; then
+    configure "$key" '' # Empties the list, since the server refuses a second Authorization header.
+    configure "$key" "$header"
+    # As actions/checkout does for submodules, unless it was given an SSH key.
+    git config --get core.sshCommand >/dev/null ||
+      configure "url.$GITHUB_SERVER_URL/.insteadOf" "git@$(sed -E 's#^\w+://([^:/]+).*#\1#' <<<"$GITHUB_SERVER_URL"):"
   fi
-  basic=$(printf 'x-access-token:%s' "$GATE_TOKEN" | base64 -w0)
-  GIT_TERMINAL_PROMPT=0 GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=$key GIT_CONFIG_VALUE_0="Authorization: basic $basic" \
-    git "$@"
-}
-
-is_shallow() {
-  [[ $(git rev-parse --is-shallow-repository) == true ]]
-}
-
-# Prints the commit that a name on the remote stands for. A full clone is not made shallow.
-fetch_commit() { # SHA_OR_REF
-  local depth=()
-  if is_shallow; then depth=(--depth=1); fi
-  remote_git fetch --quiet --no-tags --no-recurse-submodules "${depth[@]}" -- origin "$1" &&
-    git rev-parse --verify 'FETCH_HEAD^{commit}'
-}
-
-# Prints the commit, after fetching it if the clone lacks it.
-ensure_commit() { # SHA_OR_REF
-  git rev-parse --quiet --verify --end-of-options "$1^{commit}" || fetch_commit "$1"
-}
+  GIT_TERMINAL_PROMPT=0 "$@"
+)

@@ -4,10 +4,11 @@ history_clone=$GATE_STATE/history
 history_ref=refs/heads/$GATE_HISTORY_BRANCH
 
 in_history() { # GIT_ARGUMENT...
-  (cd "$history_clone" && remote_git -c core.hooksPath=/dev/null "$@")
+  (cd "$history_clone" && with_credentials git -c core.hooksPath=/dev/null "$@")
 }
 
-# Makes the clone equal to the branch and prints its tip; prints nothing if there is no such branch yet.
+# Brings the clone up to the branch and prints its tip; prints nothing if there is no such branch yet. The files
+# that only the clone has stay, since the union of two stores is a store.
 sync_history() {
   local remote=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY tip
   git init --quiet --initial-branch=history "$history_clone"
@@ -15,6 +16,7 @@ sync_history() {
   tip=$(in_history ls-remote origin "$history_ref") || fail "cannot reach $remote to read the history"
   [[ -n $tip ]] || return 0
   in_history fetch --quiet --depth=1 origin "$history_ref" || fail "cannot fetch the branch $GATE_HISTORY_BRANCH"
-  in_history reset --quiet --hard FETCH_HEAD
+  in_history reset --quiet FETCH_HEAD
+  in_history checkout-index --all --force
   in_history rev-parse HEAD
 }

@@ -54,6 +54,11 @@ profgate() { # ARGUMENT...
   logged "$GATE_BINARY" "$@" || fail_with_log $?
 }
 
+profgate_into() { # FILE for its standard output, then ARGUMENT...
+  # shellcheck disable=SC2016 # for the inner shell
+  logged sh -c 'exec "$@" >"$0"' "$1" "$GATE_BINARY" "${@:2}" || fail_with_log $?
+}
+
 # For the command whose exit status is the verdict.
 judge() { # ARGUMENT...
   local status=0

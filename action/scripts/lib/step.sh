@@ -5,8 +5,9 @@
 #   reports/   every report, or error.txt; this is what users upload
 #   status     profgate's exit status, once it has reached a verdict
 set -euo pipefail
-shopt -s inherit_errexit
-# The token stays in the shell; git and curl are handed it only where they need it.
+# macOS's bash lacks this option, and must get far enough to be told that it is not Linux.
+shopt -s inherit_errexit 2>/dev/null || true
+# The token stays in the shell; git and profgate are handed it only where they need it.
 export -n GATE_TOKEN
 
 set_output() { # NAME VALUE
@@ -31,9 +32,10 @@ fail() { # MESSAGE
   exit 2
 }
 
-# One field of the event that started the workflow; empty if it has none.
-event() { # JQ_PATH
-  jq -r "$1 // empty" "$GITHUB_EVENT_PATH"
+# Makes an output of each line NAME=VALUE.
+set_outputs() {
+  local name value
+  while IFS='=' read -r name value; do set_output "$name" "$value"; done
 }
 
 # Runs a command whose output must not be taken for workflow commands.

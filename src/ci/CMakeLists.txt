@@ -1,0 +1,1 @@
+profgate_module(ci USES history record LIBRARIES Boost::json)

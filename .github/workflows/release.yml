@@ -12,7 +12,10 @@ jobs:
     uses: ./.github/workflows/test.yml
 
   package:
-    runs-on: ubuntu-24.04
+    strategy:
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v7
         with:
@@ -26,17 +29,14 @@ jobs:
           sudo apt-get install --yes libc6-dev libdw-dev libelf-dev libiberty-dev
           ci/install-deps build
       - run: ci/packaging/verify dist
-      - name: Add the sources and the sums
+      - name: Add the libraries' sources, whose versions may differ between the machines
         run: |
-          name=profgate-${GITHUB_REF_NAME#v}
-          git archive --prefix="$name/" --output="dist/$name-source.tar.gz" HEAD
+          name=profgate-${GITHUB_REF_NAME#v}-linux-$(uname -m)
           ci/packaging/lgpl-source dist/THIRD-PARTY-NOTICES "dist/$name-lgpl-source.tar"
-          git rev-parse HEAD >dist/COMMIT
-          (cd dist && sha256sum -- *) >SHA256SUMS
-          mv SHA256SUMS dist
+          mv dist/THIRD-PARTY-NOTICES "dist/$name-THIRD-PARTY-NOTICES"
       - uses: actions/upload-artifact@v7
         with:
-          name: dist
+          name: dist-${{ matrix.runner }}
           path: dist
 
   publish:
@@ -48,10 +48,21 @@ jobs:
       GH_TOKEN: ${{ github.token }}
       GH_REPO: ${{ github.repository }}
     steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
       - uses: actions/download-artifact@v8
         with:
-          name: dist
+          pattern: dist-*
+          merge-multiple: true
           path: dist
+      - name: Add the source and the sums
+        run: |
+          name=profgate-${GITHUB_REF_NAME#v}
+          git archive --prefix="$name/" --output="dist/$name-source.tar.gz" HEAD
+          git rev-parse HEAD >dist/COMMIT
+          (cd dist && sha256sum -- *) >SHA256SUMS
+          mv SHA256SUMS dist
       - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/*
       - name: Move the major version's tag
         run: |

@@ -10,7 +10,7 @@ profgate:
     BUILD_COMMAND: make bench # your release build; with -g, reports also give lines
     RUN_COMMAND: ./bench
     PROFGATE_RELEASE: https://github.com/profgate/profgate/releases/download/v0.1.0
-    PROFGATE_PACKAGE: profgate-0.1.0-linux-x86_64
+    PROFGATE_PACKAGE: profgate-0.1.0-linux-x86_64 # or aarch64
     PROFGATE_CACHE: $CI_PROJECT_DIR/.profgate-cache
   cache: # The baseline's build.
     key: profgate-$CI_COMMIT_REF_SLUG

@@ -21,7 +21,8 @@ constexpr std::size_t depth_for_ancestors = 1000;
 /// The job's clone, which may be shallow and may know no branch.
 class JobClone {
  public:
-  JobClone() : repository_(std::filesystem::current_path()), head_(repository_.baseline_commit("HEAD", true)) {
+  JobClone()
+      : repository_(std::filesystem::current_path()), head_(repository_.baseline_commit("HEAD", true)) {
     // In a shallow clone, only the raw commit still lists its parents.
     for (const std::string& line : repository_.git_lines({"cat-file", "commit", head_})) {
       if (line.empty()) {
@@ -72,7 +73,8 @@ class JobClone {
   [[nodiscard]] Baseline merge_base(const std::string& tip) const {
     for (const char* more : {"--deepen=50", "--deepen=1000", "--unshallow"}) {
       if (!reaches_merge_base(tip)) {
-        repository_.git({"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", more, "origin", head_, tip});
+        repository_.git(
+            {"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", more, "origin", head_, tip});
       }
     }
     const auto commit = repository_.try_git({"merge-base", head_, tip});
@@ -123,7 +125,8 @@ Baseline github_baseline(const JobClone& clone) {
     return clone.named(field(event, "/merge_group/base_sha"), "the base of the merge group");
   }
   const std::string before = field(event, "/before");  // All zeros for a new branch.
-  if (name == "push" && before.find_first_not_of('0') != std::string::npos && field(event, "/forced") != "true") {
+  if (name == "push" && before.find_first_not_of('0') != std::string::npos &&
+      field(event, "/forced") != "true") {
     return clone.named(before, "the branch before the push");
   }
   const std::string ref = variable("GITHUB_REF");
@@ -182,13 +185,14 @@ std::optional<Baseline> fetch_baseline(const std::string& against) {
     return std::nullopt;
   }
   if (baseline->commit == clone.head()) {
-    throw Error(fmt::format("the baseline ({}) is the checked-out commit itself, so there is no change to judge",
-                            baseline->reason));
+    throw Error(
+        fmt::format("the baseline ({}) is the checked-out commit itself, so there is no change to judge",
+                    baseline->reason));
   }
   // Doing now what `run` will do makes git fetch exactly what that needs.
   const TemporaryFolder folder;
   clone.repository().check_out(baseline->commit, folder.path() / "tree", {.fetch_submodules = true});
-  std::ignore = clone.repository().patch_since(baseline->commit, folder.path() / "diff");
+  std::ignore = clone.repository().patch_between(baseline->commit, clone.head());
   return baseline;
 }
 

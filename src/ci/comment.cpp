@@ -49,7 +49,8 @@ bool write_comment(GithubApi& api, const Comment& comment) {
     return false;
   }
   // The marker counts only as the last line, where no quoted comment or function name can put it.
-  const std::string marker = fmt::format("\n<!-- profgate:{} -->", percent_encoded(comment.gate.substr(0, 800)));
+  const std::string marker =
+      fmt::format("\n<!-- profgate:{} -->", percent_encoded(comment.gate.substr(0, 800)));
   const auto is_ours = [&](const json::value& other) {
     return (author->empty() ? field(other, "/user/type") == "Bot" : field(other, "/user/login") == *author) &&
            trim(field(other, "/body")).ends_with(marker);
@@ -75,10 +76,12 @@ bool write_comment(GithubApi& api, const Comment& comment) {
 
 }  // namespace
 
-std::optional<CommentProblem> post_comment(const Comment& comment, std::function<void(std::string_view)> note) {
+std::optional<CommentProblem> post_comment(const Comment& comment,
+                                           std::function<void(std::string_view)> note) {
   for (const char* name : {"GITHUB_TOKEN", "GITHUB_API_URL", "GITHUB_REPOSITORY", "GITHUB_EVENT_PATH"}) {
     if (variable(name).empty()) {
-      throw Error(fmt::format("{} is not set", name), "comment from a job of GitHub Actions, and give it the token");
+      throw Error(fmt::format("{} is not set", name),
+                  "comment from a job of GitHub Actions, and give it the token");
     }
   }
   GithubApi api(variable("GITHUB_API_URL"), variable("GITHUB_TOKEN"), std::move(note));
@@ -87,7 +90,8 @@ std::optional<CommentProblem> post_comment(const Comment& comment, std::function
   }
   const ApiReply& reply = api.last_reply();
   return CommentProblem{
-      .reply = fmt::format("status {:03} {}", reply.status, printable(field(reply.body, "/message").substr(0, 200))),
+      .reply = fmt::format("status {:03} {}", reply.status,
+                           printable(field(reply.body, "/message").substr(0, 200))),
       .lacks_permission = (reply.status == 403 || reply.status == 404) && !reply.seconds_to_wait(1)};
 }
 

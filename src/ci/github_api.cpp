@@ -76,16 +76,35 @@ void GithubApi::send(const std::string& method, const std::string& path, const s
   const Descriptor secret(::memfd_create("header", MFD_CLOEXEC));
   write_all(secret.get(), fmt::format("Authorization: Bearer {}\n", token_), "curl's input");
   folder_.clear();
-  ProcessRequest curl{.words = {"curl", "--silent", "--globoff", "--max-time", "30", "--location", "--post301",
-                                "--post302", "--request", method, "--header", "@-", "--header",
-                                "Accept: application/vnd.github+json", "--user-agent", "profgate", "--dump-header",
-                                "headers", "--write-out", "\n%{http_code}", "--url", root_ + path},
+  ProcessRequest curl{.words = {"curl",
+                                "--silent",
+                                "--globoff",
+                                "--max-time",
+                                "30",
+                                "--location",
+                                "--post301",
+                                "--post302",
+                                "--request",
+                                method,
+                                "--header",
+                                "@-",
+                                "--header",
+                                "Accept: application/vnd.github+json",
+                                "--user-agent",
+                                "profgate",
+                                "--dump-header",
+                                "headers",
+                                "--write-out",
+                                "\n%{http_code}",
+                                "--url",
+                                root_ + path},
                       .folder = folder_.path(),
                       .input = fmt::format("/proc/self/fd/{}", secret.get()),
                       .capture = true};
   if (!body.empty()) {
     write_file(folder_.path() / "request", body);
-    curl.words.insert(curl.words.end(), {"--header", "Content-Type: application/json", "--data-binary", "@request"});
+    curl.words.insert(curl.words.end(),
+                      {"--header", "Content-Type: application/json", "--data-binary", "@request"});
   }
   const ProcessResult result = run_process(curl);
   if (result.status.ending == ProcessResult::Ending::not_started) {

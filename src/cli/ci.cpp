@@ -23,10 +23,11 @@ constexpr const char* ci_usage =
 std::string ci_usage_of(std::size_t verb) { return std::string(split(ci_usage, '\n')[verb]); }
 
 int ci_baseline(const Arguments& arguments) {
-  Options options(ci_usage_of(0),
-                  "Prints the commit that this job's change is judged against, and fetches what the clone lacks of "
-                  "it.\nIt knows GitHub Actions, GitLab CI and Jenkins, and prints nothing for a GitLab pipeline "
-                  "with no change.");
+  Options options(
+      ci_usage_of(0),
+      "Prints the commit that this job's change is judged against, and fetches what the clone lacks of "
+      "it.\nIt knows GitHub Actions, GitLab CI and Jenkins, and prints nothing for a GitLab pipeline "
+      "with no change.");
   std::string against;
   std::string store;
   bool details = false;
@@ -55,27 +56,31 @@ int ci_baseline(const Arguments& arguments) {
 }
 
 int ci_outcome(const Arguments& arguments) {
-  Options options(ci_usage_of(1),
-                  "Prints a saved result's verdict=, and clean=true if it has nothing that a reviewer must see.");
+  Options options(
+      ci_usage_of(1),
+      "Prints a saved result's verdict=, and clean=true if it has nothing that a reviewer must see.");
   std::string baseline;
-  options.value("baseline", "COMMIT", "print warning= if the baseline's profile is of another commit", baseline);
+  options.value("baseline", "COMMIT", "print warning= if the baseline's profile is of another commit",
+                baseline);
   if (!options.parse(arguments)) {
     return exit_pass;
   }
   const Result result = read_result(Input::open(options.operands(1, 1).front()));
   const std::string warning = other_baseline_warning(result, baseline);
   const bool is_clean = result.verdict == Verdict::pass && result.rule_changes.empty() && warning.empty() &&
-                        std::ranges::all_of(result.findings,
-                                            [](const Finding& finding) { return finding.status == Status::improved; });
+                        std::ranges::all_of(result.findings, [](const Finding& finding) {
+                          return finding.status == Status::improved;
+                        });
   print(fmt::format("verdict={}\n{}{}", name_of(result.verdict), is_clean ? "clean=true\n" : "",
                     warning.empty() ? "" : "warning=" + warning + "\n"));
   return exit_pass;
 }
 
 int ci_comment(const Arguments& arguments) {
-  Options options(ci_usage_of(2),
-                  "In GitHub Actions, posts or updates this gate's comment on the pull request, with GITHUB_TOKEN.\n"
-                  "The exit status is 1 if the token may not comment.");
+  Options options(
+      ci_usage_of(2),
+      "In GitHub Actions, posts or updates this gate's comment on the pull request, with GITHUB_TOKEN.\n"
+      "The exit status is 1 if the token may not comment.");
   ci::Comment comment{.gate = "default"};
   options.value("name", "GATE", "tells this gate's comment from those of others", comment.gate)
       .value("author", "LOGIN", "who the token belongs to; default: ask GitHub", comment.author)

@@ -7,11 +7,11 @@
 #include "profgate/policy/load.hpp"
 #include "profgate/policy/trusted.hpp"
 #include "profgate/policy/waivers.hpp"
+#include "profgate/report/other_baseline.hpp"
 #include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/input.hpp"
 #include "profgate/util/shell_word.hpp"
-#include "profgate/report/other_baseline.hpp"
 
 namespace profgate::cli {
 namespace {

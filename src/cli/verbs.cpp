@@ -20,13 +20,14 @@ int run_verb(const Arguments& arguments, const std::string& usage, std::string_v
     names.emplace_back(verb.name);
   }
   if (given == "--help" || given == "-h") {
-    Options options(usage, fmt::format("{} 'profgate {} {} --help' gives a verb's options.", description, command,
-                                       names.front()));
+    Options options(usage, fmt::format("{} 'profgate {} {} --help' gives a verb's options.", description,
+                                       command, names.front()));
     return options.parse(arguments) ? exit_error : exit_pass;
   }
-  throw Error(fmt::format("{} needs {} or {}{}", command, join(std::span(names).first(names.size() - 1), ", "),
-                          names.back(), given.empty() ? "" : ", not " + excerpt(given)),
-              fmt::format("see 'profgate {} --help'", command));
+  throw Error(
+      fmt::format("{} needs {} or {}{}", command, join(std::span(names).first(names.size() - 1), ", "),
+                  names.back(), given.empty() ? "" : ", not " + excerpt(given)),
+      fmt::format("see 'profgate {} --help'", command));
 }
 
 }  // namespace profgate::cli

@@ -34,7 +34,16 @@ profgate_dependency(zydis Zydis/Zydis.h Zydis Zycore)
 if(PROFGATE_STATIC)
   profgate_dependency(decompressors bzlib.h bz2 lzma)
   find_library(zstd_LIBRARY zstd)
-  target_link_libraries(dep::elf INTERFACE dep::decompressors $<$<BOOL:${zstd_LIBRARY}>:${zstd_LIBRARY}>)
+  add_library(profgate_elfutils_search_tree STATIC "${CMAKE_CURRENT_LIST_DIR}/elfutils_search_tree.cpp")
+  target_link_libraries(dep::elf INTERFACE profgate_elfutils_search_tree dep::decompressors
+                                           $<$<BOOL:${zstd_LIBRARY}>:${zstd_LIBRARY}>)
+  # Newer versions of RE2 use Abseil, whose many libraries use one another. The linker takes what it needs.
+  cmake_path(GET re2_LIBRARY PARENT_PATH re2_folder)
+  file(GLOB abseil "${re2_folder}/libabsl_*.a")
+  if(abseil)
+    list(JOIN abseil , abseil)
+    target_link_libraries(dep::re2 INTERFACE "$<LINK_GROUP:RESCAN,${abseil}>")
+  endif()
 endif()
 
 # Distributions ship no static fmt; its shared build keeps the heavy headers out of everyday compiles.

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "profgate/policy/load.hpp"
+#include "profgate/record/repository.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/text.hpp"
-#include "profgate/record/repository.hpp"
 #include "record/paths.hpp"
 
 namespace profgate {

@@ -149,8 +149,9 @@ void BaselineTree::check_rebuilt(const Recorder& base, Recorder& candidate) cons
   if (!stale) {
     return;
   }
-  const std::string age = fmt::format("{} is older than {}", as_code(stale->product.native()),
-                                      record::first_few({stale->later_edits.begin(), stale->later_edits.end()}));
+  const std::string age =
+      fmt::format("{} is older than {}", as_code(stale->product.native()),
+                  record::first_few({stale->later_edits.begin(), stale->later_edits.end()}));
   if (stale->proven) {
     throw Error(fmt::format("the candidate was not rebuilt: {}, and a fresh build differs", age),
                 "add the missing dependency to the build, or let --build start afresh, as `make -B` does");

@@ -1,5 +1,5 @@
-// An entry is KEY.tar, the built tree, and KEY.inputs, which is written last. That is a list of lines that end
-// in NUL: a letter, a digest and a name. The letter is a BuildInput::Kind, or one of the two below.
+// An entry is KEY.tar, the built tree, and KEY.inputs, which is written last. That is a list of lines that
+// end in NUL: a letter, a digest and a name. The letter is a BuildInput::Kind, or one of the two below.
 #include "profgate/record/build_cache.hpp"
 
 #include <fmt/core.h>
@@ -30,7 +30,9 @@ constexpr char entry_seal = 's';
 /// Small builds would otherwise pile up by the thousand.
 constexpr std::size_t most_cache_entries = 20;
 
-std::uint64_t archive_digest(const std::string& entry) { return BuildInput{.name = entry + ".tar"}.digest({}); }
+std::uint64_t archive_digest(const std::string& entry) {
+  return BuildInput{.name = entry + ".tar"}.digest({});
+}
 
 /// Deletes the entries that were used longest ago. Files that are not profgate's stay.
 void trim_cache(const CacheSettings& settings) {
@@ -70,13 +72,15 @@ void trim_cache(const CacheSettings& settings) {
 fs::path cached_place(const std::string& commit) {
   const TemporaryFolder sample;
   // As long as any other temporary folder's name.
-  return sample.path().parent_path() / fmt::format("profgate-{:06x}", stable_hash(commit, ::getuid()) & 0xffffffU);
+  return sample.path().parent_path() /
+         fmt::format("profgate-{:06x}", stable_hash(commit, ::getuid()) & 0xffffffU);
 }
 
 CachedBuild::CachedBuild(CacheSettings settings, CommitTree& tree, std::string command)
     : settings_(std::move(settings)), tree_(&tree), command_(std::move(command)) {
   if (!settings_.folder.empty() && tree.place() == cached_place(tree.commit())) {
-    entry_ = fs::absolute(settings_.folder) / fmt::format("baseline-{:016x}", record::build_key(tree, command_));
+    entry_ =
+        fs::absolute(settings_.folder) / fmt::format("baseline-{:016x}", record::build_key(tree, command_));
   }
 }
 
@@ -87,7 +91,8 @@ std::optional<std::set<fs::path>> CachedBuild::restore() const {
   std::uint64_t seal = 0;
   char kind = 0;
   std::uint64_t digest = 0;
-  for (std::string name; lines >> kind >> digest && std::getline(lines.ignore(), name, '\0') && kind != entry_seal;) {
+  for (std::string name;
+       lines >> kind >> digest && std::getline(lines.ignore(), name, '\0') && kind != entry_seal;) {
     seal = stable_hash(name, hash_combine(seal, digest));
     if (kind == opened_in_tree) {
       opened.emplace(name);
@@ -98,7 +103,9 @@ std::optional<std::set<fs::path>> CachedBuild::restore() const {
   if (kind != entry_seal || digest != hash_combine(seal, archive_digest(entry_))) {
     return std::nullopt;
   }
-  if (!run_process({.words = {"tar", "-x", "-f", "-"}, .folder = tree_->place(), .environment = {"TAR_OPTIONS"},
+  if (!run_process({.words = {"tar", "-x", "-f", "-"},
+                    .folder = tree_->place(),
+                    .environment = {"TAR_OPTIONS"},
                     .input = entry_ + ".tar"})
            .succeeded()) {
     tree_->check_out(std::string(tree_->commit()));
@@ -116,7 +123,8 @@ std::string CachedBuild::obstacle(const FileTrace& trace) const {
   const auto is_outside = [&](const fs::path& path) {
     std::error_code missing;
     return !record::is_within(path.lexically_normal(), tree_->place()) && !record::is_within(path, "/proc") &&
-           !record::is_within(path, "/sys") && !record::is_within(path, "/dev") && fs::is_regular_file(path, missing);
+           !record::is_within(path, "/sys") && !record::is_within(path, "/dev") &&
+           fs::is_regular_file(path, missing);
   };
   for (const std::string& path : trace.written) {
     if (is_outside(path) && looks_executable(path)) {

@@ -50,10 +50,12 @@ std::string script_text(const std::string& path) {
 std::uint64_t file_digest(const fs::path& path) {
   std::error_code unusable;
   const fs::file_status status = fs::status(path, unusable);
-  std::uint64_t digest = stable_hash(fs::read_symlink(path, unusable).native(), static_cast<std::uint64_t>(status.type()));
+  std::uint64_t digest =
+      stable_hash(fs::read_symlink(path, unusable).native(), static_cast<std::uint64_t>(status.type()));
   if (fs::is_regular_file(status) && ::access(path.c_str(), R_OK) == 0) {
     digest = hash_combine(digest, static_cast<std::uint64_t>(status.permissions() & fs::perms::owner_exec));
-    // Far quicker than stable_hash on a compiler. If another build of profgate hashes otherwise, it only misses.
+    // Far quicker than stable_hash on a compiler. If another build of profgate hashes otherwise, it only
+    // misses.
     digest = hash_combine(digest, std::hash<std::string_view>()(Input::open_raw(path).content()));
   }
   return digest;
@@ -100,7 +102,8 @@ bool is_outside_input(const fs::path& path, const CommitTree& tree) {
   }
   // The objects that the checkout borrows are named by their content.
   return !contains(text, "/.git/") &&
-         std::ranges::none_of(std::array{"/proc", "/sys", "/dev"}, [&](const char* top) { return is_within(path, top); });
+         std::ranges::none_of(std::array{"/proc", "/sys", "/dev"},
+                              [&](const char* top) { return is_within(path, top); });
 }
 
 }  // namespace
@@ -141,7 +144,8 @@ std::uint64_t build_key(const CommitTree& tree, const std::string& command) {
   return key;
 }
 
-std::vector<BuildInput> inputs_of(const CommitTree& tree, const std::string& command, const FileTrace& trace) {
+std::vector<BuildInput> inputs_of(const CommitTree& tree, const std::string& command,
+                                  const FileTrace& trace) {
   std::set<std::string> files = trace.opened;
   std::ranges::set_difference(trace.looked_up, trace.written, std::inserter(files, files.end()));
   std::set<std::string> variables;

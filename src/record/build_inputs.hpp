@@ -19,7 +19,8 @@ struct BuildInput {
   Kind kind = Kind::file;
   std::string name;  ///< An absolute path, or a variable's name.
 
-  /// Changes with the content, and never with a file's time alone, so that it holds from one runner to the next.
+  /// Changes with the content, and never with a file's time alone, so that it holds from one runner to the
+  /// next.
   [[nodiscard]] std::uint64_t digest(const Environment& environment) const;
 };
 

@@ -41,7 +41,8 @@ struct CheckoutPart {
   fs::path target;
   fs::path lfs_store = source.git_path("objects").parent_path() / "lfs/objects";
 
-  /// Git runs in the user's repository, so that its filters apply and a partial clone can fetch what it lacks.
+  /// Git runs in the user's repository, so that its filters apply and a partial clone can fetch what it
+  /// lacks.
   [[nodiscard]] std::vector<std::string> environment() const {
     return {"GIT_DIR=" + source.git_lines({"rev-parse", "--absolute-git-dir"}).front(),
             "GIT_WORK_TREE=" + target.native(), "GIT_INDEX_FILE=" + (target / ".git/index").native()};
@@ -59,7 +60,8 @@ struct CheckoutPart {
     try {
       source.fetch(commit);
     } catch (const CommandFailed& failure) {
-      throw CommandFailed(message, "it cannot be fetched; let the job's credentials read the submodule", failure.log());
+      throw CommandFailed(message, "it cannot be fetched; let the job's credentials read the submodule",
+                          failure.log());
     }
   }
 
@@ -69,9 +71,11 @@ struct CheckoutPart {
     const fs::path own = target / ".git";
     if (!fs::exists(own / "objects/info/alternates")) {
       source.git({"init", "--quiet", "--template=",
-                  "--object-format=" + source.git_lines({"rev-parse", "--show-object-format"}).front(), "--", target});
+                  "--object-format=" + source.git_lines({"rev-parse", "--show-object-format"}).front(), "--",
+                  target});
       write_file(own / "objects/info/alternates", source.git_path("objects").native() + "\n");
-      write_file(own / "packed-refs", source.git({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}));
+      write_file(own / "packed-refs",
+                 source.git({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}));
       if (const fs::path shallow = source.git_path("shallow"); fs::exists(shallow)) {
         fs::copy_file(shallow, own / "shallow");
       }
@@ -106,9 +110,9 @@ struct CheckoutPart {
       log = failure.log();
     }
     if (!fs::exists(target / path) || !lfs_pointer_id(target / path).empty()) {
-      throw CommandFailed(
-          fmt::format("this clone lacks the content that {} has in commit {}", as_code(path), commit.substr(0, 12)),
-          "get it with: git lfs fetch origin " + commit, log);
+      throw CommandFailed(fmt::format("this clone lacks the content that {} has in commit {}", as_code(path),
+                                      commit.substr(0, 12)),
+                          "get it with: git lfs fetch origin " + commit, log);
     }
   }
 };
@@ -124,15 +128,16 @@ void Repository::check_out(const std::string& commit, const fs::path& target, Ch
     const fs::path& root = part.source.root_;
     // 160000 commit 5c0ffee...<TAB>third_party/zlib
     constexpr std::string_view submodule = "160000 commit ";
-    for (const std::string& entry : terminated_fields(part.source.git({"ls-tree", "-r", "-z", part.commit}), '\0')) {
+    for (const std::string& entry :
+         terminated_fields(part.source.git({"ls-tree", "-r", "-z", part.commit}), '\0')) {
       const auto tab = entry.find('\t');
       const std::string path = entry.substr(tab + 1);
       if (entry.starts_with(submodule)) {
         const fs::path place =
             root / (fs::exists(root / path) ? fs::path(path) : part.source.renames_since(part.commit)[path]);
         if (place != root / "" && fs::exists(place / ".git")) {
-          pending.push_back(
-              {Repository(place), entry.substr(submodule.size(), tab - submodule.size()), part.target / path});
+          pending.push_back({Repository(place), entry.substr(submodule.size(), tab - submodule.size()),
+                             part.target / path});
         }
       } else if (const std::string id = options.lfs_contents ? lfs_pointer_id(part.target / path) : "";
                  !id.empty()) {

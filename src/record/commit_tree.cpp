@@ -154,11 +154,13 @@ void CommitTree::check_runs(const Recorder& runs, const ProcessRequest& users, R
   }
   if (std::ranges::none_of(runs.is_instrumented() ? runs.code_files() : files, is_own)) {
     if (runs.is_instrumented()) {
-      throw Error(fmt::format("both sides ran the same code: {}", *runs.code_files().begin()), relative_paths_cure);
+      throw Error(fmt::format("both sides ran the same code: {}", *runs.code_files().begin()),
+                  relative_paths_cure);
     }
-    reported.warn(fmt::format(
-        "Nothing shows that {} ran a program built from its own checkout, so both sides may have run the same code.",
-        role_));
+    reported.warn(
+        fmt::format("Nothing shows that {} ran a program built from its own checkout, so both sides may have "
+                    "run the same code.",
+                    role_));
   }
   // By now the runs have written their output files, so what the tree still lacks is input. A bare word that
   // happens to name a folder is let through.

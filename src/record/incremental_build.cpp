@@ -18,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 using record::ChangedFile;
 
-/// The objects, libraries and programs that the edits may have outdated without the build's knowing. CMake and
-/// Meson know, so their build folders are left alone.
+/// The objects, libraries and programs that the edits may have outdated without the build's knowing. CMake
+/// and Meson know, so their build folders are left alone.
 std::vector<fs::path> doubtful_products(const CommitTree& tree, std::span<const ChangedFile> changes) {
   const auto is_source = [](const ChangedFile& change) { return is_source_file(change.path); };
   const auto is_header = [&](const ChangedFile& change) {
@@ -39,7 +39,8 @@ std::vector<fs::path> doubtful_products(const CommitTree& tree, std::span<const 
       continue;
     }
     if (entry->is_directory()) {
-      if (path.filename() == ".git" || fs::exists(path / "CMakeCache.txt") || fs::exists(path / "meson-info")) {
+      if (path.filename() == ".git" || fs::exists(path / "CMakeCache.txt") ||
+          fs::exists(path / "meson-info")) {
         entry.disable_recursion_pending();
       }
     } else if (path.extension() == ".o" || path.extension() == ".gch"
@@ -81,7 +82,8 @@ std::set<fs::path> IncrementalBuild::run_build() {
   for (const fs::path& file : record::paths_within(trace->opened, tree_.repository().root())) {
     if (is_source_file(file.native()) && record::is_present(tree_.root() / file) &&
         !record::is_within(tree_.repository().root() / file, tree_.place())) {
-      throw Error(fmt::format("the build of {} read {} in the working tree", tree_.describe(), as_code(file.native())),
+      throw Error(fmt::format("the build of {} read {} in the working tree", tree_.describe(),
+                              as_code(file.native())),
                   "let --build and its scripts name the sources by relative paths");
     }
   }

@@ -54,8 +54,8 @@ Repository::Repository(const fs::path& folder) : root_(folder) {
 std::string Repository::git(std::vector<std::string> arguments,
                             const std::vector<std::string>& environment) const {
   const std::string name = "git " + *std::ranges::find_if(arguments, [](const std::string& word) {
-    return !word.starts_with('-') && !contains(word, "=");
-  });
+                             return !word.starts_with('-') && !contains(word, "=");
+                           });
   ProcessResult result = run_git(root_, std::move(arguments), environment);
   if (!result.succeeded()) {
     throw CommandFailed(fmt::format("in {}, {}", root_.native(), name), result);
@@ -83,8 +83,9 @@ std::optional<std::string> Repository::try_git(std::vector<std::string> argument
 
 std::optional<std::string> Repository::find(const std::string& ref) const {
   const auto object = try_git({"rev-parse", "--verify", "--quiet", "--end-of-options", ref});
-  return object && !object->starts_with('^') ? try_git({"rev-parse", "--verify", "--quiet", *object + "^{commit}"})
-                                             : std::nullopt;
+  return object && !object->starts_with('^')
+             ? try_git({"rev-parse", "--verify", "--quiet", *object + "^{commit}"})
+             : std::nullopt;
 }
 
 std::string Repository::baseline_commit(const std::string& ref, bool exact) const {
@@ -157,7 +158,8 @@ std::vector<ChangedFile> Repository::changes_between(const std::string& from, co
 std::map<fs::path, fs::path> Repository::renames_since(const std::string& commit) const {
   // A short file that is moved and edited at once keeps little of its text.
   const auto fields = terminated_fields(
-      git({"diff-index", "-z", "--name-status", "--find-renames=20%", "--diff-filter=R", commit, "--"}), '\0');
+      git({"diff-index", "-z", "--name-status", "--find-renames=20%", "--diff-filter=R", commit, "--"}),
+      '\0');
   std::map<fs::path, fs::path> renames;
   for (std::size_t i = 0; i + 2 < fields.size(); i += 3) {
     renames.emplace(fields[i + 1], fields[i + 2]);

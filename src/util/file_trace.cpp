@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -123,9 +124,11 @@ class FileTracer {
     const auto& arguments = call.entry.args;
     const auto* const known = std::ranges::find(path_calls, call.entry.nr, &PathCall::number);
     architecture_ = architecture_ == 0 ? call.arch : architecture_;
-    if (call.arch != architecture_ || (call.entry.nr == SYS_connect && reaches_server(thread, arguments[1]))) {
+    if (call.arch != architecture_ ||
+        (call.entry.nr == SYS_connect && reaches_server(thread, arguments[1]))) {
       add(FileUse::unseen);
-    } else if (call.entry.nr == SYS_ptrace) {
+    } else if (call.entry.nr == SYS_ptrace ||
+               (call.entry.nr == SYS_clone && (arguments[0] & CLONE_UNTRACED) != 0)) {
       add(FileUse::disturbed);
     } else if (call.entry.nr == SYS_getdents64) {
       add(FileUse::listed, folder_path(thread, static_cast<int>(arguments[0])));
@@ -158,9 +161,9 @@ class FileTracer {
 
   static std::string folder_path(pid_t thread, int folder) {
     std::error_code gone;
-    return std::filesystem::read_symlink(
-        folder == AT_FDCWD ? fmt::format("/proc/{}/cwd", thread) : fmt::format("/proc/{}/fd/{}", thread, folder),
-        gone);
+    return std::filesystem::read_symlink(folder == AT_FDCWD ? fmt::format("/proc/{}/cwd", thread)
+                                                            : fmt::format("/proc/{}/fd/{}", thread, folder),
+                                         gone);
   }
 
   bool read_memory(pid_t thread, std::uint64_t address, void* target, std::size_t size) {

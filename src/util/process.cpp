@@ -22,11 +22,11 @@
 #include "profgate/util/descriptor.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/exec_trace.hpp"
+#include "profgate/util/file_trace.hpp"
 #include "profgate/util/hash.hpp"
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/output_digest.hpp"
 #include "util/exec_list.hpp"
-#include "profgate/util/file_trace.hpp"
 
 namespace profgate {
 namespace {

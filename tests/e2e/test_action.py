@@ -6,12 +6,14 @@ import re
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from github.act import LAUNCHER, PACKAGE, RELEASE, release_assets
 from github.mock import BASIC, TOKEN, Fault, Reply
 from github.project import FAST, MAKEFILE, SLOW, git
 from github.step import need
+from recording import script
 from support import BINARY, ROOT
 
 pytest_plugins = ["github.fixtures"]
@@ -20,6 +22,7 @@ pytestmark = pytest.mark.slow
 EXAMPLES = ROOT / "examples/workflows"
 CHECKOUT = {"uses": "actions/checkout@v7"}
 MEASURE = {"build": "make bench CFLAGS='-O2 --coverage -fprofile-update=atomic'", "run": "./bench"}
+RELEASE_BUILD = {"build": "make bench", "run": "./bench"}  # as in the example workflows
 BRIEF = {**MEASURE, "budget": "1s"}  # may end inconclusive
 PROFILES = {"base": "base.folded", "new": "new.folded"}
 # Counts only, since the time and memory of so small a program are noise.
@@ -32,6 +35,15 @@ LOOSE = "version: 1\ntotal: {fail: +900%}\nfunctions: {fail: +900%}\n"
 @pytest.fixture(autouse=True)
 def with_rules(project):
     project.commit({".profgate.yml": COUNTS})
+
+
+def path_without(folder, *programs):
+    folder.mkdir()
+    for place in map(Path, os.environ["PATH"].split(":")):
+        for program in place.glob("*"):
+            if program.name not in programs and not (folder / program.name).is_symlink():
+                (folder / program.name).symlink_to(program)
+    return str(folder)
 
 
 def gate(inputs, **step):
@@ -207,6 +219,24 @@ def test_the_build_and_the_program_get_no_token_and_give_no_commands(act, projec
         assert TOKEN not in seen and BASIC not in seen
 
 
+def test_a_wrong_input_is_reported_in_the_comment(act, project, github):
+    run = check(act, project.pull_request({"README": "Hello\n"}), {"run": "./bench"})
+    assert run.outputs["verdict"] == "error" and "needs 'build'" in only_comment(github), run.log
+
+
+def test_a_bare_runner_names_the_function_and_builds_the_baseline_once(act, project, github, tmp_path):
+    """With no valgrind, perf or jq, and a build that names its sources by an absolute path."""
+    act.path = path_without(tmp_path / "bin", "valgrind", "perf", "jq")
+    act.home = tmp_path / "home"
+    act.home.mkdir()
+    build = f'echo >>{tmp_path}/builds; cc -O1 -g "$GITHUB_WORKSPACE/bench.c" -o bench'
+    for change, builds in [(SLOW, 2), ({"README": "Hello\n"}, 3)]:
+        run = check(act, project.pull_request(change), {"build": build, "run": "./bench", "budget": "1s"})
+        assert headline(run.summary) == "FAIL" and "`lookup`" in only_comment(github), run.log
+        assert (tmp_path / "builds").read_text().count("\n") == builds, run.log
+    assert len(list((act.storage / "cache").iterdir())) == 1
+
+
 def test_a_broken_build_is_an_error_in_the_summary_and_the_comment(act, project, github):
     run = check(act, project.pull_request({"bench.c": "@octocat <b>"}))
     assert (run.passed, run.outputs["verdict"]) == (False, "error"), run.log
@@ -215,7 +245,7 @@ def test_a_broken_build_is_an_error_in_the_summary_and_the_comment(act, project,
 
 
 def test_a_stored_baseline_must_be_of_exactly_the_baseline_commit(act, project, github):
-    stored = {**MEASURE, "history-branch": "profgate-history"}
+    stored = {**RELEASE_BUILD, "history-branch": "profgate-history"}
     project.push()
     assert (run := act.run(EXAMPLES / "nightly.yml", "schedule", {}, "--job", "record")).passed, run.log
     assert "<html" in (act.storage / "artifacts/artifact/index.html").read_text()
@@ -235,6 +265,28 @@ def test_a_stored_baseline_must_be_of_exactly_the_baseline_commit(act, project, 
         run.log
     )
     assert unrecorded[:7] in run.commands("error")[0]["msg"]
+
+
+def test_a_merge_queue_gets_a_verdict_though_its_base_is_not_stored(act, project, tmp_path):
+    project.push()
+    assert (run := act.run([CHECKOUT, gate({**MEASURE, "mode": "nightly"})], "schedule", {})).passed, run.log
+    project.git("switch", "--create", "queue")
+    first_entry = project.commit({"README": "Hello\n"})
+    project.commit(SLOW)
+    project.push()
+    stored = {"history-branch": "profgate-history"}
+    record = f'{MEASURE["build"]} && "{BINARY}" record --runs 1 --output new.profgate -- ./bench'
+    steps = [{**CHECKOUT, "with": {"ref": "queue"}}, gate({**BRIEF, **stored})]
+    steps += [
+        {"if": "always()", "run": record},
+        gate({"new": "new.profgate", **stored}, **{"if": "always()"}),
+    ]
+    run = act.run(
+        steps, "merge_group", {"merge_group": {"base_sha": first_entry, "base_ref": "refs/heads/main"}}
+    )
+    built, substituted = (command["content"] for command in run.commands("summary"))
+    assert (headline(built), headline(substituted)) == ("FAIL", "FAIL"), run.log
+    assert "includes other changes" not in built and "includes other changes" in substituted
 
 
 def test_two_nightly_jobs_at_once_both_land(act, project, github):
@@ -265,7 +317,7 @@ def test_a_release_with_the_wrong_sum_is_not_run(act, project, github):
     github.assets[tarball] = release_assets(LAUNCHER + b"# changed\n")[tarball]
     run = check(act, project.pull_request({"README": "Hello\n"}))
     assert (run.passed, run.outputs["verdict"]) == (False, "error"), run.log
-    assert "SHA-256" in only_comment(github)
+    assert "SHA-256" in run.summary and github.count("GET") == 0
 
 
 def test_before_any_release_the_source_is_built_once(act, project, github):
@@ -275,13 +327,15 @@ def test_before_any_release_the_source_is_built_once(act, project, github):
     for folder in ["ci", "include", "rules", "src"]:
         (act.source / folder).mkdir()
         (act.source / folder / "file").touch()
-    (act.source / "ci/install-deps").write_text(f"#!/bin/sh\necho $1 >>{act.folder}/builds\n")
-    (act.source / "ci/install-deps").chmod(0o755)
+    (act.source / "ci/packaging").mkdir()
+    script(act.source / "ci/install-deps", f"echo $1 >>{act.folder}/builds")
+    script(act.source / "ci/packaging/static-zydis", f"echo zydis >>{act.folder}/builds")
     (act.source / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.25)\nproject(profgate VERSION 0.1.0 LANGUAGES NONE)\n"
+        f'file(APPEND "{act.folder}/builds" "unity ${{CMAKE_UNITY_BUILD}}\\n")\n'
         f'add_custom_target(profgate COMMAND install -D "{BINARY}" bin/profgate)\n'
     )
     event = project.pull_request({"README": "Hello\n"})
     for _ in range(2):
         assert (run := check(act, event, BRIEF)).passed, run.log
-    assert (act.folder / "builds").read_text() == "build\n"
+    assert (act.folder / "builds").read_text() == "build\nzydis\nunity ON\n"

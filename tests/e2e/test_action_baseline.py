@@ -96,6 +96,15 @@ def test_other_events(steps, project, checkout):
         assert baseline(steps, folder, event, GITHUB_EVENT_NAME=name, **variables) == expected, event
 
 
+@pytest.mark.parametrize("against", ["origin/main~1", "origin/main", "refs/remotes/origin/main", "HEAD~2"])
+def test_against_is_spelled_as_on_the_command_line(steps, project, checkout, against):
+    project.commit()
+    project.git("update-ref", "refs/remotes/origin/main", "main")
+    project.git("switch", "--create", "topic")
+    project.commit()
+    assert baseline(steps, checkout("topic"), {}, GATE_AGAINST=against) == project.git("rev-parse", against)
+
+
 @pytest.mark.parametrize(
     ("against", "message"),
     [("", "no parent"), ("gone", "cannot be fetched"), ("--all", "cannot be fetched"), ("HEAD", "itself")],
@@ -112,7 +121,6 @@ def gate(steps, project, base, rules="", folder=".", growth=1.5):
     for side, cost in [("base", 10_000_000), ("new", round(10_000_000 + 100_000 * growth))]:
         (steps.folder / side).write_text(f"# callgrind format\nevents: Ir\nfn=work\n1 {cost}\n")
     job = {"GATE_DIRECTORY": project.work / folder, "GATE_BASELINE": base}
-    assert steps.run("fetch-baseline", **job).status == 0
     sides = {"GATE_BASE": steps.folder / "base", "GATE_NEW": steps.folder / "new"}
     done = steps.run("measure", **job, **sides, GATE_MODE="gate", GATE_BINARY=BINARY, GATE_RULES=rules)
     return done.error or json.loads((steps.state / "reports/result.json").read_text())

@@ -10,11 +10,13 @@ import yaml
 from github.act import RELEASE, VERSION, release_assets
 from github.project import git
 from github.step import ACTION
+from recording import script
 from support import BINARY, profgate
 
 pytest_plugins = ["github.fixtures"]
 
 DEFAULTS = {"GATE_MODE": "gate", "GATE_COMMENT": "auto", "GATE_EACH": "false", "GATE_NEW_WAIVERS": "true"}
+DEFAULTS |= {"GATE_CACHE": "true"}
 PROFILE = "# callgrind format\nevents: Ir\nfl=a.c\nfn=work\n1 100000\ntotals: 100000\n"
 COMMIT = "c" * 40
 
@@ -55,6 +57,8 @@ def test_each_script_is_given_what_it_reads_and_only_through_env():
         ({"run": "x", "history-branch": "a..b"}, "cannot name a branch"),
         ({"run": "x", "directory": "gone"}, "does not exist"),
         ({"results": "r"}, "mode: report"),
+        ({"build": "x", "run": "x", "backfill": "HEAD"}, "mode: nightly"),
+        ({"base": "p", "new": "p", "shard": "1/2"}, "needs 'run'"),
         ({"mode": "report"}, "needs 'results'"),
         ({"mode": "report", "results": "r", "expected-results": "0"}, "whole number"),
         ({"mode": "nightly", "run": "x"}, "pull request"),
@@ -66,11 +70,21 @@ def test_inputs_that_cannot_work_are_refused(steps, inputs, message):
 
 
 @pytest.mark.parametrize(
-    ("name", "event"),
-    [("pull_request_target", {}), ("workflow_run", {"workflow_run": {"event": "pull_request"}})],
+    ("name", "upstream"), [("pull_request_target", ""), ("workflow_run", "pull_request")]
 )
-def test_a_privileged_job_does_not_measure_a_pull_request(steps, name, event):
-    assert "write token" in steps.run("start", event, **DEFAULTS, GATE_RUN="x", GITHUB_EVENT_NAME=name).error
+def test_a_privileged_job_does_not_measure_a_pull_request(steps, name, upstream):
+    event = {"GITHUB_EVENT_NAME": name, "GATE_UPSTREAM_EVENT": upstream}
+    assert "write token" in steps.run("start", **DEFAULTS, **event, GATE_RUN="x").error
+
+
+def test_macos_gets_our_own_message_and_a_verdict(steps):
+    script(steps.folder / "bin/uname", "echo Darwin")
+    old_bash = steps.folder / "bash-3.2"
+    old_bash.write_text("enable -n shopt mapfile readarray\n")
+    started = steps.run("start", **DEFAULTS, BASH_ENV=old_bash)
+    done = steps.run("summarise", GATE_STATE=started.outputs["state"], GATE_BINARY="", BASH_ENV=old_bash)
+    assert (started.log, done.outputs["verdict"]) == ("", "error")
+    assert "needs a Linux runner" in (steps.folder / "summary").read_text()
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
@@ -99,7 +113,7 @@ def test_a_checkout_that_another_user_owns_can_be_read(steps, project):
 def test_only_a_released_ref_gets_the_release(steps, github, ref, released):
     github.assets = {**release_assets(), f"{RELEASE}/COMMIT": f"{COMMIT}\n".encode()}
     where = {"GITHUB_SERVER_URL": github.serve(), "GATE_ACTION_REPOSITORY": "profgate/profgate"}
-    outputs = steps.run("get-binary", **where, GATE_ACTION_REF=ref).outputs
+    outputs = steps.run("get-binary", **where, GATE_ACTION_REF=ref, GATE_BINARY="").outputs
     assert Path(outputs["path"]).exists() == ("cache-key" not in outputs) == released
 
 
@@ -157,15 +171,16 @@ def test_a_saved_error_stays_text(steps, results):
     assert [line[:8] for line in re.split("[\r\n]", done.log.strip())] == ["::error "]
 
 
-def test_a_baseline_profile_of_another_commit_is_pointed_out(steps, results):
-    saved = json.loads((results / "a/result.json").read_text())
-    saved["workloads"][0]["base"]["commit"] = "a" * 40
-    (results / "a/result.json").write_text(json.dumps(saved))
-    publish(steps)
-    assert "clean" in steps.run("summarise", GATE_BASELINE="a" * 40).outputs
-    done = steps.run("summarise", GATE_BASELINE="b" * 40)
-    assert "clean" not in done.outputs and "::warning" in done.log
-    assert "not of bbbbbbbbbbbb" in (steps.state / "summary.md").read_text()
+def test_a_baseline_profile_of_another_commit_is_pointed_out(steps, project, results):
+    baseline = project.commit()
+    job = {"GATE_DIRECTORY": project.work, "GATE_BASELINE": baseline}
+    sides = {"GATE_BASE": steps.folder / "base", "GATE_NEW": steps.folder / "callgrind.out"}
+    for commit, is_other in [(baseline, False), ("a" * 40, True)]:
+        profgate("record", "--from", "callgrind.out", "--commit", commit, "--output", "base")
+        steps.run("measure", **job, **sides, GATE_MODE="gate")
+        done = steps.run("summarise", **job)
+        assert ("clean" not in done.outputs, "::warning" in done.log) == (is_other, is_other)
+    assert f"not of `{baseline[:12]}`" in (steps.state / "summary.md").read_text()
 
 
 def test_a_missing_history_branch_is_an_error(steps, project):

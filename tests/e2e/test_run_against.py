@@ -8,26 +8,12 @@ from pathlib import Path
 
 import pytest
 from recording import SOURCE, files_in, script
+from repository import commit, git
 from support import profgate, refusal
 
 BUILD = "gcc -O1 --coverage app.c -o app"
 DEFAULT_RULES = "version: 1\n"
 SLOWER = SOURCE.replace("i < n + n * EXTRA / 100", "i < 2 * n")
-
-
-def git(*arguments, cwd="."):
-    settings = ["user.name=test", "user.email=test@example.invalid", "protocol.file.allow=always"]
-    command = ["git", *(word for setting in settings for word in ("-c", setting)), *arguments]
-    return subprocess.run(command, cwd=cwd, check=True, capture_output=True, text=True).stdout.strip()
-
-
-def commit(files, cwd="."):
-    for name, text in files.items():
-        Path(cwd, name).parent.mkdir(parents=True, exist_ok=True)
-        Path(cwd, name).write_text(text)
-    git("add", "--all", cwd=cwd)
-    git("commit", "--message", "Change", cwd=cwd)
-    return git("rev-parse", "HEAD", cwd=cwd)
 
 
 @pytest.fixture(autouse=True)
@@ -160,8 +146,9 @@ def test_a_failed_build_says_which_and_why():
 
 
 def test_an_interrupted_build_is_cleaned_up():
-    # The build's parent is the launcher, whose parent is profgate.
-    stop = "test -e untracked || { kill $(cut -d' ' -f4 /proc/$PPID/stat); sleep 600; }"
+    # The build's parent is its tracer, whose parent is the launcher, whose parent is profgate.
+    parent = "parent() { cut -d' ' -f4 /proc/$1/stat; }"
+    stop = parent + "; test -e untracked || { kill $(parent $(parent $PPID)); sleep 600; }"
     Path("untracked").touch()
     assert "interrupted" in refusal(*against(build=stop))
 

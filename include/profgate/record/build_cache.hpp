@@ -1,4 +1,5 @@
-// Keeps built checkouts between runs. An entry is used only while everything that its build read is unchanged.
+// Keeps built checkouts between runs. An entry is used only while everything that its build read is
+// unchanged.
 #pragma once
 
 #include <cstdint>

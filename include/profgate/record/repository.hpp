@@ -44,7 +44,8 @@ class Repository {
   [[nodiscard]] std::string patch_since(const std::string& commit,
                                         const std::filesystem::path& scratch) const;
   [[nodiscard]] std::string patch_between(const std::string& from, const std::string& to) const;
-  [[nodiscard]] std::vector<ChangedFile> changes_between(const std::string& from, const std::string& to) const;
+  [[nodiscard]] std::vector<ChangedFile> changes_between(const std::string& from,
+                                                         const std::string& to) const;
   /// Makes `target` a repository of its own at `commit`, with the submodules that are checked out here. If it
   /// is one already, only the files that differ are written.
   void check_out(const std::string& commit, const std::filesystem::path& target,

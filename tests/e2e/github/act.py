@@ -64,7 +64,7 @@ class Run:
 
 class Act:
     def __init__(self, folder, github, project):
-        need("act", "jq", "curl", "ip", "make", "unshare")
+        need("act", "curl", "ip", "make", "unshare")
         if subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode != 0:
             unavailable("this user may not make a network namespace")
         self.folder, self.github, self.project = folder, github, project
@@ -73,10 +73,12 @@ class Act:
         shutil.copytree(ROOT / "action", self.source / "action")
         shutil.copy(ROOT / "CMakeLists.txt", self.source)
         github.assets.update(release_assets())
+        self.path = os.environ["PATH"]
+        self.home = None  # If set, all jobs have this one, as hosted runners do.
 
     def run(self, workflow, event_name, event, *options):
         """`workflow` is a file, or a list of steps for one job."""
-        home = Path(tempfile.mkdtemp(dir=self.folder))
+        home = self.home or Path(tempfile.mkdtemp(dir=self.folder))
         if isinstance(workflow, list):
             job = {"runs-on": "ubuntu-latest", "steps": workflow}
             workflow = home / "workflow.yml"
@@ -108,7 +110,7 @@ class Act:
 
     def in_namespace(self, command, home):
         env = {
-            "PATH": os.environ["PATH"],
+            "PATH": self.path,
             "HOME": home,
             "TMPDIR": home,
             "ACT_DISABLE_VERSION_CHECK": "1",

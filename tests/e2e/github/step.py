@@ -8,7 +8,7 @@ import subprocess
 from dataclasses import dataclass
 
 import pytest
-from support import ROOT
+from support import BINARY, ROOT
 
 from github.mock import REPOSITORY, TOKEN
 
@@ -37,7 +37,7 @@ class StepResult:
 
 class Steps:
     def __init__(self, folder):
-        need("jq", "curl")
+        need("curl")
         self.folder = folder
         self.state = folder / "state"
         (self.state / "reports").mkdir(parents=True)
@@ -71,6 +71,7 @@ class Steps:
             "GITHUB_SERVER_URL": f"file://{self.folder}/remotes",
             "GITHUB_SHA": "0" * 40,
             "GITHUB_WORKSPACE": self.folder,
+            "GATE_BINARY": BINARY,
             "GATE_DIRECTORY": self.folder,
             "GATE_STATE": self.state,
             "GATE_TOKEN": TOKEN,

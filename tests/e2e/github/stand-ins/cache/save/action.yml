@@ -1,8 +1,8 @@
 name: cache/save
-description: Like actions/cache/save, for one file.
+description: Like actions/cache/save, for one file or folder.
 inputs:
   key: {description: The entry.}
-  path: {description: The file.}
+  path: {description: The file or folder.}
 runs:
   using: composite
   steps:
@@ -10,4 +10,4 @@ runs:
       env:
         KEY: ${{ inputs.key }}
         FILE: ${{ inputs.path }}
-      run: install -D "$FILE" "$STAND_IN_STORAGE/cache/$KEY"
+      run: mkdir -p "$STAND_IN_STORAGE/cache" && cp -rT "$FILE" "$STAND_IN_STORAGE/cache/$KEY"

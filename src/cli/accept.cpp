@@ -11,7 +11,6 @@
 #include "profgate/policy/load.hpp"
 #include "profgate/policy/values.hpp"
 #include "profgate/policy/waivers.hpp"
-#include "profgate/symbols/name.hpp"
 #include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/figures.hpp"
@@ -51,20 +50,25 @@ struct AcceptRequest {
   }
 };
 
-/// One for each decision that fails the build and can be waived.
-std::vector<Waiver> waivers_to_pass(const Judgement& judgement, const AcceptRequest& request) {
+/// One for each decision that fails the build and can be waived; only for the `chosen` functions, if there
+/// are any.
+std::vector<Waiver> waivers_to_pass(const Judgement& judgement, const AcceptRequest& request,
+                                    const NamePattern& chosen) {
   const Status least = judgement.policy->inconclusive == Reaction::fail ? Status::inconclusive : Status::fail;
   std::vector<Waiver> waivers;
   for (const WorkloadJudgement& workload : judgement.workloads) {
-    for (const Decision& decision : workload.decisions) {
-      if (decision.status > least || !is_waivable(decision)) {
+    const auto names = waiver_names(workload);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const Decision& decision = workload.decisions[i];
+      const bool is_chosen =
+          chosen.empty() ||
+          (decision.function != no_pair &&
+           chosen.matches(
+               NameForms(workload.profiles[*decision.profile]->comparison().symbol(decision.function))));
+      if (decision.status > least || !is_waivable(decision) || !is_chosen) {
         continue;
       }
-      const std::string function =
-          decision.function == no_pair
-              ? ""
-              : demangle(workload.profiles[*decision.profile]->comparison().symbol(decision.function));
-      Waiver& waiver = waivers.emplace_back(waiver_for(decision, function, *request.margin_fraction()));
+      Waiver& waiver = waivers.emplace_back(waiver_for(decision, names[i], *request.margin_fraction()));
       waiver.workload = workload.sides.name();
       waiver.reason = request.reason;
       waiver.expires = request.expires;
@@ -73,14 +77,9 @@ std::vector<Waiver> waivers_to_pass(const Judgement& judgement, const AcceptRequ
   return waivers;
 }
 
-bool is_for(const Waiver& waiver, const NamePattern& functions) {
-  return !waiver.function.empty() && functions.matches(NameForms(waiver.function));
-}
-
-void require_each_named(const std::vector<std::string>& names, const std::vector<Waiver>& waivers) {
-  for (const std::string& name : names) {
-    const NamePattern pattern({name});
-    if (std::ranges::none_of(waivers, [&](const Waiver& waiver) { return is_for(waiver, pattern); })) {
+void require_each_named(const Judgement& judgement, const AcceptRequest& request) {
+  for (const std::string& name : request.functions) {
+    if (waivers_to_pass(judgement, request, NamePattern({name})).empty()) {
       throw Error("no failing finding is about " + excerpt(name), "'profgate compare' names those that fail");
     }
   }
@@ -88,12 +87,10 @@ void require_each_named(const std::vector<std::string>& names, const std::vector
 
 /// Totals are waived only when no function is left to waive, and one for each workload at a time, since each
 /// waiver also lowers the totals after it.
-std::vector<Waiver> next_waivers(std::vector<Waiver> waivers, const AcceptRequest& request,
+std::vector<Waiver> next_waivers(const Judgement& judgement, const AcceptRequest& request,
                                  std::set<std::string>& written) {
-  const NamePattern chosen(request.functions);
-  std::erase_if(waivers, [&](const Waiver& waiver) {
-    return (!chosen.empty() && !is_for(waiver, chosen)) || written.contains(waiver_text(waiver));
-  });
+  auto waivers = waivers_to_pass(judgement, request, NamePattern(request.functions));
+  std::erase_if(waivers, [&](const Waiver& waiver) { return written.contains(waiver_text(waiver)); });
   const bool has_functions =
       std::ranges::any_of(waivers, [](const Waiver& one) { return !one.function.empty(); });
   std::set<std::string> workloads;
@@ -165,12 +162,12 @@ int accept_command(const Arguments& arguments) {
   gate.keep_needed_waivers(workloads);
   const std::vector<Sides> compared = normalised(workloads);
   Judgement judgement = judge(compared, gate.policy, gate.options);
-  require_each_named(request.functions, waivers_to_pass(judgement, request));
+  require_each_named(judgement, request);
   // One cause gives one finding, so waiving it can uncover another.
   const std::size_t old_count = gate.policy.waivers.size();
   std::set<std::string> written;
   while (judgement.fails_build) {
-    const auto waivers = next_waivers(waivers_to_pass(judgement, request), request, written);
+    const auto waivers = next_waivers(judgement, request, written);
     if (waivers.empty()) {
       break;
     }

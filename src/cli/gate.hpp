@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/options.hpp"
+#include "cli/workload_choice.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/record/baseline_rules.hpp"
 #include "profgate/report/describe.hpp"
@@ -59,15 +60,16 @@ class InputOptions {
  public:
   explicit InputOptions(Options& options);
 
-  /// One workload; with --each, one for each subfolder or snapshot.
+  /// One workload, or each of a suite; with --each, those of each subfolder, snapshot or benchmark's JSON.
   [[nodiscard]] std::vector<Workload> load(const std::string& base, const std::string& candidate) const;
 
  private:
-  // With a store, these leave the baseline out.
+  /// With a store, it leaves the baseline out. An empty path is a side that is not there.
+  [[nodiscard]] std::vector<Workload> load_pair(const std::string& name, const std::string& base,
+                                                const std::string& candidate) const;
   [[nodiscard]] std::vector<Workload> load_each(const std::string& base, const std::string& candidate) const;
-  [[nodiscard]] Workload load_one(const std::string& name, const std::string& base,
-                                  const std::string& candidate) const;
 
+  WorkloadChoice choice_;
   ReadOptions read_;
   std::vector<std::string> base_executables_;
   std::vector<std::string> candidate_executables_;

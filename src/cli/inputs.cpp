@@ -3,12 +3,13 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "cli/gate.hpp"
 #include "cli/read_options.hpp"
-#include "profgate/history/baseline.hpp"
+#include "cli/stored_baselines.hpp"
+#include "profgate/model/combine.hpp"
 #include "profgate/readers/load.hpp"
-#include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/input.hpp"
 #include "profgate/util/parallel.hpp"
@@ -19,14 +20,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The subfolders and snapshots in a folder, by name.
+/// The subfolders, snapshots and benchmarks' JSON files in a folder, by name.
 std::map<std::string, std::string> workloads_in(const std::string& folder) {
   std::map<std::string, std::string> paths;
   std::error_code problem;
   for (const auto& entry : fs::directory_iterator(folder, problem)) {
     const std::string name = entry.is_directory() ? entry.path().filename() : entry.path().stem();
-    const bool is_workload =
-        entry.is_directory() || (entry.is_regular_file() && is_snapshot(Input::open(entry.path()).content()));
+    const bool is_workload = entry.is_directory() || (entry.is_regular_file() &&
+                                                      holds_workloads(Input::open(entry.path()).content()));
     if (!name.starts_with('.') && is_workload && !paths.emplace(name, entry.path()).second) {
       throw Error(fmt::format("{} holds two workloads named {}", folder, excerpt(name)),
                   "rename one of them");
@@ -40,79 +41,113 @@ std::map<std::string, std::string> workloads_in(const std::string& folder) {
   return paths;
 }
 
-void require_all_of(const std::map<std::string, std::string>& wanted,
-                    const std::map<std::string, std::string>& present, const std::string& folder) {
-  for (const auto& [name, path] : wanted) {
-    if (!present.contains(name)) {
-      throw Error(fmt::format("the workload {} is missing from {}", excerpt(name), folder),
-                  fmt::format("record it on both sides, or remove {}", path));
+std::set<Shard> shards_in(const std::vector<Evidence>& side) {
+  std::set<Shard> shards;
+  for (const Evidence& evidence : side) {
+    shards.insert(evidence.provenance.shard);
+  }
+  return shards;
+}
+
+bool covers(const std::set<Shard>& shards, const Evidence& evidence) {
+  return shards.empty() || std::ranges::any_of(shards, [&](const Shard& one) {
+           return one.holds(evidence.provenance.workload);
+         });
+}
+
+/// What another shard holds is neither removed nor new.
+std::vector<Workload> pair_suites(std::vector<Evidence> base, std::vector<Evidence> candidate) {
+  const auto base_shards = shards_in(base);
+  const auto own_shards = shards_in(candidate);
+  for (const Evidence& evidence : candidate) {
+    if (!covers(base_shards, evidence)) {
+      throw Error(fmt::format("{} lacks the shard that holds {}", base.front().source,
+                              excerpt(evidence.provenance.workload)),
+                  "record both sides with the same --shard, or the baseline with none");
     }
   }
+  std::erase_if(base, [&](const Evidence& evidence) { return !covers(own_shards, evidence); });
+  return pair_by_name(std::move(base), std::move(candidate));
 }
 
 }  // namespace
 
-InputOptions::InputOptions(Options& options) {
+InputOptions::InputOptions(Options& options) : choice_(options) {
   add_read_options(options, read_);
   options.list("base-exe", "FILE", "as --exe, for the baseline alone", base_executables_)
       .list("new-exe", "FILE", "as --exe, for the candidate alone", candidate_executables_)
       .value("name", "WORKLOAD", "the workload's name in reports, waivers and the store", name_)
-      .flag("each", "treat each subfolder or snapshot as a workload of its own", each_)
+      .flag("each", "compare each subfolder, snapshot or JSON file with its namesake", each_)
       .value("store", "DIR", "take the baseline from this history store; BASE is then a commit", store_);
 }
 
-Workload InputOptions::load_one(const std::string& name, const std::string& base,
-                                const std::string& candidate) const {
+std::vector<Workload> InputOptions::load_pair(const std::string& name, const std::string& base,
+                                              const std::string& candidate) const {
   if (base == "-" && candidate == "-") {
     throw Error("only one side can come from standard input", "save the other to a file");
   }
-  Workload workload;
+  std::vector<Evidence> before;
+  std::vector<Evidence> after;
   const auto read = [&](const std::string& path, const std::vector<std::string>& own) {
     ReadOptions options = read_;
     options.executables = own.empty() ? read_.executables : own;
-    return load_evidence(path, options);
+    return each_ && path.empty() ? std::vector<Evidence>() : load_workloads(path, options);
   };
   parallel_for(2, [&](std::size_t side) {
     if (side == 1) {
-      workload.candidate = read(candidate, candidate_executables_);
+      after = read(candidate, candidate_executables_);
     } else if (store_.empty()) {
-      workload.base = read(base, base_executables_);
+      before = read(base, base_executables_);
     }
   });
-  workload.name = name.empty() ? workload.candidate.provenance.workload : name;
-  return workload;
+  if (is_suite(before) || is_suite(after)) {
+    return pair_suites(std::move(before), std::move(after));
+  }
+  before.resize(1);
+  after.resize(1);
+  std::vector<Workload> only;
+  only.push_back({name.empty() ? after.front().provenance.workload : name, std::move(before.front()),
+                  std::move(after.front())});
+  return only;
 }
 
 std::vector<Workload> InputOptions::load_each(const std::string& base, const std::string& candidate) const {
-  const auto after = workloads_in(candidate);
+  auto after = workloads_in(candidate);
   const auto before = store_.empty() ? workloads_in(base) : after;
-  require_all_of(before, after, candidate);
-  require_all_of(after, before, base);
+  for (const auto& [name, path] : before) {
+    after.try_emplace(name);
+  }
   const std::vector<std::pair<std::string, std::string>> named(after.begin(), after.end());
-  std::vector<Workload> workloads(named.size());
+  std::vector<std::vector<Workload>> parts(named.size());
   parallel_for(named.size(), [&](std::size_t i) {
     const auto& [name, path] = named[i];
-    workloads[i] = load_one(name, before.at(name), path);
+    parts[i] = load_pair(name, before.contains(name) ? before.at(name) : "", path);
   });
+  std::map<std::string, std::size_t> uses;
+  for (const auto& part : parts) {
+    std::ranges::for_each(part, [&](const Workload& workload) { ++uses[workload.name]; });
+  }
+  std::vector<Workload> workloads;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    for (Workload& workload : parts[i]) {
+      // Two programs may each have a benchmark of one name.
+      workload.name.insert(0, uses[workload.name] > 1 ? named[i].first + "/" : "");
+      workloads.push_back(std::move(workload));
+    }
+  }
   return workloads;
 }
 
 std::vector<Workload> InputOptions::load(const std::string& base, const std::string& candidate) const {
-  std::vector<Workload> workloads;
-  if (each_) {
-    workloads = load_each(base, candidate);
-  } else {
-    workloads.push_back(load_one(name_, base, candidate));
-  }
+  std::vector<Workload> workloads = each_ ? load_each(base, candidate) : load_pair(name_, base, candidate);
   if (!store_.empty()) {
-    const StoreListing listing = list_store(store_);
-    const std::string commit = stored_name(listing, base);
     for (Workload& workload : workloads) {
       std::string& recorded_name = workload.candidate.provenance.workload;
       recorded_name = each_ && !recorded_name.empty() ? recorded_name : workload.name;
-      workload.base = load_stored_baseline(store_, listing, commit, workload.candidate);
     }
+    add_stored_baselines(workloads, store_, base, each_);
   }
+  choice_.apply(workloads, [](const Workload& one) { return one.name; });
   return workloads;
 }
 

@@ -40,21 +40,25 @@ int report_command(const Arguments& arguments) {
   Options options(
       "report RESULT.json... [OPTIONS]",
       "Renders a result saved by 'compare --format json' in any format, or merges several into one "
-      "verdict.\nThe exit status is that of the comparison.");
+      "verdict.\nThe exit status is that of the comparison, or 2 if a shard is missing or repeated.");
+  bool partial = false;
+  options.flag("partial", "render the shards that are given, though others are missing", partial);
   ResultOutput output(options);
   if (!options.parse(arguments)) {
     return exit_pass;
   }
   const std::vector<std::string>& paths = options.operands(1, std::numeric_limits<std::size_t>::max());
   output.check();
-  if (paths.size() == 1) {
-    return output.publish(read_result(Input::open(paths.front())));
-  }
   std::vector<Result> parts;
   for (const std::string& path : paths) {
-    name_unnamed_workloads(parts.emplace_back(read_result(Input::open(path))), name_from_file(path, paths));
+    parts.push_back(read_result(Input::open(path)));
+    if (paths.size() > 1) {
+      name_unnamed_workloads(parts.back(), name_from_file(path, paths));
+    }
   }
-  return output.publish(merge_results(std::move(parts)));
+  Result result = paths.size() == 1 ? std::move(parts.front()) : merge_results(std::move(parts));
+  require_shards(result, partial);
+  return output.publish(std::move(result));
 }
 
 }  // namespace profgate::cli

@@ -97,16 +97,40 @@ Drift DriftEstimate::for_total() const {
              : drift;
 }
 
-Drift process_drift(Machines machines, const RunValues& times) {
+Drift process_drift(Machines machines, const RunValues& times, std::optional<double> suite_slowdown) {
   if (machines == Machines::interleaved) {
     return estimate_drift(1, nothing_known, constants::other_machine_chance_same_model);
   }
   if (machines == Machines::different) {
     return {.factor = nothing_known, .is_bound = true};
   }
-  return {.factor = is_steady(times.base) && is_steady(times.candidate) ? constants::slowest_quiet_machine
-                                                                        : constants::slowest_busy_machine,
-          .is_bound = true};
+  const double quiet = std::min(suite_slowdown.value_or(nothing_known), constants::slowest_quiet_machine);
+  return {
+      .factor = is_steady(times.base) && is_steady(times.candidate) ? quiet : constants::slowest_busy_machine,
+      .is_bound = true};
+}
+
+SuiteDrift suite_drift(std::span<const Sides> suite) {
+  const auto ratio = [](const Change& time) { return time.candidate / time.base; };
+  std::vector<double> slowdowns;
+  std::vector<double> waits;
+  for (const Sides& sides : suite) {
+    if (const auto cpu = sides.is_benchmark() ? sides.cpu_time() : std::nullopt;
+        cpu && std::min(cpu->base, cpu->candidate) > 0) {
+      slowdowns.push_back(ratio(*cpu));
+      if (const auto elapsed = sides.elapsed_time()) {
+        waits.push_back(ratio(*elapsed) / ratio(*cpu));
+      }
+    }
+  }
+  const auto most = [](std::vector<double>& ratios) {
+    std::ranges::sort(ratios);
+    const double rank = constants::suite_witness_quantile * static_cast<double>(ratios.size() - 1);
+    return std::max(1.0, ratios[static_cast<std::size_t>(rank)]);
+  };
+  return {.slowdown = slowdowns.size() < constants::least_suite_witnesses ? std::nullopt
+                                                                          : std::optional(most(slowdowns)),
+          .waiting = waits.size() < 2 ? 1 : most(waits)};
 }
 
 }  // namespace profgate

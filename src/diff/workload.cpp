@@ -113,7 +113,9 @@ std::optional<Change> Sides::time(double ProcessUsage::* field) const {
     return change;
   }
   if (is_benchmark()) {
-    change->drift = has_pairs() ? Drift{} : process_drift(machines(), values);
+    change->drift = has_pairs() ? Drift{} : process_drift(machines(), values, suite_drift_.slowdown);
+    change->drift.factor *=
+        !has_pairs() && field == &ProcessUsage::elapsed_seconds ? suite_drift_.waiting : 1;
     change->bias_variance = std::pow(constants::layout_spread, 2);
   } else if (has_pairs()) {
     change->drift.variance = std::pow(constants::start_jitter_in_pairs / change->base, 2);
@@ -148,6 +150,10 @@ std::vector<Sides> normalised(std::span<Workload> workloads) {
   std::vector<Sides> all;
   for (Workload& workload : workloads) {
     all.emplace_back(workload.name, workload.base, workload.candidate);
+  }
+  const SuiteDrift drift = suite_drift(all);
+  for (Sides& sides : all) {
+    sides.suite_drift_ = drift;
   }
   return all;
 }

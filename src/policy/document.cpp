@@ -187,7 +187,11 @@ void Document::apply_to(Policy& policy) const {
   if (const auto renames = top_.find("renames")) {
     merge_renames(*renames, policy.renames);
   }
-  append_entries(top_.find("accept"), read_waiver, policy.waivers);
+  for (const Field& entry : top_.field().entries(top_example)) {
+    if (entry.key().text == "accept") {
+      append_entries(entry, read_waiver, policy.waivers);
+    }
+  }
   if (const auto trend = top_.find("trend")) {
     merge_trend(*trend, policy.trend);
   }

@@ -35,7 +35,8 @@ void check_keys(const Node& map) {
     if (key.kind != Node::Kind::scalar) {
       throw Error(key.position, "expected a key", quoting_cure);
     }
-    if (const auto [first, added] = first_line.emplace(key.text, key.position.line); !added) {
+    if (const auto [first, added] = first_line.emplace(key.text, key.position.line);
+        !added && key.text != "accept") {
       throw Error(key.position, "repeated key " + excerpt(key.text),
                   fmt::format("merge it with the one on line {}", first->second));
     }

@@ -22,7 +22,7 @@ struct Node {  // NOLINT(misc-no-recursion): copying is as deep as the tree, whi
 };
 
 /// The text must hold at most one document, and `file` must outlive the tree. Aliases are expanded.
-/// Keys are scalars, and none is repeated.
+/// Keys are scalars, and none is repeated but `accept`: reports offer waivers under that key, to be pasted.
 [[nodiscard]] Node parse_yaml(std::string_view text, std::string_view file);
 
 /// A value that YAML reads back as `text`, also inside [] and {}. On one line.

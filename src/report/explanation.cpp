@@ -185,11 +185,12 @@ class Explainer {
       }
     }
     if (!overridden) {
-      sentences.push_back(is_hot_cause() ? fmt::format("`functions`, since it or a function judged with it "
-                                                       "is hot: {}, for growth of at least {} of the program",
-                                                       limits_text(judgement_.policy->functions),
-                                                       format_share(judgement_.policy->min_impact))
-                                         : "it is not hot, so by default it counts only towards the total");
+      const Policy& policy = workload_.own_policy ? *workload_.own_policy : *judgement_.policy;
+      sentences.push_back(is_hot_cause()
+                              ? fmt::format("`functions`, since it or a function judged with it "
+                                            "is hot: {}, for growth of at least {} of the program",
+                                            limits_text(policy.functions), format_share(policy.min_impact))
+                              : "it is not hot, so by default it counts only towards the total");
     }
     return sentences;
   }
@@ -230,12 +231,40 @@ class Explainer {
   const Cause* cause_;
 };
 
-Error no_such_function(const Evidence& candidate, const std::string& name) {
-  std::vector<std::string> names;
-  for (const Profile& profile : candidate.profiles) {
-    for (FunctionId id = 0; id < profile.functions.size(); ++id) {
-      names.emplace_back(unqualified(plain_name(profile.symbol(id))));
+/// The functions of one workload that the name matches.
+struct Matches {
+  const WorkloadJudgement* workload;
+  std::vector<std::pair<std::size_t, PairId>> functions{};  ///< Each with the index of its profile.
+  double largest_share = 0;  ///< Of a change in one of them, in the workload's total.
+};
+
+Matches matches_in(const WorkloadJudgement& workload, const NamePattern& pattern) {
+  Matches matches{&workload};
+  for (std::size_t index = 0; index < workload.profiles.size(); ++index) {
+    const Comparison& comparison = workload.profiles[index]->comparison();
+    const auto change = [&](PairId id) { return std::abs(comparison.cost(id).growth()); };
+    auto found = workload.profiles[index]->find({&pattern, 1}).front();
+    std::ranges::stable_sort(found, std::greater<>(), change);
+    for (const PairId id : first_items(found, most_items)) {
+      matches.functions.emplace_back(index, id);
+      matches.largest_share = std::max(
+          matches.largest_share, comparison.total().base > 0 ? change(id) / comparison.total().base : 0);
     }
+  }
+  return matches;
+}
+
+Error no_such_function(const Judgement& judgement, const std::string& name) {
+  std::vector<std::string> names;
+  for (const WorkloadJudgement& workload : judgement.workloads) {
+    for (const Profile& profile : workload.sides.candidate().profiles) {
+      for (FunctionId id = 0; id < profile.functions.size(); ++id) {
+        names.emplace_back(unqualified(plain_name(profile.symbol(id))));
+      }
+    }
+  }
+  if (names.empty()) {
+    return Error("no function was recorded, only time", "record both sides with 'profgate record'");
   }
   const std::vector<std::string_view> choices(names.begin(), names.end());
   const auto nearest = nearest_spelling(unqualified(name), choices);
@@ -249,23 +278,28 @@ Error no_such_function(const Evidence& candidate, const std::string& name) {
 
 std::string explain_function(const Judgement& judgement, const DescribeOptions& options,
                              const std::string& name, bool colour) {
-  const std::vector patterns{NamePattern({name})};
-  report::Terminal out(colour);
-  bool found_any = false;
+  constexpr std::size_t most_workloads = 5;
+  const NamePattern pattern({name});
+  std::vector<report::Matches> all;
   for (const WorkloadJudgement& workload : judgement.workloads) {
-    for (std::size_t index = 0; index < workload.profiles.size(); ++index) {
-      const ComparedProfile& profile = *workload.profiles[index];
-      auto found = profile.find(patterns).front();
-      std::ranges::stable_sort(found, std::greater<>(),
-                               [&](PairId id) { return std::abs(profile.comparison().cost(id).growth()); });
-      for (const PairId id : first_items(found, report::most_items)) {
-        report::Explainer(judgement, workload, options, index, id).print(out);
-        found_any = true;
-      }
+    if (auto matches = report::matches_in(workload, pattern); !matches.functions.empty()) {
+      all.push_back(std::move(matches));
     }
   }
-  if (!found_any) {
-    throw report::no_such_function(judgement.workloads.front().sides.candidate(), name);
+  if (all.empty()) {
+    throw report::no_such_function(judgement, name);
+  }
+  std::ranges::stable_sort(all, std::greater<>(), &report::Matches::largest_share);
+  report::Terminal out(colour);
+  for (const report::Matches& matches : first_items(all, most_workloads)) {
+    for (const auto& [profile, id] : matches.functions) {
+      report::Explainer(judgement, *matches.workload, options, profile, id).print(out);
+    }
+  }
+  if (all.size() > most_workloads) {
+    out.gap();
+    out.line(0, {{report::left_out(all.size() - most_workloads, "workload") +
+                  ", where it changed less; choose one with --workload"}});
   }
   return std::move(out).finish();
 }

@@ -22,10 +22,16 @@ std::string in_largest_unit(double value, std::span<const UnitStep> steps) {
   return fmt::format("{} {}", format_count(value / steps.front().size), steps.front().name);
 }
 
+/// To a multiple of 1/`parts`, with halves away from zero. fmt would round them to even, which a page's
+/// script cannot do.
+double rounded(double value, double parts) { return std::round(value * parts) / parts; }
+
 }  // namespace
 
 std::string format_count(double value) {
-  std::string text = fmt::format("{:.{}f}", std::abs(value), std::abs(value) < 100 ? 2 : 0);
+  const bool has_decimals = std::abs(value) < 100;
+  std::string text =
+      fmt::format("{:.{}f}", rounded(std::abs(value), has_decimals ? 100 : 1), has_decimals ? 2 : 0);
   if (text.find('.') != std::string::npos) {
     text.erase(text.find_last_not_of('0') + 1);
     text.erase(text.find_last_not_of('.') + 1);
@@ -52,7 +58,7 @@ std::string format_amount(double value, std::string_view unit) {
 
 std::string format_share(double fraction) {
   const double percent = std::abs(fraction) < 0.0005 ? 0 : fraction * 100;
-  return std::abs(percent) < 99.95 ? fmt::format("{:.1f}%", percent)
+  return std::abs(percent) < 99.95 ? fmt::format("{:.1f}%", rounded(percent, 10))
                                    : format_count(std::round(percent)) + "%";
 }
 

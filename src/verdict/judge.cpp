@@ -303,7 +303,13 @@ bool WorkloadJudgement::has(Reason reason) const {
 }
 
 Judgement judge(std::vector<Sides> workloads, const Policy& policy, const JudgeOptions& options) {
-  const bool is_part = options.suite_size > workloads.size();
+  std::size_t suite_size = options.suite_size;
+  bool is_part = suite_size > workloads.size();
+  for (const Sides& sides : workloads) {
+    const Shard& shard = sides.candidate().provenance.shard;
+    suite_size = std::max<std::size_t>(suite_size, shard.suite_size);
+    is_part = is_part || shard.count > 1;
+  }
   const auto lone = std::ranges::stable_partition(
       workloads, [](const Sides& sides) { return !sides.base().empty() && !sides.candidate().empty(); });
   std::vector<Sides> unpaired(lone.begin(), lone.end());
@@ -315,7 +321,7 @@ Judgement judge(std::vector<Sides> workloads, const Policy& policy, const JudgeO
   }
   Judgement judgement{.policy = &policy,
                       .test = LimitTest(policy.confidence, options.error_share,
-                                        std::max<std::size_t>({workloads.size(), options.suite_size, 1})),
+                                        std::max<std::size_t>({workloads.size(), suite_size, 1})),
                       .unpaired = std::move(unpaired),
                       .rule_fates = std::vector(policy.rules.size(), RuleFate::matched_nothing),
                       .is_part = is_part};

@@ -1,5 +1,6 @@
 """`profgate init`: the starter rules and workflow."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from made_up import write
 from support import ROOT, profgate
 
 RULES = Path(".profgate.yml")
@@ -19,8 +21,32 @@ BUILD_SYSTEMS = [
 ]
 
 
+BENCHMARK = """#include <benchmark/benchmark.h>
+static void BM_a(benchmark::State& state) { for (auto _ : state) {} }
+BENCHMARK(BM_a);
+"""
+PRESETS = [
+    {"name": "base", "hidden": True, "binaryDir": "${sourceDir}/out/${presetName}"},
+    {"name": "debug", "inherits": "base", "cacheVariables": {"CMAKE_BUILD_TYPE": "Debug"}},
+    {"name": "optimised", "hidden": True, "inherits": "base", "cacheVariables": {"CMAKE_BUILD_TYPE": "Release"}},
+    {"name": "checked", "inherits": "optimised", "cacheVariables": {"CMAKE_CXX_FLAGS": "-fsanitize=address"}},
+    {"name": "win", "inherits": "optimised", "condition": {"type": "equals", "lhs": "${hostSystemName}", "rhs": "Windows"}},
+    {"name": "ship", "inherits": "optimised", "cacheVariables": {"CMAKE_CXX_FLAGS": "-fno-plt"}},
+]
+
+
+def steps(action=""):
+    every = yaml.safe_load(WORKFLOW.read_text())["jobs"]["profgate"]["steps"]
+    return [step for step in every if step.get("uses", "").startswith(action)]
+
+
 def action_inputs():
-    return yaml.safe_load(WORKFLOW.read_text())["jobs"]["profgate"]["steps"][-1]["with"]
+    (gate,) = steps("profgate/")
+    return gate["with"]
+
+
+def run_step(command):
+    return subprocess.run(["bash", "-ec", command], check=True, capture_output=True, text=True).stdout
 
 
 def test_the_starter_rules_are_valid_and_show_the_real_defaults():
@@ -66,6 +92,48 @@ def test_the_guessed_commands_add_debug_information_and_keep_the_projects_flags(
         subprocess.run(["bash", "-ec", action_inputs()[step]], check=True, capture_output=True)
     (program,) = Path().rglob("a")
     assert re.search(rb"GNU C[^\0]* -g [^\0]*-O3", program.read_bytes())
+
+
+def test_the_workflow_serves_merge_queues_and_forks():
+    profgate("init")
+    assert yaml.safe_load(WORKFLOW.read_text())[True] == ["pull_request", "merge_group"]  # YAML 1.1 reads `on` so.
+    (upload,) = steps("actions/upload-artifact")
+    assert upload["with"] == {"name": "profgate-reports", "path": "${{ steps.profgate.outputs.reports }}"}
+    assert steps("profgate/")[0]["id"] == "profgate"
+
+
+@pytest.mark.slow
+def test_a_preset_and_a_benchmark_behind_an_option_need_no_editing():
+    options = ['option(APP_BUILD_BENCHMARKS "Build them (slowly)" OFF)', "option(APP_BENCH_WITH_GPU gpu OFF)"]
+    nested = ["if(APP_BUILD_BENCHMARKS)", "add_subdirectory(perf)", "endif()"]
+    write("CMakeLists.txt", ["cmake_minimum_required(VERSION 3.21)", "project(app CXX)", *options, *nested])
+    target = ["set(name speed)", "add_executable(${name} a.cpp)", "set_target_properties(speed PROPERTIES OUTPUT_NAME fast)"]
+    write("perf/CMakeLists.txt", ["find_package(benchmark)", *target, "target_link_libraries(speed benchmark::benchmark_main)"])
+    Path("perf/a.cpp").write_text(BENCHMARK)
+    Path("CMakePresets.json").write_text(json.dumps({"version": 3, "configurePresets": PRESETS}))
+    assert "It measures speed, with the preset 'ship'." in profgate("init").stdout
+    assert not Path("out").exists()
+    assert "libbenchmark-dev" in steps()[1]["run"]
+    assert action_inputs()["run"] == "out/ship/perf/fast"
+    assert "GPU" not in action_inputs()["build"]
+    run_step(action_inputs()["build"])
+    assert run_step(action_inputs()["run"] + " --benchmark_list_tests") == "BM_a\n"
+    assert re.search(rb"GNU C[^\0]* -g [^\0]*-O3[^\0]*-fno-plt", Path("out/ship/perf/fast").read_bytes())
+
+
+def test_without_a_configuration_each_written_target_gets_a_step():
+    targets = ["add_executable(one a.cpp)", "# add_executable(old a.cpp)", "add_executable(app b.cpp)"]
+    linked = ["ADD_EXECUTABLE(two b.cpp)", "target_link_libraries(two PRIVATE benchmark::benchmark)"]
+    write("CMakeLists.txt", ["project(app NONE)", 'message(FATAL_ERROR "no")', *targets, *linked])
+    Path("a.cpp").write_text(BENCHMARK)
+    Path(".gitmodules").touch()
+    assert "could not configure" in profgate("init").stdout
+    gates = [(step["with"]["name"], step["with"]["run"]) for step in steps("profgate/")]
+    assert gates == [("one", "build/one"), ("two", "build/two")]
+    assert len({step["with"]["name"] for step in steps("actions/upload-artifact")}) == 2
+    assert steps("actions/checkout")[0]["with"]["submodules"] == "recursive"
+    if shutil.which("actionlint"):
+        subprocess.run(["actionlint", WORKFLOW], check=True)
 
 
 def test_it_writes_at_the_git_root_and_overwrites_nothing():

@@ -131,7 +131,7 @@ def test_each_subfolder_is_a_workload():
     result = as_json("compare", "base", "new", "--each", status=1)
     assert {w["name"]: w["verdict"] for w in result["workloads"]} == {"drawing": "fail", "steady": "pass"}
     Path("new/drawing").rename("elsewhere")
-    assert "'drawing' is missing" in refusal("compare", "base", "new", "--each")
+    assert "no longer gated: `drawing`" in profgate("compare", "base", "new", "--each").stderr
 
 
 def test_explain_gives_the_match_the_callers_and_the_rule():

@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 from browser import chromium, open_page  # noqa: F401
+from made_up import counted
 from saved_results import SOURCE_URL, breakdown, finding, frame, regression, render, result, row, workload
+from suites import counted_suite
 from support import profgate
 
 # ruff: noqa: F811
@@ -142,3 +144,80 @@ def test_a_profile(open_page):
     assert page.texts(NAMES) == ["lex"]
     page.click(".frame", "parse")
     assert frame_widths(page) == {"all": 100, "main": 100, "parse": 100, "lex": 86}
+
+
+def test_no_figure_is_cut_off_on_a_phone(open_page):
+    page = open_page(page_of(regression()), width=390)
+    cut = """[...document.querySelectorAll('td')].filter(cell => cell.getBoundingClientRect().right > 390 ||
+             cell.scrollWidth > cell.clientWidth + 1).map(cell => cell.textContent)"""
+    assert page.evaluate(cut) == []
+    assert [cell.text for cell in page.all("td[data-label=verdict]")] == ["fail", "inconclusive"]
+
+
+def test_the_flame_graph_starts_at_main_and_marks_the_culprit(open_page):
+    document = regression()
+    flame = document["workloads"][0]["breakdowns"][0]["flame"]
+    start_up = [frame(None, "0x000000000001ab70", 10_000_000, 11_960_000), frame(0, "(below main)", 10_000_000, 11_960_000)]
+    flame[:] = start_up + [one | {"parent": 1 if one["parent"] is None else one["parent"] + 2} for one in flame]
+    page = open_page(page_of(document))
+    assert page.texts(".frame")[:2] == ["▲ all +19.6%", "▲ main +19.6%"]
+    assert page.texts(".frame.culprit") == ["▲ Index::find_slot +164%"]
+
+
+@pytest.mark.parametrize("text", ["Index::find_slot(std::basic_string_view<char>)", "index.cpp:38", "src/index.cpp:41"])
+def test_text_as_the_page_prints_it_is_found(open_page, text):
+    page = open_page(page_of(regression()))
+    assert text in page.texts("main")[0]
+    for box in page.all("input"):
+        box.send_keys(text)
+    assert ["find_slot" in name for name in page.texts(f"{NAMES}, .frame.found")] == [True, True]
+    for box in page.all("input"):
+        box.send_keys("zz")
+    assert page.texts(".matches, [role=status]") == ["Nothing matches"] * 2
+
+
+def test_an_open_name_survives_sorting_and_focus_survives_more_rows(open_page):
+    long = "ns::f(" + ", ".join(["unsigned long"] * 9) + ")"
+    page = open_page(page_of(with_breakdown([row(long, 1, 99), *(row(f"g{i}", 5, 6) for i in range(20))])))
+    page.click(NAMES, "ns::f")
+    page.click("th button", "growth")
+    assert page.texts(".full-name") == [long]
+    page.click("button", "Show more")
+    assert page.evaluate("document.activeElement.textContent") == "g14"
+
+
+def test_a_new_function_sorts_as_the_largest_change(open_page):
+    page = open_page(page_of(with_breakdown([row("gone", 9, None), row("grew", 1, 5), row("added", None, 3)])))
+    page.click("th button", "change")
+    assert page.texts(NAMES) == ["added", "grew", "gone"]
+    assert page.texts(".data td[data-label=change]") == ["new", "+400%", "-100%"]
+
+
+def test_library_functions_show_their_own_cost_in_a_table_of_their_own(open_page):
+    for side, cost in (("base", 1000), ("new", 1648)):
+        counted(side, {"main": (10, {"find": 1}), "find": (90, {"memcmp": 5}), "memcmp": (cost, {})})
+    profgate("compare", "base", "new", "--report", "html=page.html", status=1)
+    page = open_page("page.html")
+    assert page.texts(NAMES) == ["find", "main"]
+    page.click("summary", "1 library function")
+    page.driver.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
+    assert page.texts("details .data td")[1:5] == ["+64.8%", "+648", "1,000", "1,648"]
+    assert "▲ memcmp +64.8%" in page.texts(".frame")
+
+
+def test_a_waiver_can_be_copied(open_page):
+    page = open_page(page_of(regression()))
+    page.all("pre + .controls button")[-1].click()
+    assert page.evaluate("getSelection().toString()").startswith("accept:\n  - {function: ")
+
+
+def test_a_suite_draws_only_the_workloads_that_are_open(open_page):
+    costs = {f"w{i:03}": 100_000 for i in range(100)}
+    sides = counted_suite("base", costs), counted_suite("new", costs | {"w042": 150_000, "w007": 120_000})
+    profgate("compare", *sides, "--each", "--report", "html=page.html", status=1)
+    page = open_page("page.html")
+    assert [cell.text for cell in page.all("main > section > .scroll td:first-child")] == ["w042", "w007"]
+    assert page.texts(".frame.culprit") == ["▲ hash +50.0%"]
+    page.click("summary", "w007")
+    page.driver.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
+    assert page.texts(".frame.culprit") == ["▲ hash +50.0%", "▲ hash +20.0%"]

@@ -29,7 +29,7 @@ auto without_error(const Step& step) {
 void show(Evidence evidence, std::uint64_t dice) {
   const EvidenceView view = without_error([&] { return view_evidence(evidence, {.raw = dice % 7 < 2}); });
   try {
-    static_cast<void>(render_profile(view, pick(profile_format_names(), dice), {}));
+    static_cast<void>(render_profile({&view, 1}, pick(profile_format_names(), dice), {}));
   } catch (const Error&) {
     promise(pick(profile_format_names(), dice) == "folded",
             "only folded stacks need more than any profile has");

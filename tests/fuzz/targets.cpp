@@ -21,6 +21,8 @@
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/gzip.hpp"
 #include "profgate/util/hash.hpp"
+#include "profgate/util/text.hpp"
+#include "readers/benchmark/google_benchmark.hpp"
 
 namespace profgate::fuzz {
 namespace {
@@ -73,6 +75,26 @@ void fuzz_pattern(std::string_view bytes) {
 void fuzz_result(std::string_view json) {
   std::vector<Result> parts(2, read_result({"result.json", std::string(json)}));
   check_result(json.size() % 2 == 0 ? parts[0] : merge_results(parts), stable_hash(json));
+}
+
+/// A baseline, then a candidate.
+void fuzz_google_benchmark(std::string_view bytes) {
+  const Inputs parts = parts_of(bytes, 2);
+  auto base = readers::read_google_benchmark({"base.json", parts[0]});
+  check_evidence(base.front(), base.back(), stable_hash(bytes));
+  auto workloads = pair_by_name(std::move(base), readers::read_google_benchmark({"new.json", parts[1]}));
+  check_result(describe(judge(normalised(workloads), default_policy(), {}), {}), stable_hash(bytes));
+}
+
+Inputs google_benchmark_seeds() {
+  const std::string base = content_of("data/google-benchmark/1.9-base.json");
+  Inputs seeds;
+  for (const std::string& other : contents_under("data/google-benchmark", ".json")) {
+    if (!contains(other, "error_occurred")) {
+      seeds.push_back(joined({base, other}));
+    }
+  }
+  return seeds;
 }
 
 void fuzz_patch(std::string_view text) {
@@ -157,6 +179,7 @@ std::span<const Target> targets() {
                      {"rules", fuzz_rules, [] { return contents_under("../rules", ".yml"); }},
                      {"pattern", fuzz_pattern, only_kept_cases},
                      {"result", fuzz_result, [] { return contents_under("data/report", ".json"); }},
+                     {"google-benchmark", fuzz_google_benchmark, google_benchmark_seeds},
                      {"patch", fuzz_patch, [] { return contents_under("../examples", ".patch"); }},
                      {"csv", fuzz_csv, only_kept_cases},
                      {"history-summary", fuzz_history_summary, history_summary_seeds},

@@ -1,8 +1,8 @@
 // Tells a slower machine from slower code, by the functions that did not change.
 #pragma once
 
+#include <optional>
 #include <span>
-#include <vector>
 
 #include "profgate/diff/comparison.hpp"
 
@@ -33,6 +33,8 @@ class DriftEstimate {
 
 /// The drift to allow for in a process's time, where no pairs cancel it. There are no functions to measure it
 /// by, so for runs recorded apart it is the most that a machine is known to do.
-[[nodiscard]] Drift process_drift(Machines machines, const RunValues& times);
+[[nodiscard]] Drift process_drift(Machines machines, const RunValues& times,
+                                  std::optional<double> suite_slowdown = {});
+[[nodiscard]] SuiteDrift suite_drift(std::span<const Sides> suite);
 
 }  // namespace profgate

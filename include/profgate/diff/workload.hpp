@@ -22,6 +22,12 @@ struct Workload {
 /// Pairs by Provenance::workload, which is unique on each side. In the candidate's order, then those removed.
 [[nodiscard]] std::vector<Workload> pair_by_name(std::vector<Evidence> base, std::vector<Evidence> candidate);
 
+/// What a suite's benchmarks together show about the candidate's machine, where they were not interleaved.
+struct SuiteDrift {
+  std::optional<double> slowdown;  ///< The most that it was slower; none if they are too few to tell.
+  double waiting = 1;              ///< How much more its load stretched elapsed time.
+};
+
 /// What is known about the machines that made the two recordings.
 enum class Machines { interleaved, same_model, unknown, different };
 
@@ -55,12 +61,15 @@ class Sides {
   [[nodiscard]] std::optional<Change> peak_memory() const;
 
  private:
+  friend std::vector<Sides> normalised(std::span<Workload> workloads);
+
   [[nodiscard]] std::optional<Change> time(double ProcessUsage::* field) const;
 
   std::string name_;
   const Evidence* base_;
   const Evidence* candidate_;
   std::optional<LibcDifference> libc_difference_;
+  SuiteDrift suite_drift_;
 };
 
 /// Whether two profiles of the sides add up different numbers of processes, which profgate did not start.

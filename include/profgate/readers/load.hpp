@@ -26,7 +26,10 @@ struct ReadOptions {
 
 /// "FILE#2" chooses among several reports in a file. The result has at least one profile or one usage entry.
 [[nodiscard]] Evidence load_evidence(const std::string& path, const ReadOptions& options = {});
-/// The same for a path that may hold a suite: at least one, and their Provenance::workload all differ.
+/// Whether a file with this content names its own workloads: a snapshot, or Google Benchmark's JSON.
+[[nodiscard]] bool holds_workloads(std::string_view content);
+/// As load_evidence, for a path that may hold a suite: at least one, and their Provenance::workload all
+/// differ.
 [[nodiscard]] std::vector<Evidence> load_workloads(const std::string& path, const ReadOptions& options = {});
 
 }  // namespace profgate

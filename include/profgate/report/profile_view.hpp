@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -80,7 +81,8 @@ struct EvidenceView {
 /// The default first.
 [[nodiscard]] std::vector<std::string_view> profile_format_names();
 
-[[nodiscard]] std::string render_profile(const EvidenceView& view, std::string_view format,
+/// One workload in full, or a list of several.
+[[nodiscard]] std::string render_profile(std::span<const EvidenceView> views, std::string_view format,
                                          const RenderOptions& options);
 
 }  // namespace profgate

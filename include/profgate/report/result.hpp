@@ -39,6 +39,7 @@ struct Finding {
   std::vector<std::string> path;     ///< The hot path from the root to the function; empty if unknown.
   std::vector<LineChange> lines;     ///< The few that grew most, worst first; in `event`.
   std::optional<Suspect> suspect;
+  std::string waiver_name;    ///< A shorter name that means only this function, if `function` is long.
   std::vector<Finding> also;  ///< The same cause in other workloads, worst first. Their own lists are empty.
   std::vector<Suspect> other_edits;  ///< The rest of a small diff, if the function itself is not edited.
   /// For the metric "total" under the default rule: the first few of the functions whose own costs are added
@@ -75,6 +76,8 @@ struct FunctionRow {
   std::optional<Interval> interval;
   std::optional<double> base_calls;
   std::optional<double> candidate_calls;
+  /// For a library function whose cost is counted as its callers' own: that cost.
+  std::optional<BeforeAfter> charged_to_callers;
 };
 
 struct FlameNode {
@@ -139,6 +142,9 @@ struct Result {
   /// Rules that judged nothing in these shards. They become findings if no other shard has a use for them.
   std::vector<Finding> idle_rules;
 };
+
+/// An interval that allows for no change, and is wider than the baseline itself, is not worth showing.
+[[nodiscard]] bool is_telling(const std::optional<Interval>& interval, double base);
 
 /// Each finding, followed by those that it lists.
 [[nodiscard]] std::vector<const Finding*> every_finding(const Result& result);

@@ -52,6 +52,10 @@ inline constexpr double slowest_busy_machine = 1.8;
 /// Runs within a tenth of each other had no such neighbours. What is left is the clock, turbo against base.
 inline constexpr double steady_runs_range = 1.1;
 inline constexpr double slowest_quiet_machine = 1.35;
+/// The rest of a suite shows how much slower the machine was: no more than three benchmarks in four. Fewer
+/// than five leave no quarter to set aside.
+inline constexpr double suite_witness_quantile = 0.75;
+inline constexpr std::size_t least_suite_witnesses = 5;
 /// A function that changed with a p-value below this is no witness to the machine's speed.
 inline constexpr double witness_p = 0.005;
 /// Nor is one below this share of the program, whose time is mostly layout.

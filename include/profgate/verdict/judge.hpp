@@ -49,4 +49,8 @@ class BlameIndex {
   std::map<const Attribution*, Suspects> suspects_;
 };
 
+/// [decision]: the name that a waiver gives its function. A long one loses its template arguments and
+/// parameters if no other function then shares it. Empty for a total.
+[[nodiscard]] std::vector<std::string> waiver_names(const WorkloadJudgement& workload);
+
 }  // namespace profgate

@@ -10,10 +10,10 @@
 #include <filesystem>
 #include <set>
 
-#include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
+#include "readers/benchmark/google_benchmark.hpp"
 
 namespace profgate::readers::loader {
 namespace {
@@ -122,7 +122,7 @@ Sighting look_at(const std::string& path) {
   if (!file->is_whole() && (has_profile_name(path) || starts_like_profile(file->content()))) {
     file = Input::open(path);
   }
-  if (is_snapshot(file->content())) {
+  if (holds_workloads(file->content())) {
     return {.profile = FoundFile{.input = *file}};
   }
   if (const KnownFormat* known = recognise(file->content())) {
@@ -186,6 +186,16 @@ std::optional<Error> first_near_miss(const std::vector<std::string>& paths) {
   return std::nullopt;
 }
 
+/// A build tree may hold a benchmark's JSON beside the profiles that are meant.
+void pass_over_benchmark_reports(std::vector<Sighting>& sightings) {
+  const auto is_report = [](const Sighting& one) {
+    return one.profile && is_google_benchmark(one.profile->input.content());
+  };
+  if (std::ranges::any_of(sightings, [&](const Sighting& one) { return one.profile && !is_report(one); })) {
+    std::ranges::replace_if(sightings, is_report, Sighting{});
+  }
+}
+
 }  // namespace
 
 Findings search_folder(const std::string& folder) {
@@ -195,6 +205,7 @@ Findings search_folder(const std::string& folder) {
   std::vector<Sighting> sightings(paths.size());
   parallel_for(paths.size(), [&](std::size_t i) { sightings[i] = look_at(paths[i]); });
   pass_over_lookalikes(sightings, found.warnings);
+  pass_over_benchmark_reports(sightings);
 
   std::set<std::string> series;
   for (const Sighting& sighting : sightings) {

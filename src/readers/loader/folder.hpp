@@ -12,7 +12,7 @@ namespace profgate::readers::loader {
 
 struct FoundFile {
   Input input;
-  const KnownFormat* known = nullptr;  ///< Null for a snapshot.
+  const KnownFormat* known = nullptr;  ///< Null if it holds_workloads().
 };
 
 struct Findings {

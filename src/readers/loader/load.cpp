@@ -4,11 +4,15 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
+#include <tuple>
 
 #include "profgate/model/combine.hpp"
 #include "profgate/snapshot/snapshot.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
+#include "readers/benchmark/google_benchmark.hpp"
 #include "readers/loader/folder.hpp"
 #include "readers/loader/forms.hpp"
 
@@ -62,9 +66,13 @@ void add_gcov_partner(std::vector<Input>& files) {
   }
 }
 
+std::vector<Evidence> read_workloads(const Input& file) {
+  return is_snapshot(file.content()) ? decode_workloads(file) : read_google_benchmark(file);
+}
+
 std::vector<Evidence> load_file(const Choice& choice, const ReadOptions& options) {
   const Input file = Input::open(choice.path);
-  const bool snapshot = is_snapshot(file.content());
+  const bool snapshot = holds_workloads(file.content());
   Form form{.known = snapshot ? nullptr : recognise(file.content()), .files = {file}};
   if (!snapshot && !form.known) {
     throw not_a_profile(file);
@@ -73,7 +81,7 @@ std::vector<Evidence> load_file(const Choice& choice, const ReadOptions& options
     throw nothing_to_choose(choice);
   }
   if (snapshot) {
-    return decode_workloads(file);
+    return read_workloads(file);
   }
   if (form.known->format == &gcov_format) {
     add_gcov_partner(form.files);
@@ -109,15 +117,34 @@ void require_repeats(const std::string& folder, const Evidence& first, const Evi
   }
 }
 
+/// Two programs may each have a benchmark of one name.
+void require_one_program_each(const std::string& folder,
+                              const std::vector<std::vector<Evidence>>& recordings) {
+  std::map<std::string_view, std::string_view> programs;
+  for (const auto& recording : recordings) {
+    for (const Evidence& evidence : first_items(recording, is_suite(recording) ? recording.size() : 0)) {
+      const auto& [name, command] = std::tie(evidence.provenance.workload, evidence.provenance.command);
+      const auto program = command.empty() ? "" : base_name(command.front());
+      if (const auto first = programs.try_emplace(name, program).first->second; first != program) {
+        throw Error({.file = folder},
+                    fmt::format("holds {} from two programs, {} and {}", as_code(name), as_code(first),
+                                as_code(program)),
+                    "add --each to compare every file with its namesake, or name one file");
+      }
+    }
+  }
+}
+
 /// Repeated runs of one workload, or of each workload of a suite. No file gives one empty workload.
 std::vector<Evidence> load_snapshots(const std::string& folder, std::vector<Input> files) {
   const auto copies = remove_copies(files);
   std::vector<std::vector<Evidence>> snapshots(files.size());
-  parallel_for(files.size(), [&](std::size_t i) { snapshots[i] = decode_workloads(files[i]); });
+  parallel_for(files.size(), [&](std::size_t i) { snapshots[i] = read_workloads(files[i]); });
   for (const auto& snapshot : snapshots) {
     require_repeats(folder, snapshots.front().front(), snapshot.front(),
                     is_suite(snapshots.front()) && is_suite(snapshot));
   }
+  require_one_program_each(folder, snapshots);
   std::vector<Evidence> all = add_runs_by_name(std::move(snapshots));
   all.resize(std::max<std::size_t>(all.size(), 1));
   if (!copies.empty()) {
@@ -202,6 +229,10 @@ std::vector<Evidence> load(const std::string& path, const ReadOptions& options) 
 
 }  // namespace
 }  // namespace readers::loader
+
+bool holds_workloads(std::string_view content) {
+  return is_snapshot(content) || readers::is_google_benchmark(content);
+}
 
 std::vector<Evidence> load_workloads(const std::string& path, const ReadOptions& options) {
   std::vector<Evidence> workloads = readers::loader::load(path, options);

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 
-#include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/line_cursor.hpp"
 #include "profgate/util/text.hpp"
 #include "readers/loader/other_files.hpp"
@@ -127,7 +126,7 @@ const KnownFormat* recognise(std::string_view content) {
 }
 
 bool starts_like_profile(std::string_view start) {
-  return is_snapshot(start) || recognise(start) != nullptr || starts_like_pprof(start);
+  return holds_workloads(start) || recognise(start) != nullptr || starts_like_pprof(start);
 }
 
 bool needs_converting(std::string_view content) {
@@ -190,7 +189,7 @@ Error not_a_profile(const Input& file) {
           "is not a profile in any known format" +
               (is_text ? "; it starts " + excerpt(start.substr(0, start.find_first_of("\r\n"))) : ""),
           "give gprof's report (in English, with its header), gmon.out, gcov or LCOV data, callgrind, "
-          "perf script, folded stacks, pprof, mon.out or a snapshot"};
+          "perf script, folded stacks, pprof, mon.out, Google Benchmark's JSON or a snapshot"};
 }
 
 }  // namespace profgate::readers::loader

@@ -97,7 +97,11 @@ std::string html_table(const Table& table) {
     return {};
   }
   const auto cell = [&](std::string_view tag, std::size_t column, const Phrase& phrase) {
-    return fmt::format("<{0}{1}>{2}</{0}>", tag, table.headings[column].numeric ? R"( class="number")" : "",
+    const auto& [title, numeric] = table.headings[column];
+    const bool is_labelled =
+        tag == "td" && (column > 0 || numeric);  // For a screen with no room for columns.
+    return fmt::format("<{0}{1}{2}>{3}</{0}>", tag, numeric ? R"( class="number")" : "",
+                       is_labelled ? fmt::format(R"( data-label="{}")", html_escaped(title)) : "",
                        html_text(phrase));
   };
   std::string html = R"(<div class="scroll"><table><thead><tr>)";
@@ -117,6 +121,12 @@ std::string html_table(const Table& table) {
 
 std::string html_section(const Phrase& title, std::string_view body) {
   return body.empty() ? "" : fmt::format("<section>\n<h2>{}</h2>\n{}</section>\n", html_text(title), body);
+}
+
+std::string html_details(const Phrase& title, std::string_view body, bool open) {
+  return body.empty() ? ""
+                      : fmt::format("<details{}><summary>{}</summary>\n{}</details>\n", open ? " open" : "",
+                                    html_text(title), body);
 }
 
 std::string html_banner(const Phrase& badge, std::string_view sentence) {

@@ -23,6 +23,8 @@ namespace profgate::report {
 [[nodiscard]] std::string html_table(const Table& table);
 /// `body` is HTML.
 [[nodiscard]] std::string html_section(const Phrase& title, std::string_view body);
+/// Folded away; its widgets are filled when it is opened.
+[[nodiscard]] std::string html_details(const Phrase& title, std::string_view body, bool open = false);
 
 /// The page's first line: a word such as "FAIL" in a badge, then the answer.
 [[nodiscard]] std::string html_banner(const Phrase& badge, std::string_view sentence);

@@ -17,6 +17,7 @@ std::string write_subject(JsonWriter& json, const RowSubject& subject) {
     json.value(subject.location.file);
     json.value(subject.location.line);
     json.value(subject.remark);
+    std::ranges::for_each(subject.blamed_lines, [&](const std::string& line) { json.value(line); });
   });
   return label;
 }
@@ -74,6 +75,15 @@ std::string flame_widget(const FlameGraph& graph) {
     json.member("unit", graph.unit);
     json.member("differential", graph.differential);
     json.member("noise", graph.noise);
+    json.key("culprits").values(graph.culprits);
+    json.key("places").array([&] {
+      for (const auto& entry : graph.places) {
+        json.array([&] {
+          json.value(entry.first);
+          std::ranges::for_each(entry.second, [&](const std::string& place) { json.value(place); });
+        });
+      }
+    });
     json.key("nodes").array([&] {
       for (const FlameNode& node : graph.nodes) {
         json.array([&] {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,6 +19,8 @@ struct RowSubject {
   std::string function;  ///< Demangled.
   Location location;
   std::string_view remark{};
+  std::vector<std::string>
+      blamed_lines{};  ///< As the page prints them elsewhere, so that a search finds them.
 };
 
 /// A sortable, searchable table of any number of functions. The page needs the asset "table.js".
@@ -25,7 +28,8 @@ struct FunctionTable {
   struct Heading {
     std::string title;
     /// "amount", "growth" (a signed amount), "change" (a signed fraction), "bar" (a share) or "interval" (the
-    /// low and high ends of a growth, in an array).
+    /// low and high ends of a growth, in an array). A figure may also be a word: "new", or in place of
+    /// an interval, any that says it may be noise.
     std::string_view kind;
     std::string unit{};  ///< As for format_amount.
   };
@@ -47,6 +51,9 @@ struct FlameGraph {
   bool differential = false;  ///< Otherwise only the candidate's costs are used.
   bool estimated = false;
   double noise = 0;  ///< How far chance may move the whole program's cost. Changes within it are not marked.
+  std::vector<std::string> culprits{};
+  /// For a search: a function's places in the source, as the page prints them.
+  std::map<std::string, std::vector<std::string>> places{};
 };
 /// A zoomable flame graph; nothing if it has no nodes. The page needs the asset "flame.js".
 [[nodiscard]] std::string flame_widget(const FlameGraph& graph);

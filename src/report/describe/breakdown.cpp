@@ -11,6 +11,20 @@
 namespace profgate::report {
 namespace {
 
+/// None unless some of the function's cost is counted as that of its callers.
+std::optional<BeforeAfter> charged_cost(const Comparison& comparison, PairId id) {
+  const auto charged = [](const Side& side, FunctionId function) {
+    double sum = 0;
+    for (std::size_t run = 0; run < side.runs(); ++run) {
+      sum += side.recorded_cost_in_run(run, function) - side.cost_in_run(run, function);
+    }
+    return std::max(sum, 0.0) / static_cast<double>(side.runs());
+  };
+  const BeforeAfter cost{charged(comparison.base(), comparison.pair(id).base),
+                         charged(comparison.candidate(), comparison.pair(id).candidate)};
+  return cost.base + cost.candidate > 0 && comparison.is_library(id) ? std::optional(cost) : std::nullopt;
+}
+
 FunctionRow function_row(const ComparedProfile& profile, const LimitTest& test, const SourceRoots& roots,
                          PairId id) {
   const Comparison& comparison = profile.comparison();
@@ -18,7 +32,8 @@ FunctionRow function_row(const ComparedProfile& profile, const LimitTest& test, 
   FunctionRow row{.function = demangle(comparison.symbol(id)),
                   .location = locate(comparison, id, roots),
                   .match = std::string(describe(reason)),
-                  .hot = profile.is_hot(id)};
+                  .hot = profile.is_hot(id),
+                  .charged_to_callers = charged_cost(comparison, id)};
   if (before != no_function) {
     row.base = comparison.cost(id).base;
     row.base_calls = comparison.base().ran_inlined(before) ? std::nullopt : comparison.base().calls(before);
@@ -69,7 +84,8 @@ Breakdown break_down(const ComparedProfile& profile, const LimitTest& test, cons
   std::vector<std::tuple<double, double, PairId>> ranked;
   for (PairId id = 0; id < comparison.size(); ++id) {
     const auto [before, after, reason] = comparison.pair(id);
-    if (!comparison.is_ignored(id) && (comparison.base().ran(before) || comparison.candidate().ran(after))) {
+    if (!comparison.is_ignored(id) && (comparison.base().ran(before) || comparison.candidate().ran(after) ||
+                                       charged_cost(comparison, id))) {
       ranked.emplace_back(-std::abs(comparison.cost(id).growth()), -comparison.cost(id).candidate, id);
     }
   }

@@ -144,7 +144,9 @@ std::pair<std::string, std::string> why_idle(const FunctionRule& rule, RuleFate 
   const std::string subject = "the rule " + as_code(rule.name);
   if (fate == RuleFate::matched_nothing) {
     return {subject + " matches no function",
-            "check its `match` and `file`; the function may have been renamed or inlined"};
+            std::string(rule.workload.empty() ? "check its `match` and `file`"
+                                              : "check its `match`, `file` and `workload`") +
+                "; the function may have been renamed or inlined"};
   }
   if (fate == RuleFate::wrong_unit) {
     return {subject + " judged nothing: its limit is in a unit that these profiles do not measure",

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
+#include "profgate/attribute/own_edit.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/text.hpp"
+#include "report/common/workload_names.hpp"
 #include "report/describe/change_words.hpp"
 #include "report/describe/describers.hpp"
 #include "report/describe/quotes.hpp"
@@ -64,10 +67,15 @@ void explain_total(Finding& finding, const WorkloadJudgement& workload, const De
   }
   finding.cause += (finding.cause.empty() ? "" : "; ") + describe_spread(workload, decision);
   const bool has_samples = !workload.profiles.empty() && workload.profiles.back()->comparison().is_sampled();
-  if (!decision.profile && !has_samples && finding.advice.empty()) {
+  if (decision.profile || has_samples || !finding.advice.empty()) {
+    return;
+  }
+  if (!workload.sides.is_benchmark()) {
     finding.advice =
         "to find the function, record with `--tool perf`; `profgate run` brings in perf by itself if it is "
         "installed and the `--budget` leaves room";
+  } else if (workload.profiles.empty()) {
+    finding.advice = "to find the function, give the benchmark's command to `profgate run`";
   }
 }
 
@@ -79,6 +87,7 @@ std::vector<Finding> describe_decisions(const Policy& policy, const WorkloadJudg
   });
   std::vector<Finding> findings;
   std::set<std::string> suspects;
+  const auto names = waiver_names(workload);
   for (const Decision& decision : workload.decisions) {
     const bool is_accused = decision.status < Status::accepted;
     std::optional<Blame> blame;
@@ -87,6 +96,8 @@ std::vector<Finding> describe_decisions(const Policy& policy, const WorkloadJudg
     }
     Finding& finding = findings.emplace_back(describe_decision(policy, decision, blame ? &*blame : nullptr));
     finding.workload = workload.sides.name();
+    const std::string& name = names[static_cast<std::size_t>(&decision - workload.decisions.data())];
+    finding.waiver_name = name == finding.function ? "" : name;
     if (decision.status == Status::inconclusive && !decision.waiver) {
       finding.advice = advice_on_doubt(decision, &workload);
     }
@@ -122,15 +133,20 @@ Result describe_workload(const Judgement& judgement, const WorkloadJudgement& wo
                 .warnings = describe_caveats(*judgement.policy, workload)};
   quote_lines(result.findings,
               {options.source_root, blames.roots().candidate, sides.candidate().provenance.commit});
-  for (std::string& warning : result.warnings) {
-    warning =
-        judgement.workloads.size() > 1 ? fmt::format("{}: {}", as_code(sides.name()), warning) : warning;
+  const auto edit = own_edit(sides.candidate(), options.patch);
+  if (edit) {
+    result.warnings.push_back(fmt::format(
+        "the change edits the {} itself, at {}, so the two sides may not do the same job",
+        sides.is_benchmark() ? "benchmark" : "test", as_code(fmt::format("{}:{}", edit->file, edit->line))));
   }
   WorkloadResult& summary = result.workloads.emplace_back(
       WorkloadResult{.name = sides.name(),
                      .verdict = workload.verdict,
                      .base = {sides.base().source, sides.base().provenance.commit},
-                     .candidate = {sides.candidate().source, sides.candidate().provenance.commit}});
+                     .candidate = {sides.candidate().source, sides.candidate().provenance.commit},
+                     .harness = sides.candidate().provenance.harness,
+                     .per_iteration = sides.is_benchmark(),
+                     .edited = edit.has_value()});
   for (const JudgedTotal& total : workload.totals) {
     summary.totals.push_back(describe_total(workload, total));
   }
@@ -141,6 +157,18 @@ Result describe_workload(const Judgement& judgement, const WorkloadJudgement& wo
     summary.breakdowns.push_back(break_down(*profile, judgement.test, blames.roots(), options.full_detail));
   }
   return result;
+}
+
+std::vector<Shard> shards_of(const Judgement& judgement, const Shard& given) {
+  std::set<Shard> shards{given};
+  for (const WorkloadJudgement& workload : judgement.workloads) {
+    shards.insert(workload.sides.candidate().provenance.shard);
+  }
+  for (const Sides& sides : judgement.unpaired) {
+    shards.insert(sides.candidate().provenance.shard);
+  }
+  std::erase_if(shards, [](const Shard& shard) { return shard.count == 0; });
+  return {shards.begin(), shards.end()};
 }
 
 }  // namespace
@@ -154,14 +182,22 @@ std::string out_of_budget_warning(double budget_seconds, std::size_t runs_a_side
 
 Result describe(const Judgement& judgement, const DescribeOptions& options) {
   std::vector<Result> parts;
-  parts.reserve(judgement.workloads.size() + 1);
+  report::WorkloadSentences warnings;
   for (const WorkloadJudgement& workload : judgement.workloads) {
     parts.push_back(report::describe_workload(judgement, workload, options));
+    for (std::string& warning : std::exchange(parts.back().warnings, {})) {
+      warnings.add(workload.sides.name(), std::move(warning));
+    }
   }
-  parts.push_back({.verdict = judgement.verdict,
-                   .fails_build = judgement.fails_build,
-                   .rules = judgement.policy->name,
-                   .findings = report::describe_idle_rules(judgement)});
+  parts.push_back(report::describe_lone_workloads(judgement.unpaired));
+  Result& whole = parts.emplace_back(
+      Result{.verdict = judgement.verdict,
+             .fails_build = judgement.fails_build,
+             .rules = judgement.policy->name,
+             .warnings = warnings.once_each(judgement.workloads.size() + judgement.unpaired.size() > 1,
+                                            judgement.workloads.size()),
+             .shards = report::shards_of(judgement, options.shard)});
+  (judgement.is_part ? whole.idle_rules : whole.findings) = report::describe_idle_rules(judgement);
   return merge_results(std::move(parts));
 }
 

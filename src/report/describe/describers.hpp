@@ -28,6 +28,9 @@ namespace profgate::report {
 [[nodiscard]] std::vector<std::string> describe_caveats(const Policy& policy,
                                                         const WorkloadJudgement& workload);
 
+/// Only its new and removed workloads, and the warning about the latter.
+[[nodiscard]] Result describe_lone_workloads(std::span<const Sides> unpaired);
+
 [[nodiscard]] Breakdown break_down(const ComparedProfile& profile, const LimitTest& test,
                                    const SourceRoots& roots, bool full_detail);
 /// Sentences. Functions that the findings accuse are left out.

@@ -32,6 +32,9 @@ std::string what_it_could_hide(const JudgedTotal& total, const Comparison* compa
   if (total.hidden < 0) {
     return fmt::format("{} rule out any rise overall{}", evidence, beyond);
   }
+  if (!is_telling(total.interval, change.base) && total.verdict != Verdict::pass) {
+    return fmt::format("{} cannot tell a change from noise", evidence);
+  }
   const bool seems_faster = total.verdict != Verdict::pass && total.interval && total.interval->high < 0;
   return fmt::format("{}{} could hide a rise of up to {}{}",
                      total.figure.kind == MetricKind::exact ? "the counts vary between runs: " : "", evidence,
@@ -153,6 +156,9 @@ std::string describe_call_growth(const WorkloadJudgement& workload) {
 std::string describe_spread(const WorkloadJudgement& workload, const Decision& total) {
   constexpr std::size_t most_named = 3;
   if (!total.profile && (workload.profiles.empty() || !workload.profiles.back()->comparison().is_sampled())) {
+    if (workload.profiles.empty() && workload.sides.is_benchmark()) {
+      return "only time was recorded";
+    }
     const auto grown = counts_that_grew(workload);
     return grown.empty() ? "no counts explain it, and no sampled profile shows where the time went"
                          : "no sampled profile shows where the time went; the counts that grew are " +

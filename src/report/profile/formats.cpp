@@ -8,21 +8,26 @@ namespace {
 
 struct ProfileFormat {
   std::string_view name;
-  std::string (*render)(const EvidenceView&, const RenderOptions&);
+  report::ProfileRenderer* render;
+  report::WorkloadsRenderer* render_many;
 };
 
 constexpr std::array profile_formats{
-    ProfileFormat{"text", report::profile_text}, ProfileFormat{"markdown", report::profile_markdown},
-    ProfileFormat{"json", report::profile_json}, ProfileFormat{"folded", report::profile_folded},
-    ProfileFormat{"html", report::profile_html},
+    ProfileFormat{"text", report::profile_text, report::workloads_text},
+    ProfileFormat{"markdown", report::profile_markdown, report::workloads_markdown},
+    ProfileFormat{"json", report::profile_json, report::workloads_json},
+    ProfileFormat{"folded", report::profile_folded, report::workloads_folded},
+    ProfileFormat{"html", report::profile_html, report::workloads_html},
 };
 
 }  // namespace
 
 std::vector<std::string_view> profile_format_names() { return report::format_names(profile_formats); }
 
-std::string render_profile(const EvidenceView& view, std::string_view format, const RenderOptions& options) {
-  return report::find_format(profile_formats, format).render(view, options);
+std::string render_profile(std::span<const EvidenceView> views, std::string_view format,
+                           const RenderOptions& options) {
+  const ProfileFormat& found = report::find_format(profile_formats, format);
+  return views.size() == 1 ? found.render(views.front(), options) : found.render_many(views, options);
 }
 
 }  // namespace profgate

@@ -7,6 +7,7 @@
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
+#include "report/common/source_link.hpp"
 #include "report/common/widgets.hpp"
 #include "report/profile/renderers.hpp"
 #include "report/profile/sections.hpp"
@@ -22,12 +23,15 @@ std::string profile_flame(const ProfileView& view) {
   const CallTree tree = build_call_tree(*view.profile, view.metric);
   std::vector<FlameNode> nodes;
   nodes.reserve(tree.nodes.size());
+  FlameGraph graph{.unit = view.ranking_metric().unit, .estimated = tree.estimated};
   for (const auto& [parent, function, cost] : tree.nodes) {
     nodes.push_back({.parent = parent,
                      .function = demangle(view.profile->symbol(function)),
                      .candidate = cost / view.divisor});
+    graph.places[nodes.back().function] = {plain_text(place_phrase(view.locate(function)).text)};
   }
-  return flame_widget({.nodes = nodes, .unit = view.ranking_metric().unit, .estimated = tree.estimated});
+  graph.nodes = nodes;
+  return flame_widget(graph);
 }
 
 std::string function_table(const ProfileView& view, std::size_t top, const std::string& source_url) {
@@ -75,10 +79,9 @@ std::string function_table(const ProfileView& view, std::size_t top, const std::
 
 }  // namespace
 
-std::string profile_html(const EvidenceView& view, const RenderOptions& options) {
-  const std::string source = as_code(view.evidence->source);
+std::string profile_sections(const EvidenceView& view, const RenderOptions& options) {
   const std::size_t top = view.options.top;
-  std::string body = html_banner({"PROFILE"}, source);
+  std::string body;
   for (const ProfileView& profile : view.profiles) {
     body += html_aside(profile_summary(profile, view.options.raw));
   }
@@ -90,7 +93,13 @@ std::string profile_html(const EvidenceView& view, const RenderOptions& options)
     body += html_of(hot_lines_section(profile, top == 0 ? 20 : top, options.source_url));
     body += html_of(cycles_section(profile, top == 0 ? 20 : top)) + html_of(working_set_section(profile));
   }
-  body += html_of(usage_section(*view.evidence)) + html_of(provenance_section(view.evidence->provenance));
+  return body + html_of(usage_section(*view.evidence)) +
+         html_of(provenance_section(view.evidence->provenance));
+}
+
+std::string profile_html(const EvidenceView& view, const RenderOptions& options) {
+  const std::string source = as_code(view.evidence->source);
+  std::string body = html_banner({"PROFILE"}, source) + profile_sections(view, options);
   return html_page(
       {.title = "Profile " + source, .body = std::move(body), .assets = {"table.js", "flame.js"}});
 }

@@ -140,6 +140,8 @@ class ProfileJson {
 
 void write_provenance(JsonWriter& json, const Provenance& provenance) {
   json.known("workload", provenance.workload);
+  json.known("harness", provenance.harness);
+  json.known("iterations", provenance.iterations);
   json.known("commit", provenance.commit);
   json.known("compiler", provenance.compiler);
   json.known("cpu", provenance.cpu);
@@ -148,10 +150,7 @@ void write_provenance(JsonWriter& json, const Provenance& provenance) {
   json.known("recorded_at", provenance.recorded_at);
 }
 
-}  // namespace
-
-std::string profile_json(const EvidenceView& view, const RenderOptions& /*options*/) {
-  JsonWriter json;
+void write_evidence(JsonWriter& json, const EvidenceView& view) {
   json.object([&] {
     json.member("schema", 1);
     json.member("source", view.evidence->source);
@@ -179,6 +178,26 @@ std::string profile_json(const EvidenceView& view, const RenderOptions& /*option
     json.key("other_profiles").array([&] {
       for (std::size_t i = 1; i < view.profiles.size(); ++i) {
         json.object([&] { ProfileJson(json, view.profiles[i], view.options.top).write(); });
+      }
+    });
+  });
+}
+
+}  // namespace
+
+std::string profile_json(const EvidenceView& view, const RenderOptions& /*options*/) {
+  JsonWriter json;
+  write_evidence(json, view);
+  return std::move(json).finish();
+}
+
+std::string workloads_json(std::span<const EvidenceView> views, const RenderOptions& /*options*/) {
+  JsonWriter json;
+  json.object([&] {
+    json.member("schema", 1);
+    json.key("workloads").array([&] {
+      for (const EvidenceView& view : views) {
+        write_evidence(json, view);
       }
     });
   });

@@ -20,6 +20,18 @@ ProfileRenderer profile_json;
 ProfileRenderer profile_folded;
 ProfileRenderer profile_html;
 
+/// The same for more than one workload.
+using WorkloadsRenderer = std::string(std::span<const EvidenceView> views, const RenderOptions& options);
+
+WorkloadsRenderer workloads_text;
+WorkloadsRenderer workloads_markdown;
+WorkloadsRenderer workloads_json;
+WorkloadsRenderer workloads_folded;
+WorkloadsRenderer workloads_html;
+
+/// The HTML page's body, below its banner.
+ProfileRenderer profile_sections;
+
 /// At most `top` items; all of them if it is 0.
 template <class Item>
 [[nodiscard]] std::span<const Item> first_of(const std::vector<Item>& items, std::size_t top) {

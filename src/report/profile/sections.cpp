@@ -170,7 +170,9 @@ Section hot_lines_section(const ProfileView& view, std::size_t top, std::string_
 }
 
 Section usage_section(const Evidence& evidence) {
-  Section section{.title = "Process, over " + count_of(static_cast<double>(evidence.usage.size()), "run"),
+  const bool is_benchmark = evidence.provenance.iterations != 0;
+  Section section{.title = (is_benchmark ? "One iteration, over " : "Process, over ") +
+                           count_of(static_cast<double>(evidence.usage.size()), "run"),
                   .table = {.headings = {{""}, {"mean", true}, {"least", true}, {"most", true}}}};
   const auto add = [&](std::string name, double ProcessUsage::* figure, std::string_view unit) {
     Column values;
@@ -186,7 +188,9 @@ Section usage_section(const Evidence& evidence) {
     if (evidence.usage.front().elapsed_seconds > 0) {
       add("elapsed time", &ProcessUsage::elapsed_seconds, "seconds");
     }
-    add("peak memory", &ProcessUsage::peak_bytes, "bytes");
+    if (!is_benchmark) {
+      add("peak memory", &ProcessUsage::peak_bytes, "bytes");
+    }
   }
   return section;
 }

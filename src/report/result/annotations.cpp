@@ -63,6 +63,15 @@ std::vector<Annotation> annotations_of(const Result& result) {
       annotations.push_back(annotate(result, finding, ids));
     }
   }
+  for (const LoneWorkload& removed : first_items(result.removed_workloads, most - 1 - annotations.size())) {
+    const std::string subject = workload_code(removed.name);
+    annotations.push_back({.level = Annotation::Level::warning,
+                           .rule = "removed",
+                           .title = plain_text("profgate warn: " + subject),
+                           .message = message_lines({subject + " was removed, so it is no longer gated"}),
+                           .location = {.line = 1},
+                           .fingerprint = ids.next("removed\n" + removed.name)});
+  }
   const auto level = result.fails_build ? Annotation::Level::error : Annotation::Level::warning;
   if (result.verdict != Verdict::pass && std::ranges::count(annotations, level, &Annotation::level) == 0) {
     annotations.insert(annotations.begin(), {.level = level,

@@ -1,9 +1,10 @@
 // The JSON name of every field of a result, for writing and for reading. docs/json.md explains them.
 //
-// A visitor has four calls:
+// A visitor has five calls:
 //   visit(name, field)        the field is always there; an optional may be null
 //   visit(name, field, null)  null stands for that value, such as an empty string
 //   visit.added(name, field)  a field that older results lack; empty text is null
+//   visit.if_any(name, field) left out if it is empty or false
 //   visit.absent(name)        always null
 #pragma once
 
@@ -39,6 +40,11 @@ inline std::string_view json_name(MetricKind kind) { return kind == MetricKind::
 void visit_fields(auto& visit, Is<Interval> auto& interval) {
   visit("low", interval.low);
   visit("high", interval.high);
+}
+
+void visit_fields(auto& visit, Is<BeforeAfter> auto& figure) {
+  visit("base", figure.base);
+  visit("new", figure.candidate);
 }
 
 void visit_fields(auto& visit, Is<Location> auto& location) {
@@ -91,6 +97,8 @@ void visit_fields(auto& visit, Is<Finding> auto& finding) {
   visit.added("summed", finding.summed);
   visit.added("summed_count", finding.summed_count);
   visit.added("build_settings", finding.build_settings);
+  visit.if_any("waiver_name", finding.waiver_name);
+  visit.if_any("also", finding.also);
 }
 
 void visit_fields(auto& visit, Is<Total> auto& total) {
@@ -118,6 +126,7 @@ void visit_fields(auto& visit, Is<FunctionRow> auto& row) {
   visit("interval", row.interval);
   visit("base_calls", row.base_calls);
   visit("new_calls", row.candidate_calls);
+  visit.if_any("charged_to_callers", row.charged_to_callers);
 }
 
 void visit_fields(auto& visit, Is<FlameNode> auto& node) {
@@ -148,7 +157,24 @@ void visit_fields(auto& visit, Is<WorkloadResult> auto& workload) {
   visit("new", workload.candidate);
   visit("totals", workload.totals);
   visit("harmless", workload.harmless);
+  visit.if_any("harness", workload.harness);
+  visit.if_any("per_iteration", workload.per_iteration);
+  visit.if_any("edited", workload.edited);
   visit("breakdowns", workload.breakdowns);
+}
+
+void visit_fields(auto& visit, Is<LoneWorkload> auto& workload) {
+  visit("name", workload.name);
+  visit("harness", workload.harness, "");
+  visit("event", workload.event);
+  visit("unit", workload.unit);
+  visit("value", workload.value);
+}
+
+void visit_fields(auto& visit, Is<Shard> auto& shard) {
+  visit("index", shard.index);
+  visit("count", shard.count);
+  visit("suite_size", shard.suite_size);
 }
 
 void visit_fields(auto& visit, Is<Result> auto& result) {
@@ -159,6 +185,10 @@ void visit_fields(auto& visit, Is<Result> auto& result) {
   visit("warnings", result.warnings);
   visit("rule_changes", result.rule_changes);
   visit("reproduce", result.reproduce, "");
+  visit.if_any("shards", result.shards);
+  visit.if_any("idle_rules", result.idle_rules);
+  visit.if_any("new_workloads", result.new_workloads);
+  visit.if_any("removed_workloads", result.removed_workloads);
   visit("workloads", result.workloads);
 }
 

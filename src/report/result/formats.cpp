@@ -52,6 +52,7 @@ struct TextCleaner {
     (*this)(name, field);
   }
   void added(std::string_view name, auto& text) const { (*this)(name, text); }
+  void if_any(std::string_view name, auto& field) const { (*this)(name, field); }
   void absent(std::string_view /*name*/) const {}
 };
 

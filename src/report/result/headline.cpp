@@ -45,7 +45,9 @@ std::string finding_headline(const Finding& finding) {
   }
   std::string change = format_change(finding.base, finding.candidate);
   if (finding.status == Status::inconclusive && finding.interval) {
-    change += ", likely " + interval_words(*finding.interval, finding.base, finding.unit);
+    change += is_telling(finding.interval, finding.base)
+                  ? ", likely " + interval_words(*finding.interval, finding.base, finding.unit)
+                  : ", too noisy to tell";
   }
   if (is_total(finding)) {
     return fmt::format("{} {}{}{}{}", event_words(finding.event), change, limit_aside(finding.limit),
@@ -60,6 +62,9 @@ std::string finding_headline(const Finding& finding) {
 
 /// Of the workloads with the worst verdict, the one whose main total grew most.
 std::string totals_headline(const Result& result) {
+  if (result.workloads.empty()) {
+    return "nothing to compare";
+  }
   const auto& worst = *std::ranges::max_element(result.workloads, {}, [](const WorkloadResult& workload) {
     const Total& total = workload.totals.front();
     return std::pair(workload.verdict, total.base > 0 ? total.candidate / total.base : 1);
@@ -67,13 +72,30 @@ std::string totals_headline(const Result& result) {
   return workload_prefix(result, worst.name) + total_summary(worst.totals.front());
 }
 
+std::string suite_aside(const Result& result) {
+  std::string text;
+  for (const auto& [count, word] :
+       {std::pair(std::ssize(result.new_workloads), "new"),
+        {std::ssize(result.removed_workloads), "removed"},
+        {std::ranges::count(result.workloads, true, &WorkloadResult::edited), "edited"}}) {
+    text += count == 0 ? "" : fmt::format("; {} {}", count, word);
+  }
+  if (const auto& shards = result.shards; shards.size() == 1) {
+    text += fmt::format("; shard {}/{} only", shards.front().index, shards.front().count);
+  } else if (!shards.empty()) {
+    text += fmt::format("; only {} of the shards", shards.size());
+  }
+  return text;
+}
+
 std::string tally_aside(const Result& result) {
   std::string text;
   if (const std::size_t all = result.workloads.size(); all > 1) {
     const auto alike = std::ranges::count(result.workloads, result.verdict, &WorkloadResult::verdict);
+    const std::string_view noun = workload_noun(result);
     text = result.verdict == Verdict::pass
-               ? fmt::format(", the worst of {} workloads", all)
-               : fmt::format("; {} of {} workloads {}", alike, all,
+               ? fmt::format(", the worst of {} {}s", all, noun)
+               : fmt::format("; {} of {} {}s {}", alike, all, noun,
                              result.verdict == Verdict::fail ? "failed" : "inconclusive");
   }
   const auto add_count = [&](Status status, std::string_view lead, std::string_view noun) {
@@ -84,6 +106,7 @@ std::string tally_aside(const Result& result) {
   };
   add_count(Status::accepted, "growth accepted by ", "waiver");
   add_count(Status::warn, "", "warning");
+  text += suite_aside(result);
   return result.verdict == Verdict::inconclusive && result.fails_build ? text + "; the policy fails the build"
                                                                        : text;
 }

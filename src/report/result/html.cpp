@@ -4,15 +4,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "profgate/match/match.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/text.hpp"
 #include "report/common/source_link.hpp"
-#include "report/common/widgets.hpp"
 #include "report/result/headline.hpp"
+#include "report/result/html_breakdown.hpp"
 #include "report/result/renderers.hpp"
+#include "report/result/suite.hpp"
 #include "report/result/tables.hpp"
 #include "report/result/waiver_entry.hpp"
 #include "report/result/wording.hpp"
@@ -40,6 +39,7 @@ std::string html_finding(const Result& result, const Finding& finding, std::stri
     add_edit("Also edited", edit);
   }
   facts += html_fact("Measured", html_text({finding_figures(finding)}));
+  facts += html_fact("Also", html_text({other_workloads(finding, finding.also.size())}));
   facts += html_fact("Was",
                      finding.base_function.empty() ? "" : html_text({function_code(finding.base_function)}));
   facts += html_fact(finding.status == Status::accepted ? "Waiver" : "Next", html_text({finding.advice}));
@@ -65,59 +65,32 @@ std::string html_findings(const Result& result, std::string_view source_url) {
       (count++ < unfolded ? first : rest) += html_finding(result, finding, source_url);
     }
   }
-  return rest.empty() ? first
-                      : fmt::format("{}<details><summary>{}</summary>\n{}</details>\n", first,
-                                    count_of(static_cast<double>(count - unfolded), "more finding"), rest);
+  return first + html_details({count_of(static_cast<double>(count - unfolded), "more finding")}, rest);
 }
 
-void write_row_figures(JsonWriter& json, const FunctionRow& row) {
-  const double base = row.base.value_or(0);
-  const double growth = row.candidate.value_or(0) - base;
-  json.value(base == 0 ? std::nullopt : std::optional(growth / std::abs(base)));
-  json.value(growth);
-  row.interval ? json.values(std::array{row.interval->low, row.interval->high}) : json.value(nullptr);
-  json.value(row.base);
-  json.value(row.candidate);
-  json.value(row.base_calls);
-  json.value(row.candidate_calls);
+std::string html_suite(const Suite& suite) {
+  return html_section({suite.title()},
+                      html_table(suite.table(suite.shown())) +
+                          html_details({suite.folded_title()}, html_table(suite.table(suite.folded()))));
 }
 
-RowSubject subject_of(const FunctionRow& row) {
-  const bool is_usual = row.match == describe(MatchReason::symbol);
-  return {row.function, row.location, is_usual ? std::string_view() : row.match};
-}
-
-double noise_of(const WorkloadResult& workload, const Breakdown& breakdown) {
-  const auto total = std::ranges::find(workload.totals, breakdown.event, &Total::event);
-  return total == workload.totals.end() || !total->interval
-             ? 0
-             : (total->interval->high - total->interval->low) / 2;
-}
-
-std::string html_breakdown(const std::string& prefix, const Breakdown& breakdown, double noise,
-                           const std::string& source_url) {
-  const std::string event = event_words(breakdown.event);
-  const std::string& unit = breakdown.unit;
-  const FunctionTable table{
-      .headings = {{"change", "change"},
-                   {"growth", "growth", unit},
-                   {"likely range", "interval", unit},
-                   {"baseline", "amount", unit},
-                   {"candidate", "amount", unit},
-                   {"calls before", "amount"},
-                   {"calls after", "amount"}},
-      .row_count = breakdown.rows.size(),
-      .subject = [&](std::size_t row) { return subject_of(breakdown.rows[row]); },
-      .write_figures = [&](JsonWriter& json,
-                           std::size_t row) { write_row_figures(json, breakdown.rows[row]); },
-      .source_url = source_url};
-  return html_section({fmt::format("{}Where the {} went", prefix, event)},
-                      flame_widget({.nodes = breakdown.flame,
-                                    .unit = unit,
-                                    .differential = true,
-                                    .estimated = breakdown.flame_estimated,
-                                    .noise = noise})) +
-         html_section({fmt::format("{}Self {} by function", prefix, event)}, table_widget(table));
+/// Each workload's totals and functions, folded away but for the worst.
+std::string html_workloads(const Result& result, const Suite& suite, const std::string& source_url) {
+  const auto all = [&](std::span<const SuiteRow> rows) {
+    std::string html;
+    for (const SuiteRow& row : rows) {
+      if (row.workload != nullptr) {
+        const Phrase word = standing_word(row.standing);
+        html += html_details({fmt::format("{}: {}", workload_code(row.name, 200), word.text)},
+                             html_section({"Totals"}, html_table(totals_table(result, {&row.workload, 1}))) +
+                                 html_breakdowns(*row.workload, row.findings, source_url),
+                             &row == suite.rows().data() && !suite.shown().empty());
+      }
+    }
+    return html;
+  };
+  return fmt::format("<h2>Each {}</h2>\n{}{}", workload_noun(result), all(suite.shown()),
+                     html_details({suite.folded_title()}, all(suite.folded())));
 }
 
 std::string html_remarks(const Result& result) {
@@ -155,17 +128,23 @@ std::string result_html(const Result& result, const RenderOptions& options) {
   const Phrase badge = verdict_badge(result.verdict);
   const std::string answer = headline(result);
   std::string about = "Rules: " + as_code(result.rules);
-  if (const WorkloadResult& only = result.workloads.front(); result.workloads.size() == 1) {
-    about = fmt::format("{} -> {} · {}", side_words(only.base), side_words(only.candidate), about);
+  const auto has_first_sides = [&](const WorkloadResult& one) {
+    return one.base.source == result.workloads.front().base.source &&
+           one.candidate.source == result.workloads.front().candidate.source;
+  };
+  if (!result.workloads.empty() && std::ranges::all_of(result.workloads, has_first_sides)) {
+    const WorkloadResult& first = result.workloads.front();
+    about = fmt::format("{} -> {} · {}", side_words(first.base), side_words(first.candidate), about);
   }
   std::string body = html_banner(badge, answer) + html_aside(about);
-  body += html_findings(result, options.source_url);
-  body += html_section({"Totals"}, html_table(totals_table(result)) + html_remarks(result));
-  for (const WorkloadResult& workload : result.workloads) {
-    for (const Breakdown& breakdown : workload.breakdowns) {
-      body += html_breakdown(workload_prefix(result, workload.name), breakdown, noise_of(workload, breakdown),
-                             options.source_url);
-    }
+  if (is_suite(result)) {
+    const Suite suite(result);
+    body += html_suite(suite) + html_findings(result, options.source_url);
+    body += html_section({"Notes"}, html_remarks(result)) + html_workloads(result, suite, options.source_url);
+  } else {
+    body += html_findings(result, options.source_url);
+    body += html_section({"Totals"}, html_table(totals_table(result, 1)) + html_remarks(result));
+    body += html_breakdowns(result.workloads.front(), every_finding(result), options.source_url);
   }
   body += html_next_steps(result);
   return html_page(

@@ -21,6 +21,18 @@ struct FieldWriter {
   }
   void added(std::string_view name, const std::string& text) const { json.known(name, text); }
   void added(std::string_view name, const auto& field) const { (*this)(name, field); }
+  template <class Field>
+  void if_any(std::string_view name, const Field& field) const {
+    bool is_set = false;
+    if constexpr (std::ranges::range<Field>) {
+      is_set = !field.empty();
+    } else {
+      is_set = static_cast<bool>(field);
+    }
+    if (is_set) {
+      (*this)(name, field);
+    }
+  }
   void absent(std::string_view name) const { json.member(name, nullptr); }
 
   template <class Field>

@@ -10,6 +10,7 @@
 #include "report/common/source_link.hpp"
 #include "report/result/headline.hpp"
 #include "report/result/renderers.hpp"
+#include "report/result/suite.hpp"
 #include "report/result/tables.hpp"
 #include "report/result/waiver_entry.hpp"
 #include "report/result/wording.hpp"
@@ -19,11 +20,12 @@ namespace {
 
 /// Bytes for each part. With the first line (under 3,000) and the fixed text, a comment stays under 60,000.
 struct CommentBudget {
-  static constexpr std::size_t findings = 18000;
-  static constexpr std::size_t totals = 6000;
-  static constexpr std::size_t rule_changes = 5000;
+  static constexpr std::size_t findings = 14000;
+  static constexpr std::size_t suite = 5000;  ///< Each of: the rows that are shown, and those folded away.
+  static constexpr std::size_t totals = 3000;
+  static constexpr std::size_t rule_changes = 4000;
   static constexpr std::size_t waivers = 5000;
-  static constexpr std::size_t largest_changes = 5000;
+  static constexpr std::size_t largest_changes = 3000;
   static constexpr std::size_t list = 2500;  ///< Each of: notes, harmless changes, improvements, warnings.
   static constexpr std::size_t code = 2500;  ///< Each of: the command, the waivers to paste.
 };
@@ -66,8 +68,19 @@ std::string markdown_finding(const Result& result, const Finding& finding, std::
     edit_point("Also edited", edit);
   }
   point("Measured", markdown_text({finding_figures(finding)}));
+  point("Also", markdown_text({other_workloads(finding, 15)}));
   point("Next", markdown_text({finding.advice}));
   return text + (points.empty() ? "" : points + "\n") + markdown_table(lines_table(finding, 3, source_url));
+}
+
+std::string markdown_suite(const Result& result) {
+  const Suite suite(result);
+  const auto table = [&](std::span<const SuiteRow> rows) {
+    return markdown_table(suite.table(rows), CommentBudget::suite);
+  };
+  return fmt::format(
+      "**{}**\n\n{}{}", suite.title(), table(suite.shown()),
+      suite.folded().empty() ? "" : markdown_details(suite.folded_title(), table(suite.folded())));
 }
 
 std::string markdown_findings(const Result& result, std::string_view source_url) {
@@ -95,9 +108,11 @@ std::vector<std::string> one_line_findings(const Result& result, Status status) 
   for (const Finding& finding : result.findings) {
     if (finding.status == status) {
       const std::string figures = finding_figures(finding);
-      lines.push_back(fmt::format("{}{}: {}{}", workload_prefix(result, finding.workload),
+      const std::string others = other_workloads(finding, 15);
+      lines.push_back(fmt::format("{}{}: {}{}{}", workload_prefix(result, finding.workload),
                                   finding_subject(finding), figures.empty() ? finding.cause : figures,
-                                  finding.advice.empty() ? "" : "; " + finding.advice));
+                                  finding.advice.empty() ? "" : "; " + finding.advice,
+                                  others.empty() ? "" : "; " + others));
     }
   }
   return lines;
@@ -142,8 +157,9 @@ std::string result_markdown(const Result& result, const RenderOptions& options) 
   };
   std::string text = fmt::format("### {} profgate {}: {}\n\n", emoji_of(badge.tone), badge.text,
                                  markdown_text({headline(result)}));
+  text += is_suite(result) ? markdown_suite(result) : "";
   text += markdown_findings(result, options.source_url);
-  text += titled("Totals", markdown_table(totals_table(result), CommentBudget::totals));
+  text += titled("Totals", markdown_table(totals_table(result, 3), CommentBudget::totals));
   text += list(total_notes(result));
   text += titled("Not a regression", list(harmless_changes(result)));
   text += titled("Improved", list(one_line_findings(result, Status::improved)));

@@ -36,9 +36,10 @@ class FieldReader {
       reader.read(field);
     }
   }
-  void added(std::string_view name, std::string& text) const {
-    if (expect(value_.if_object(), "an object")->contains(name)) {
-      (*this)(name, text, "");
+  void added(std::string_view name, std::string& text) const { if_any(name, text); }
+  void if_any(std::string_view name, auto& field) const {
+    if (expect(value_.if_object(), "an object")->contains(name) && !member(name).value_.is_null()) {
+      (*this)(name, field);
     }
   }
 
@@ -167,13 +168,26 @@ bool has_known_metric(const Finding& finding) {
   return finding.metric.empty() || std::ranges::find(measure_names, finding.metric) != measure_names.end();
 }
 
+bool lists_only_its_like(const Finding& finding) {
+  return std::ranges::all_of(finding.also, [&](const Finding& other) {
+    return other.status == finding.status && other.also.empty() && has_known_metric(other);
+  });
+}
+
 /// Empty if there is none.
 std::string_view result_contradiction(const Result& result) {
   const auto has = [&](Status status) {
     return std::ranges::count(result.findings, status, &Finding::status) > 0;
   };
-  if (result.workloads.empty()) {
+  if (result.workloads.empty() && result.new_workloads.empty() && result.shards.empty()) {
     return "it has no workload";
+  }
+  if (std::ranges::any_of(result.shards,
+                          [](const Shard& one) { return one.index == 0 || one.index > one.count; })) {
+    return "a shard is out of range";
+  }
+  if (!std::ranges::all_of(result.findings, lists_only_its_like)) {
+    return "a finding lists one that is not like it";
   }
   if (has(Status::fail) != (result.verdict == Verdict::fail) ||
       (has(Status::inconclusive) && result.verdict == Verdict::pass)) {
@@ -182,7 +196,8 @@ std::string_view result_contradiction(const Result& result) {
   if (result.verdict != Verdict::inconclusive && result.fails_build != (result.verdict == Verdict::fail)) {
     return "'fails_build' does not follow from its verdict";
   }
-  if (!std::ranges::all_of(result.findings, has_known_metric)) {
+  if (!std::ranges::all_of(result.findings, has_known_metric) ||
+      !std::ranges::all_of(result.idle_rules, has_known_metric)) {
     return "a finding's metric is not self, total, calls, per_call or share";
   }
   for (const WorkloadResult& workload : result.workloads) {

@@ -11,13 +11,14 @@
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "report/common/source_link.hpp"
+#include "report/result/suite.hpp"
 #include "report/result/wording.hpp"
 
 namespace profgate::report {
 namespace {
 
 Phrase workload_cell(const Result& result, const WorkloadResult& workload) {
-  return {result.workloads.size() < 2 || workload.name.empty() ? "" : as_code(clip(workload.name, 60))};
+  return {is_suite(result) ? workload_code(workload.name, 60) : ""};
 }
 
 std::string runs_cell(const Total& total) {
@@ -69,7 +70,7 @@ void add_clear_changes(std::vector<RankedChange>& changes, const WorkloadResult&
 
 }  // namespace
 
-Table totals_table(const Result& result) {
+Table totals_table(const Result& result, std::span<const WorkloadResult* const> workloads) {
   Table table{.headings = {{"workload"},
                            {"total"},
                            {"baseline", true},
@@ -85,27 +86,28 @@ Table totals_table(const Result& result) {
       warned.emplace(finding.workload, finding.event);
     }
   }
-  for (const Verdict verdict : {Verdict::fail, Verdict::inconclusive, Verdict::pass}) {
-    for (const WorkloadResult& workload : result.workloads) {
-      for (const Total& total :
-           first_items(workload.totals, workload.verdict == verdict ? workload.totals.size() : 0)) {
-        if (is_idle_side_event(total)) {
-          continue;
-        }
-        table.rows.push_back({workload_cell(result, workload),
-                              {total_name(workload, total)},
+  for (const WorkloadResult* workload : workloads) {
+    for (const Total& total : workload->totals) {
+      if (!is_idle_side_event(total)) {
+        table.rows.push_back({workload_cell(result, *workload),
+                              {total_name(*workload, total)},
                               {format_amount(total.base, total.unit)},
                               {format_amount(total.candidate, total.unit)},
                               {format_change(total.base, total.candidate)},
-                              {total.interval ? interval_words(*total.interval, total.base, total.unit) : ""},
+                              {likely_range(total)},
                               {runs_cell(total)},
                               {clip(total.limit, 40)},
-                              verdict_cell(total, warned.contains({workload.name, total.event}))});
+                              verdict_cell(total, warned.contains({workload->name, total.event}))});
       }
     }
   }
   table.drop_empty_columns();
   return table;
+}
+
+Table totals_table(const Result& result, std::size_t most) {
+  return totals_table(
+      result, is_suite(result) ? Suite(result).detailed(most) : std::vector{&result.workloads.front()});
 }
 
 Table lines_table(const Finding& finding, std::size_t most, std::string_view source_url) {

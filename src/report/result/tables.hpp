@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string_view>
 
 #include "profgate/report/result.hpp"
@@ -9,8 +10,10 @@
 
 namespace profgate::report {
 
-/// Every whole-program figure, the workloads with the worst verdict first.
-[[nodiscard]] Table totals_table(const Result& result);
+/// Every whole-program figure of those workloads, which are the result's.
+[[nodiscard]] Table totals_table(const Result& result, std::span<const WorkloadResult* const> workloads);
+/// The same for the only workload, or for the `most` worst of a suite that have something to show.
+[[nodiscard]] Table totals_table(const Result& result, std::size_t most);
 /// The `most` lines of a finding that grew most.
 [[nodiscard]] Table lines_table(const Finding& finding, std::size_t most, std::string_view source_url);
 /// The functions that changed by the largest share of their program, leaving out what may be noise.

@@ -10,6 +10,7 @@
 #include "report/common/terminal.hpp"
 #include "report/result/headline.hpp"
 #include "report/result/renderers.hpp"
+#include "report/result/suite.hpp"
 #include "report/result/tables.hpp"
 #include "report/result/waiver_entry.hpp"
 #include "report/result/wording.hpp"
@@ -31,6 +32,7 @@ void print_finding(Terminal& terminal, const Result& result, const Finding& find
   if (!is_total(finding) || finding.cause.empty()) {
     terminal.paragraph(4, {finding_figures(finding), Tone::dim});
   }
+  terminal.paragraph(4, {other_workloads(finding, 20)});
   if (finding.status == Status::improved || finding.status == Status::accepted) {
     terminal.paragraph(4, {finding.advice});
     return;
@@ -57,6 +59,22 @@ void print_finding(Terminal& terminal, const Result& result, const Finding& find
     print_edit("also edited: ", edit);
   }
   terminal.paragraph(4, {finding.advice});
+}
+
+void print_suite(Terminal& terminal, const Result& result) {
+  constexpr std::size_t most = 50;
+  const Suite suite(result);
+  const auto shown = first_items(suite.shown(), most);
+  terminal.gap();
+  terminal.line(2, {{suite.title(), Tone::dim}});
+  terminal.table(2, suite.table(shown));
+  if (suite.shown().size() > most) {
+    terminal.line(
+        2, {{left_out(suite.shown().size() - most, "row") + "; --format html has them all", Tone::dim}});
+  }
+  if (!suite.folded().empty()) {
+    terminal.line(2, {{suite.folded_title(), Tone::dim}});
+  }
 }
 
 void print_findings(Terminal& terminal, const Result& result) {
@@ -107,9 +125,12 @@ void print_waivers(Terminal& terminal, const Result& result) {
 std::string result_text(const Result& result, const RenderOptions& options) {
   Terminal terminal(options.colour);
   terminal.line(0, {verdict_badge(result.verdict), {"  "}, {headline(result), Tone::strong}});
+  if (is_suite(result)) {
+    print_suite(terminal, result);
+  }
   print_findings(terminal, result);
   terminal.gap();
-  terminal.table(2, totals_table(result));
+  terminal.table(2, totals_table(result, 3));
   terminal.gap();
   print_sentences(terminal, "not a regression: ", harmless_changes(result), 10);
   print_sentences(terminal, "", total_notes(result), 20);

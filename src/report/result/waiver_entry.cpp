@@ -1,6 +1,7 @@
 #include "report/result/waiver_entry.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "profgate/policy/waivers.hpp"
 #include "report/result/wording.hpp"
@@ -14,9 +15,9 @@ std::optional<Waiver> offered_waiver(const Finding& finding) {
       (finding.status != Status::fail && finding.function.empty() && finding.interval)) {
     return std::nullopt;
   }
-  // It names no workload: that may be only a saved result's file name, and `from` ties the waiver anyway.
-  Waiver waiver{
-      .function = finding.function, .event = finding.event, .reason = std::string(placeholder_reason)};
+  Waiver waiver{.function = finding.waiver_name.empty() ? finding.function : finding.waiver_name,
+                .event = finding.event,
+                .reason = std::string(placeholder_reason)};
   if (!finding.function.empty()) {
     waiver.measure =
         static_cast<Measure>(std::ranges::find(measure_names, finding.metric) - measure_names.begin());
@@ -29,10 +30,16 @@ std::optional<Waiver> offered_waiver(const Finding& finding) {
 
 std::vector<std::string> accept_lines(const Result& result) {
   std::vector<std::string> lines{"accept:"};
-  for (const Finding& finding : result.findings) {
+  std::set<std::string_view> named_by_harness;
+  for (const WorkloadResult& workload : result.workloads) {
+    named_by_harness.insert(workload.harness.empty() ? std::string_view() : workload.name);
+  }
+  for (const Finding* finding : every_finding(result)) {
     // A function's waiver lowers the total too.
-    if (const auto waiver = offered_waiver(finding);
-        waiver && breaks_build(result, finding) && !is_explained_total(result, finding)) {
+    if (auto waiver = offered_waiver(*finding);
+        waiver && breaks_build(result, *finding) && !is_explained_total(result, *finding)) {
+      // Any other name may be only that of a saved result's file.
+      waiver->workload = named_by_harness.contains(finding->workload) ? finding->workload : "";
       lines.push_back("  - " + waiver_text(*waiver));
     }
   }

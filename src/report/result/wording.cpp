@@ -54,8 +54,24 @@ std::string limit_aside(std::string_view limit) {
   return limit.empty() ? "" : fmt::format(" (limit {})", clip(limit, 40));
 }
 
+bool is_suite(const Result& result) {
+  return result.workloads.size() != 1 || !result.workloads.front().harness.empty() ||
+         !result.new_workloads.empty() || !result.removed_workloads.empty();
+}
+
+std::string_view workload_noun(const Result& result) {
+  const auto& all = result.workloads;
+  if (all.empty() || std::ranges::count(all, "", &WorkloadResult::harness) > 0) {
+    return "workload";
+  }
+  if (std::ranges::all_of(all, &WorkloadResult::per_iteration)) {
+    return "benchmark";
+  }
+  return std::ranges::count(all, "ctest", &WorkloadResult::harness) == std::ssize(all) ? "test" : "workload";
+}
+
 std::string workload_prefix(const Result& result, std::string_view workload) {
-  return result.workloads.size() < 2 || workload.empty() ? "" : as_code(clip(workload, 80)) + ": ";
+  return is_suite(result) && !workload.empty() ? workload_code(workload) + ": " : "";
 }
 
 std::string event_words(std::string_view event) {
@@ -74,8 +90,10 @@ std::string event_words(std::string_view event) {
 
 bool is_explained_total(const Result& result, const Finding& finding) {
   const auto explains = [&](const Finding& other) {
-    return other.status == finding.status && other.workload == finding.workload &&
-           (other.function.empty() ? !other.build_settings.empty() : other.event == finding.event);
+    return other.status == finding.status &&
+           (other.function.empty() ? !other.build_settings.empty() : other.event == finding.event) &&
+           (other.workload == finding.workload ||
+            std::ranges::find(other.also, finding.workload, &Finding::workload) != other.also.end());
   };
   return is_total(finding) && std::ranges::any_of(first_items(result.findings, most_searched), explains);
 }
@@ -149,8 +167,9 @@ std::string finding_figures(const Finding& finding) {
   std::string text = fmt::format(
       "{} {} -> {} ({}", figure_name(finding), format_amount(finding.base, finding.unit),
       format_amount(finding.candidate, finding.unit), format_change(finding.base, finding.candidate));
-  text += finding.interval ? ", likely " + interval_words(*finding.interval, finding.base, finding.unit) + ")"
-                           : ")";
+  text += is_telling(finding.interval, finding.base)
+              ? ", likely " + interval_words(*finding.interval, finding.base, finding.unit) + ")"
+              : ")";
   if (!finding.limit.empty() && finding.status != Status::improved) {
     text += ", limit " + clip(finding.limit, 40);
   }
@@ -185,8 +204,21 @@ std::string change_code(const Suspect& suspect) {
   return suspect.change.empty() ? "" : as_code(clip(suspect.change, 120));
 }
 
+std::string other_workloads(const Finding& finding, std::size_t most) {
+  std::vector<std::string> others;
+  for (const Finding& other : first_items(finding.also, most)) {
+    others.push_back(workload_code(other.workload, 50) +
+                     (other.impact ? " " + format_change(*other.impact) : ""));
+  }
+  const std::size_t rest = finding.also.size() - others.size();
+  return others.empty() ? ""
+                        : fmt::format("the same cause in {}{}", join(others, ", "),
+                                      rest > 0 ? fmt::format(" and {} more", rest) : "");
+}
+
 std::vector<std::string> finding_details(const Finding& finding) {
-  std::vector<std::string> lines{finding_cause(finding), finding_figures(finding)};
+  std::vector<std::string> lines{finding_cause(finding), finding_figures(finding),
+                                 other_workloads(finding, 15)};
   if (const std::string path = hot_path(finding, 6, " > "); !path.empty()) {
     lines.push_back("hot path: " + path);
   }
@@ -229,40 +261,54 @@ std::string total_summary(const Total& total) {
 }
 
 std::vector<std::string> total_notes(const Result& result) {
-  std::vector<std::string> notes;
-  std::map<std::string, std::vector<std::string_view>> workloads_of;
+  constexpr std::size_t most_noisy_notes = 3;
+  const auto all = every_finding(result);
+  WorkloadSentences notes;
+  // No two noisy totals have the same note, so in a suite the least certain speaks for all.
+  std::map<std::string, std::vector<std::pair<const WorkloadResult*, const Total*>>> noisy;
   for (const WorkloadResult& workload : result.workloads) {
     for (const Total& total : workload.totals) {
-      const auto says_it = [&](const Finding& finding) {
-        return finding.workload == workload.name && finding.event == total.event &&
-               finding.cause.ends_with(total.note);
+      const auto says_it = [&](const Finding* finding) {
+        return finding->workload == workload.name && finding->event == total.event &&
+               finding->cause.ends_with(total.note);
       };
-      if (!total.note.empty() && std::ranges::none_of(first_items(result.findings, most_searched), says_it)) {
-        const auto [entry, is_new] =
-            workloads_of.try_emplace(total_name(workload, total) + ": " + total.note);
-        entry->second.emplace_back(workload.name);
-        if (is_new) {
-          notes.push_back(entry->first);
-        }
+      if (total.note.empty() || std::ranges::any_of(first_items(all, most_searched), says_it)) {
+        continue;
+      }
+      if (total.interval && total.base > 0 && is_suite(result)) {
+        noisy[total_name(workload, total)].emplace_back(&workload, &total);
+      } else {
+        notes.add(workload.name, total_name(workload, total) + ": " + total.note);
       }
     }
   }
-  for (std::string& note : notes) {
-    const auto& names = workloads_of[note];
-    note.insert(0, names.size() == 1 ? workload_prefix(result, names.front())
-                                     : fmt::format("{} workloads: ", names.size()));
+  for (auto& [name, totals] : noisy) {
+    std::string label = name;
+    if (totals.size() > most_noisy_notes) {
+      label += fmt::format(", the least certain of {}", totals.size());
+      totals = {std::ranges::max(totals, {},
+                                 [](auto one) { return one.second->interval->high / one.second->base; })};
+    }
+    for (const auto& [workload, total] : totals) {
+      notes.add(workload->name, label + ": " + total->note);
+    }
   }
-  return notes;
+  return notes.once_each(is_suite(result), result.workloads.size());
 }
 
 std::vector<std::string> harmless_changes(const Result& result) {
-  std::vector<std::string> changes;
+  WorkloadSentences changes;
   for (const WorkloadResult& workload : result.workloads) {
     for (const std::string& change : workload.harmless) {
-      changes.push_back(workload_prefix(result, workload.name) + with_short_names(change));
+      changes.add(workload.name, with_short_names(change));
     }
   }
-  return changes;
+  return changes.once_each(is_suite(result), result.workloads.size());
+}
+
+std::string likely_range(const Total& total) {
+  return is_telling(total.interval, total.base) ? interval_words(*total.interval, total.base, total.unit)
+                                                : "";
 }
 
 std::string interval_words(const Interval& interval, double base, std::string_view unit) {

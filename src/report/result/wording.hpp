@@ -8,6 +8,7 @@
 
 #include "profgate/report/result.hpp"
 #include "report/common/phrase.hpp"
+#include "report/common/workload_names.hpp"
 
 namespace profgate::report {
 
@@ -19,7 +20,11 @@ namespace profgate::report {
 [[nodiscard]] Phrase verdict_badge(Verdict verdict);
 /// " (limit +2%)"; nothing for no limit.
 [[nodiscard]] std::string limit_aside(std::string_view limit);
-/// "`name`: " before what belongs to one of several workloads; nothing if there is only one.
+/// It has more than one workload, or a harness named its only one.
+[[nodiscard]] bool is_suite(const Result& result);
+/// "benchmark", "test" or "workload".
+[[nodiscard]] std::string_view workload_noun(const Result& result);
+/// "`name`: " before what belongs to one workload of a suite; otherwise nothing.
 [[nodiscard]] std::string workload_prefix(const Result& result, std::string_view workload);
 
 /// "CPU time" for "cpu_time".
@@ -48,6 +53,8 @@ namespace profgate::report {
 [[nodiscard]] std::string suspect_words(const Suspect& suspect);
 /// The suspect's line of the diff; empty if it is not known.
 [[nodiscard]] std::string change_code(const Suspect& suspect);
+/// "the same cause in `a` +3.0%, `b` +2.5%", naming at most `most`. Empty if it lists no other.
+[[nodiscard]] std::string other_workloads(const Finding& finding, std::size_t most);
 /// All but its subject, for formats that have no layout: at least one line, the most telling first.
 [[nodiscard]] std::vector<std::string> finding_details(const Finding& finding);
 
@@ -62,6 +69,8 @@ namespace profgate::report {
 [[nodiscard]] std::vector<std::string> total_notes(const Result& result);
 [[nodiscard]] std::vector<std::string> harmless_changes(const Result& result);
 
+/// Its interval in words; empty if it has none worth showing.
+[[nodiscard]] std::string likely_range(const Total& total);
 /// "+12.0% to +48.2%", or amounts if the base is 0.
 [[nodiscard]] std::string interval_words(const Interval& interval, double base, std::string_view unit);
 /// "+1,200", "-3 ms".

@@ -3,7 +3,13 @@
 
 /**
  * @typedef {[parent: number | null, name: string, base: number, candidate: number, ...labels: string[]]} FlameNode
- * @typedef {{unit: string, differential: boolean, noise: number, nodes: FlameNode[]}} FlameData
+ * @typedef {object} FlameData
+ * @property {string} unit
+ * @property {boolean} differential
+ * @property {number} noise
+ * @property {FlameNode[]} nodes
+ * @property {string[]} culprits
+ * @property {[name: string, ...places: string[]][]} places
  * @typedef {object} Frame
  * @property {string} name
  * @property {string[]} labels Shorter forms of the name, the longest first.
@@ -34,6 +40,27 @@ function linkFrames(nodes) {
   return frames;
 }
 
+/**
+ * Takes out the frames that only start the program or a thread, so that the program's own code is at the top.
+ * @param {Frame[]} frames The root first, and each after its parent.
+ */
+function skipStartUp(frames) {
+  const [root] = frames;
+  const skipped = new Set([root]);
+  const deepestMain = 8;
+  for (const frame of frames.slice(1)) {
+    if (/^(__)?(clone3?|start_thread)$/.test(frame.name) && skipped.has(frame.parent ?? root)) skipped.add(frame);
+    if (frame.name !== "main") continue;
+    const above = [];
+    for (let one = frame.parent; one && above.length <= deepestMain; one = one.parent) above.push(one);
+    if (above.length > deepestMain || above.some((one) => one.name === "main")) continue;
+    for (const one of above) skipped.add(one);
+  }
+  root.children = frames.filter((frame) => !skipped.has(frame) && skipped.has(frame.parent ?? root));
+  for (const frame of root.children) frame.parent = root;
+  return frames.filter((frame) => frame === root || !skipped.has(frame));
+}
+
 class FlameGraph {
   static rowHeight = 24;
   static characterWidth = 7.25;
@@ -49,29 +76,52 @@ class FlameGraph {
    */
   constructor(place, data) {
     this.data = data;
-    const frames = linkFrames(data.nodes);
+    const frames = skipStartUp(linkFrames(data.nodes));
+    this.culprits = new Set(data.culprits);
     this.root = this.focus = frames[0];
     this.whole = this.root.base || this.root.candidate;
     // A small change must not look as alarming as a large one, even when it is the only one.
     this.fullHeat = frames.reduce((most, frame) => Math.max(most, this.ownWeight(frame)), 0.03);
     /** @type {"base" | "candidate"} */
     this.side = "candidate";
-    this.query = "";
+    /** @type {Set<string>} */
+    this.found = new Set();
     /** How many characters of a label would fill the graph's width. */
     this.characters = 0;
 
     this.reset = button("Reset zoom", () => this.zoom(this.root));
-    const search = searchBox("Highlight", (query) => {
-      this.query = query;
+    const status = element("span", "dim matches");
+    status.ariaLive = "polite";
+    const highlight = searchBox("Highlight", (query) => {
+      this.found = new Set(query ? this.namesMatching(frames, query) : []);
       this.draw();
+      status.textContent = query ? this.matchesInWords() : "";
     });
     this.canvas = element("div", "flame");
     this.readout = element("p", "readout");
-    const controls = element("div", "controls", search, this.reset);
+    const controls = element("div", "controls", highlight, status, this.reset);
     this.deeper = element("p", "caption", "The stacks go deeper: choose a frame in the last row to follow it.");
     controls.append(...(data.differential ? this.comparisonControls() : [element("span", "key grew", "self cost")]));
+    if (this.culprits.size > 0) controls.append(element("span", "key culprit", "culprit"));
     place.append(controls, this.canvas, this.deeper, this.readout);
     this.draw();
+  }
+
+  /**
+   * @param {Frame[]} frames
+   * @param {string} query
+   */
+  namesMatching(frames, query) {
+    const places = new Map(this.data.places.map(([name, ...rest]) => [name, rest.join(" ")]));
+    const names = [...new Set(frames.map((frame) => frame.name))];
+    const texts = names.map((name) => `${name} ${places.get(name) ?? ""}`.toLowerCase());
+    return matchingTexts(texts, query).map((i) => names[i]);
+  }
+
+  matchesInWords() {
+    if (this.found.size === 0) return "Nothing matches";
+    const count = `${formatCount(this.found.size)} ${this.found.size === 1 ? "function" : "functions"}`;
+    return this.canvas.querySelector(".found") ? count : `${count}, too narrow or too deep to see here`;
   }
 
   comparisonControls() {
@@ -149,7 +199,7 @@ class FlameGraph {
 
   /** @param {Frame} frame */
   change(frame) {
-    return frame.base === 0 ? "new" : formatChange(frame.candidate / frame.base - 1);
+    return frame.base === 0 ? "new" : formatChange((frame.candidate - frame.base) / frame.base);
   }
 
   /**
@@ -176,7 +226,8 @@ class FlameGraph {
       box.classList.add(impact < 0 ? "shrank" : "grew");
       box.style.setProperty("--heat", `${least + (100 - least) * Math.sqrt(this.ownWeight(frame) / this.fullHeat)}%`);
     }
-    box.classList.toggle("found", this.query !== "" && frame.name.toLowerCase().includes(this.query));
+    box.classList.toggle("found", this.found.has(frame.name));
+    box.classList.toggle("culprit", this.culprits.has(frame.name));
     box.style.top = `${row * FlameGraph.rowHeight}px`;
     box.style.left = `${100 * left}%`;
     box.style.width = `${100 * width}%`;
@@ -190,7 +241,8 @@ class FlameGraph {
     const figures = this.data.differential
       ? `${base} → ${candidate} (${this.change(frame)}), ${formatChange(this.impact(frame))} of the program`
       : `${candidate}, ${formatShare(frame.candidate / (this.whole || 1))} of the program`;
-    const cost = element("span", "dim", `${figures}, callees included`);
+    const blame = this.culprits.has(frame.name) ? "; a finding blames this function" : "";
+    const cost = element("span", "dim", `${figures}, callees included${blame}`);
     this.readout.replaceChildren(element("code", "", frame.name), " ", cost);
   }
 }

@@ -40,30 +40,78 @@ function searchBox(label, action) {
 }
 
 /**
- * Fills each place that html_widget() left for `kind`.
+ * The indexes of the texts that hold every word of the query. Pages shorten names by leaving parts out, so if
+ * there is none, the query's identifiers need only come in the same order.
+ * @param {string[]} texts In lower case.
+ * @param {string} query
+ */
+function matchingTexts(texts, query) {
+  const words = query.split(/\s+/);
+  const whole = [...texts.keys()].filter((i) => words.every((word) => texts[i].includes(word)));
+  const parts = query.split(/[^\p{L}\p{N}_]+/u).filter(Boolean);
+  if (whole.length > 0 || parts.length === 0 || /\.\w+:\d+$/.test(query)) return whole;
+  return [...texts.keys()].filter((i) => {
+    let at = -1;
+    return parts.every((part) => (at = texts[i].indexOf(part, at + 1)) >= 0);
+  });
+}
+
+/**
+ * Fills each place that html_widget() left for `kind`, once no closed fold hides it.
  * @template Data
  * @param {string} kind
  * @param {(place: Element, data: Data) => void} fill
  */
 function widget(kind, fill) {
   for (const place of document.querySelectorAll(`[data-widget="${kind}"]`)) {
-    const data = JSON.parse(place.firstElementChild?.textContent ?? "");
-    place.replaceChildren();
-    fill(place, data);
+    const fillWhenShown = () => {
+      const fold = place.closest("details:not([open])");
+      if (fold) {
+        fold.addEventListener("toggle", fillWhenShown, { once: true });
+        return;
+      }
+      const data = JSON.parse(place.firstElementChild?.textContent ?? "");
+      place.replaceChildren();
+      fill(place, data);
+    };
+    fillWhenShown();
   }
+}
+
+// Where the browser withholds the clipboard, the text is left selected.
+for (const block of document.querySelectorAll("pre")) {
+  const copy = button("Copy", () => {
+    getSelection()?.selectAllChildren(block);
+    Promise.resolve()
+      .then(() => navigator.clipboard.writeText(block.textContent ?? ""))
+      .then(
+        () => (copy.textContent = "Copied"),
+        () => (copy.textContent = "Selected: now copy it"),
+      );
+  });
+  if (block.parentElement?.tagName === "SECTION") block.after(element("div", "controls", copy));
 }
 
 // Figures read as those of util/figures.hpp do.
 
+/**
+ * To a multiple of 1/`parts`, with halves away from zero, and never to -0.
+ * @param {number} value
+ * @param {number} parts
+ */
+function rounded(value, parts) {
+  return (Math.sign(value) * Math.round(Math.abs(value) * parts)) / parts || 0;
+}
+
 /** @param {number} value */
 function formatCount(value) {
-  return value.toLocaleString("en-US", { maximumFractionDigits: Math.abs(value) < 100 ? 2 : 0 });
+  return rounded(value, Math.abs(value) < 100 ? 100 : 1).toLocaleString("en-US", { maximumFractionDigits: 2 });
 }
 
 /** @param {number} fraction */
 function formatShare(fraction) {
   const percent = Math.abs(fraction) < 0.0005 ? 0 : fraction * 100;
-  return `${Math.abs(percent) < 99.95 ? percent.toFixed(1) : formatCount(Math.round(percent))}%`;
+  return `${Math.abs(percent) < 99.95 ? rounded(percent, 10).toFixed(1) : formatCount(rounded(percent, 1))}%`;
 }
 
 /** @param {number} fraction */

@@ -5,7 +5,8 @@
  * @typedef {{title: string, kind: string, unit: string}} Heading
  * @typedef {string | number | [number, number] | null} Value
  * @typedef {[caller: number, callee: number, calls: number | null, cost: number | null]} CallEdge
- * @typedef {[fullName: string, file: string, line: number, remark: string]} Subject Each part may be empty.
+ * @typedef {[fullName: string, file: string, line: number, remark: string, ...blamedLines: string[]]} Subject
+ *   Each part may be empty.
  * @typedef {object} TableData
  * @property {Heading[]} headings The first is of the kind "name".
  * @property {Value[][]} rows
@@ -63,13 +64,17 @@ class DataTable {
     /** @type {string[] | undefined} */
     this.searchTexts = undefined;
     this.shown = DataTable.firstRows;
+    /** @type {Set<number>} */
+    this.opened = new Set();
 
     this.search = searchBox("Search", (query) => this.filter(query));
     this.status = element("span", "dim");
     this.status.role = "status";
     this.more = button("Show more", () => {
+      const next = this.shown;
       this.shown += 200;
       this.draw();
+      this.body.querySelectorAll(":scope > tr:not(.neighbour)")[next]?.querySelector("button")?.focus();
     });
     this.head = element("tr", "", ...this.columns.map((column) => this.headCell(column)));
     this.body = element("tbody", "");
@@ -107,12 +112,15 @@ class DataTable {
   }
 
   /**
-   * Unknown values come last either way, and an interval sorts by its lower end.
+   * Unknown values come last either way, an interval sorts by its lower end, and nothing grew more than what is new.
    * @param {number} column
    * @param {number} direction
    */
   sort(column, direction) {
-    const keys = this.data.rows.map(({ [column]: value }) => (Array.isArray(value) ? value[0] : value));
+    const keys = this.data.rows.map(({ [column]: value }) => {
+      if (typeof value === "string" && !this.isText(column)) return value === "new" ? Infinity : null;
+      return Array.isArray(value) ? value[0] : value;
+    });
     this.order = [...keys.keys()].sort((first, second) => {
       const [a, b] = [keys[first], keys[second]];
       if (a === null || b === null) return Number(a === null) - Number(b === null);
@@ -121,17 +129,19 @@ class DataTable {
     this.filter(this.query);
   }
 
-  /** @param {string} query Each of its words must be in the row. */
+  /** @param {string} query */
   filter(query) {
-    const texts = (this.searchTexts ??= this.data.rows.map((values, row) =>
-      [...values, ...(this.data.subjects?.[row] ?? [])]
-        .filter((value) => typeof value === "string")
-        .join(" ")
-        .toLowerCase(),
-    ));
-    const words = query.split(/\s+/);
     this.query = query;
-    this.matches = this.order.filter((row) => words.every((word) => texts[row].includes(word)));
+    this.matches = this.order;
+    if (query) {
+      this.searchTexts ??= this.data.rows.map((values, row) => {
+        const [fullName, file, line, ...more] = this.data.subjects?.[row] ?? ["", "", 0];
+        const texts = values.filter((value) => typeof value === "string");
+        return [...texts, fullName, line ? `${file}:${line}` : file, ...more].join(" ").toLowerCase();
+      });
+      const found = new Set(matchingTexts(this.searchTexts, query));
+      this.matches = this.order.filter((row) => found.has(row));
+    }
     this.shown = DataTable.firstRows;
     this.draw();
   }
@@ -139,10 +149,18 @@ class DataTable {
   draw() {
     const rows = this.matches.slice(0, this.shown);
     this.body.replaceChildren(
-      ...rows.map((row) => element("tr", "", ...this.columns.map((column) => this.cell(row, column)))),
+      ...rows.flatMap((row) => {
+        const cells = this.columns.map((column) => {
+          const cell = this.cell(row, column);
+          if (column > 0) cell.dataset.label = this.data.headings[column].title;
+          return cell;
+        });
+        return [element("tr", "", ...cells), ...(this.opened.has(row) ? [this.openedRow(row)] : [])];
+      }),
     );
     const all = this.matches.length;
-    this.status.textContent = `${formatCount(rows.length)} of ${formatCount(all)}${this.query ? " found" : ""}`;
+    const count = `${formatCount(rows.length)} of ${formatCount(all)}${this.query ? " found" : ""}`;
+    this.status.textContent = all > 0 || !this.query ? count : "Nothing matches";
     this.more.hidden = rows.length === all;
   }
 
@@ -154,7 +172,10 @@ class DataTable {
     const { kind, unit } = this.data.headings[column];
     const value = this.data.rows[row][column];
     if (value === null) return element("td", "");
-    if (typeof value === "string") return kind === "name" ? this.nameCell(row, value) : element("td", "", value);
+    if (typeof value === "string") {
+      if (kind === "name") return this.nameCell(row, value);
+      return element("td", this.isText(column) ? "" : `number ${this.tone(row, value === "new" ? 1 : 0)}`, value);
+    }
     const position = (/** @type {number} */ growth) => 0.5 + growth / this.scales[column] / 2;
     const tone = this.tone(row, typeof value === "number" ? value : value[0] + value[1]);
     if (Array.isArray(value)) {
@@ -182,7 +203,8 @@ class DataTable {
    */
   tone(row, growth) {
     const interval = this.data.rows[row][this.intervalColumn];
-    if (growth === 0 || (Array.isArray(interval) && interval[0] <= 0 && interval[1] >= 0)) return "dim";
+    const mayBeNoise = Array.isArray(interval) ? interval[0] <= 0 && interval[1] >= 0 : typeof interval === "string";
+    if (growth === 0 || mayBeNoise) return "dim";
     return growth > 0 ? "bad" : "good";
   }
 
@@ -193,25 +215,29 @@ class DataTable {
    */
   nameCell(row, name) {
     const [fullName, file, line, remark] = this.data.subjects?.[row] ?? ["", "", 0, ""];
-    const label = element("code", "", name);
-    const calls = element("tr", "neighbour");
-    const toggle = button(label, () => {
-      const opens = toggle.ariaExpanded === "false";
-      toggle.ariaExpanded = String(opens);
-      label.textContent = (opens && fullName) || name;
-      calls.remove();
-      const list = element("dl", "", ...this.neighbours(row, 1, "Called by"), ...this.neighbours(row, 0, "Calls"));
-      if (opens && list.hasChildNodes()) {
-        const cell = element("td", "", list);
-        cell.colSpan = this.columns.length;
-        calls.replaceChildren(cell);
-        toggle.closest("tr")?.after(calls);
+    const toggle = button(element("code", "", name), () => {
+      const own = toggle.closest("tr");
+      if (this.opened.delete(row)) {
+        own?.nextElementSibling?.remove();
+      } else {
+        this.opened.add(row);
+        own?.after(this.openedRow(row));
       }
+      toggle.ariaExpanded = String(this.opened.has(row));
     });
-    toggle.ariaExpanded = "false";
+    toggle.ariaExpanded = String(this.opened.has(row));
     toggle.title = fullName || name;
     const place = placeLink(file, line, this.data.sourceUrl);
     return element("td", "name", toggle, element("small", "", remark, remark && file ? " · " : "", place));
+  }
+
+  /** @param {number} row */
+  openedRow(row) {
+    const name = element("code", "full-name", this.data.subjects?.[row][0] || String(this.data.rows[row][0]));
+    const list = element("dl", "", ...this.neighbours(row, 1, "Called by"), ...this.neighbours(row, 0, "Calls"));
+    const cell = element("td", "", name, list);
+    cell.colSpan = this.columns.length;
+    return element("tr", "neighbour", cell);
   }
 
   /**

@@ -1,0 +1,45 @@
+#include "report/common/workload_names.hpp"
+
+#include <fmt/core.h>
+
+#include "profgate/util/text.hpp"
+#include "report/common/phrase.hpp"
+
+namespace profgate::report {
+
+std::string workload_code(std::string_view name, std::size_t bytes) {
+  const std::size_t end = name.size() > bytes ? bytes / 3 : 0;
+  return name.empty() ? "" : as_code(clip(name, bytes - end) + valid_utf8(name.substr(name.size() - end)));
+}
+
+std::string workload_list(std::span<const std::string_view> names, std::size_t most) {
+  std::vector<std::string> shown;
+  for (const std::string_view name : names.first(std::min(names.size(), most))) {
+    shown.push_back(workload_code(name));
+  }
+  return join(shown, ", ") + (names.size() > most ? fmt::format(" and {} more", names.size() - most) : "");
+}
+
+void WorkloadSentences::add(std::string_view workload, std::string sentence) {
+  const auto [entry, is_new] = workloads_.try_emplace(sentence);
+  if (is_new) {
+    sentences_.push_back(std::move(sentence));
+  }
+  if (!workload.empty() && (entry->second.empty() || entry->second.back() != workload)) {
+    entry->second.push_back(workload);
+  }
+}
+
+std::vector<std::string> WorkloadSentences::once_each(bool named, std::size_t all) const {
+  constexpr std::size_t most_named = 3;
+  std::vector<std::string> said;
+  for (const std::string& sentence : sentences_) {
+    const auto& names = workloads_.at(sentence);
+    const std::string subject =
+        all > 1 && names.size() == all ? fmt::format("{} workloads", all) : workload_list(names, most_named);
+    said.push_back((named && !names.empty() ? subject + ": " : "") + sentence);
+  }
+  return said;
+}
+
+}  // namespace profgate::report

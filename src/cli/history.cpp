@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <limits>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -9,8 +10,11 @@
 #include "cli/options.hpp"
 #include "cli/read_options.hpp"
 #include "profgate/history/commits.hpp"
+#include "profgate/history/labels.hpp"
 #include "profgate/history/store.hpp"
+#include "profgate/policy/load.hpp"
 #include "profgate/readers/load.hpp"
+#include "profgate/record/provenance.hpp"
 #include "profgate/report/trend_formats.hpp"
 #include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
@@ -21,7 +25,7 @@ namespace profgate::cli {
 namespace {
 
 constexpr const char* history_usage =
-    "history add PROFILE --store DIR [OPTIONS]\nhistory list --store DIR [OPTIONS]\n"
+    "history add PROFILE... --store DIR [OPTIONS]\nhistory list --store DIR [OPTIONS]\n"
     "history prune --store DIR [--keep N] [--before DATE] [OPTIONS]";
 
 /// The options that every verb has.
@@ -32,11 +36,11 @@ struct StoreOptions {
         .value("name", "WORKLOAD", "the workload's name", workload);
   }
 
-  [[nodiscard]] bool parse(const Arguments& arguments, std::size_t operands) {
+  [[nodiscard]] bool parse(const Arguments& arguments, std::size_t least = 0, std::size_t most = 0) {
     if (!options.parse(arguments)) {
       return false;
     }
-    options.operands(operands, operands);
+    options.operands(least, most);
     if (store.empty()) {
       throw Error("--store is missing", "name the folder that holds the history");
     }
@@ -53,6 +57,7 @@ struct StoreOptions {
       std::erase_if(listing.runs, is_other);
       std::erase_if(listing.copies, is_other);
     }
+    follow_commit_graph(listing.runs);
     return listing;
   }
 
@@ -70,54 +75,82 @@ std::optional<std::int64_t> date_option(std::string_view option, const std::stri
   return date;
 }
 
+/// A profile that names no commit is of HEAD, unless it is older than that.
+std::string assumed_commit(const Provenance& provenance) {
+  const auto head = provenance.commit.empty() ? find_commit("HEAD") : std::nullopt;
+  return head && (provenance.recorded_at == 0 || provenance.recorded_at >= head->date) ? head->hash : "";
+}
+
+/// `is_assumed` says that the label's commit is HEAD only because nothing named one.
+void refuse_uncommitted_work(const Evidence& evidence, const RunLabel& label, bool is_assumed) {
+  const Provenance& provenance = evidence.provenance;
+  if (is_assumed ? has_uncommitted_edits({})
+                 : provenance.uncommitted && names_commit(label.commit, provenance.commit)) {
+    throw Error({.file = evidence.source},
+                fmt::format("this is not a run of commit {}: tracked files {} uncommitted edits",
+                            label.commit.substr(0, 12), is_assumed ? "have" : "had"),
+                "commit or stash them, then build and record again; if your build makes those edits, add "
+                "--allow-uncommitted");
+  }
+}
+
 int history_add(const Arguments& arguments) {
-  StoreOptions common(
-      0, "Stores a profile as one run. What is not given comes from the snapshot, then from git.");
-  RunLabel label;
+  StoreOptions common(0,
+                      "Stores each profile as one run of each workload in it. What is not given comes from "
+                      "the profile, then from git.");
+  RunLabel given;
   std::string date;
+  bool allow_uncommitted = false;
   ReadOptions read;
   common.options
-      .value("machine", "NAME", "the kind of machine (default: the processor's name)", label.machine)
-      .value("commit", "COMMIT", "the commit that was measured", label.commit)
-      .value("date", "DATE", "its place in the history, as 2026-03-14 or with a time", date)
-      .list("tag", "TAG", "mark a release, which is never pruned; may be repeated", label.tags);
+      .value("machine", "NAME", "the kind of machine (default: the processor's name)", given.machine)
+      .value("commit", "COMMIT", "the commit that was measured", given.commit)
+      .value("date", "DATE", "when it was measured, as 2026-03-14 or with a time", date)
+      .list("tag", "TAG", "mark a release, which is never pruned; may be repeated", given.tags)
+      .value("build", "COMMAND", "the build command, for the bisect line that trend prints", given.build)
+      .flag("allow-uncommitted", "store it as its commit although tracked files were edited",
+            allow_uncommitted);
   add_read_options(common.options, read);
-  if (!common.parse(arguments, 1)) {
+  if (!common.parse(arguments, 1, std::numeric_limits<std::size_t>::max())) {
     return exit_pass;
   }
-  label.date = date_option("date", date);
-  std::erase(label.tags, "");
-  Evidence evidence = load_evidence(common.options.operands(1, 1).front(), read);
-  print_warnings(evidence.warnings);
-  for (const Profile& profile : evidence.profiles) {
-    print_warnings(profile.warnings);
+  const auto& paths = common.options.operands(1, std::numeric_limits<std::size_t>::max());
+  given.workload = common.workload;
+  given.date = date_option("date", date);
+  std::erase(given.tags, "");
+  if (paths.size() > 1 && (!given.commit.empty() || given.date || !given.tags.empty())) {
+    throw Error("--commit, --date and --tag describe one run, and several profiles are given",
+                "add them one at a time");
   }
-
-  const Provenance& provenance = evidence.provenance;
-  const auto either = [](const std::string& first, std::string_view second) {
-    return first.empty() ? std::string(second) : first;
-  };
-  label.workload = either(common.workload, either(provenance.workload, default_workload));
-  label.cpu = provenance.cpu;
-  label.machine = either(label.machine, provenance.cpu);
-  label.compiler = compiler_of(evidence);
-  label.commit = either(label.commit, provenance.commit);
-  if (!label.date && provenance.recorded_at != 0) {
-    label.date = provenance.recorded_at;
+  for (const std::string& path : paths) {
+    auto workloads = load_workloads(path, read);
+    const Provenance& provenance = workloads.front().provenance;
+    if (paths.size() > 1 && provenance.recorded_at == 0) {
+      throw Error({.file = path}, "this profile does not say when it was recorded",
+                  "add it on its own, with --date or --commit");
+    }
+    RunLabel label = given;
+    label.commit = given.commit.empty() && paths.size() == 1 ? assumed_commit(provenance) : given.commit;
+    const auto labels = complete_labels(workloads, label);
+    if (!allow_uncommitted) {
+      refuse_uncommitted_work(workloads.front(), labels.front(), label.commit != given.commit);
+    }
+    for (std::size_t i = 0; i < workloads.size(); ++i) {
+      print_warnings(workloads[i].warnings);
+      for (const Profile& profile : workloads[i].profiles) {
+        print_warnings(profile.warnings);
+      }
+      const AddedRun added = add_to_store(common.store, std::move(workloads[i]), labels[i]);
+      print(log_line(fmt::format("{} {}", added.is_new ? "added" : "already stored as", added.path)) + "\n");
+    }
   }
-  if (const auto commit = find_commit(either(label.commit, "HEAD"))) {
-    label.commit = commit->hash;
-    label.date = label.date.value_or(commit->date);
-  }
-  const AddedRun added = add_to_store(common.store, std::move(evidence), std::move(label));
-  print(log_line(fmt::format("{} {}", added.is_new ? "added" : "already stored as", added.path)) + "\n");
   return exit_pass;
 }
 
 int history_list(const Arguments& arguments) {
   StoreOptions common(1, "Lists the stored runs, oldest first.");
   Destinations destinations(common.options, listing_format_names());
-  if (!common.parse(arguments, 0)) {
+  if (!common.parse(arguments)) {
     return exit_pass;
   }
   destinations.check();
@@ -128,19 +161,28 @@ int history_list(const Arguments& arguments) {
 }
 
 int history_prune(const Arguments& arguments) {
-  StoreOptions common(2, "Deletes old runs. Tagged runs, and files that are not profgate's, always stay.");
+  StoreOptions common(2,
+                      "Deletes old runs and half-written files. Tagged runs, the pinned run, and files that "
+                      "are not profgate's, always stay.");
   Retention retention;
   std::string before;
+  std::string rules;
   bool dry_run = false;
   common.options.number("keep", "N", "keep the newest N runs of each workload and machine", retention.keep)
       .value("before", "DATE", "delete only runs older than this", before)
+      .value("since", "REF|DATE", "keep the run that trend's --since names (default: the rules' trend.since)",
+             retention.since)
+      .value("rules", "FILE", "the rules file, or a preset's name", rules)
       .flag("dry-run", "list the files, and delete nothing", dry_run);
-  if (!common.parse(arguments, 0)) {
+  if (!common.parse(arguments)) {
     return exit_pass;
   }
   retention.before = date_option("before", before);
   if (retention.keep == 0 && !retention.before) {
     throw Error("prune needs --before DATE, or --keep with at least 1", "for example --keep 365");
+  }
+  if (retention.since.empty()) {
+    retention.since = load_policy(rules).trend.since;
   }
   const auto paths = expired_files(common.list(), retention);
   for (const std::string& path : paths) {

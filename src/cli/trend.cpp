@@ -35,15 +35,19 @@ int trend_command(const Arguments& arguments) {
   }
 
   const TrendResult result = analyse_trend(source, policy, trend);
-  print_warnings(result.warnings);
+  print_warnings(trend_warnings(result));
   destinations.write([&](std::string_view format, bool colour) {
     return render_trend(result, format, {.colour = colour, .commit_url = commit_url});
   });
-  if (result.verdict != Verdict::fail && result.newest_damaged) {
+  if (result.verdict != Verdict::fail && result.obstacle == Obstacle::newest_broken) {
+    throw Error("the workload broke in the newest run, so there is no verdict",
+                "repair it and add a newer run; if the change is intended, add the waiver in the warning");
+  }
+  if (result.verdict != Verdict::fail && result.obstacle == Obstacle::newest_damaged) {
     throw Error("a damaged file may be the newest run, so there is no verdict",
                 "restore or delete the file, or add a newer run");
   }
-  return result.verdict == Verdict::fail ? exit_fail : exit_pass;
+  return result.fails_build ? exit_fail : exit_pass;
 }
 
 }  // namespace profgate::cli

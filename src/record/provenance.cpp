@@ -35,6 +35,15 @@ std::string compiler_of(const std::string& program) {
 
 }  // namespace
 
+bool has_uncommitted_edits(const std::string& folder) {
+  return !capture_output(
+              {"git", "--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain",
+               "--untracked-files=no", "--", ":/", ":(top,exclude)*.profgate.yml", ":(top,exclude)*Z-*.run"},
+              folder)
+              .value_or("")
+              .empty();
+}
+
 Provenance provenance_of(const Subject& subject) {
   const std::string& folder = subject.process.folder;
   return {.commit = capture_output({"git", "rev-parse", "--verify", "--quiet", "HEAD"}, folder).value_or(""),
@@ -43,7 +52,8 @@ Provenance provenance_of(const Subject& subject) {
           .command = subject.process.words,
           .source_root = capture_output({"git", "rev-parse", "--show-toplevel"}, folder).value_or(""),
           .recorded_at = current_moment(),
-          .recorded = true};
+          .recorded = true,
+          .uncommitted = has_uncommitted_edits(folder)};
 }
 
 }  // namespace profgate

@@ -76,6 +76,7 @@ void lay_out(auto& message, Is<Provenance> auto& provenance) {
   message.field(6, provenance.source_root);
   message.field(7, provenance.recorded_at);
   message.field(8, provenance.recorded);
+  message.field(20, provenance.uncommitted);
   message.field(9, provenance.pairing);
   message.field(10, provenance.iterations);
   message.field(11, provenance.own_function);

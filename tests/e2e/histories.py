@@ -2,7 +2,9 @@
 
 import datetime
 import hashlib
+import os
 import random
+import subprocess
 from pathlib import Path
 
 from support import as_json, profgate
@@ -43,6 +45,21 @@ def add_counts(nights, first=0, *options):
     for night, changes in enumerate(nights, first):
         costs = {name: cost for name, cost in {**COSTS, **changes}.items() if cost is not None}
         add(night, counted(costs), *options)
+
+
+def large_program(seed=1, functions=1500):
+    """Large enough for its runs to share a base file."""
+    rng = random.Random(seed)
+    return {f"f{rng.randbytes(60).hex()}()": 1000 for _ in range(functions)}
+
+
+def git(*arguments, **environment):
+    command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", *arguments]
+    return subprocess.check_output(command, text=True, env={**os.environ, **environment}).strip()
+
+
+def listed():
+    return as_json("history", "list", "--store", "store")["runs"]
 
 
 def stored_files():

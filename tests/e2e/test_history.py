@@ -1,6 +1,5 @@
 """The history store: adding, listing, pruning and stored baselines."""
 
-import random
 import resource
 import shutil
 import subprocess
@@ -8,17 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from histories import COSTS, add, add_counts, commit, counted, day, steps, stored_files, trend
+from histories import COSTS, add, add_counts, commit, counted, day, large_program, listed, steps, stored_files, trend
 from support import DATA, as_json, profgate, refusal
-
-
-def listed():
-    return as_json("history", "list", "--store", "store")["runs"]
-
-
-def large_program():
-    rng = random.Random(1)
-    return {f"f{rng.randbytes(60).hex()}()": 1000 for _ in range(1500)}
 
 
 def test_adding_twice_stores_one_run_even_without_a_date():
@@ -111,7 +101,7 @@ def test_bad_usage(arguments, message):
     assert message in refusal("history", *arguments)
 
 
-def test_large_runs_share_a_base_file_that_goes_with_the_last_of_them():
+def test_large_runs_share_a_base_file_that_stays():
     program = large_program()
     for night in range(3):
         add(night, counted({f"new{night}()": 5, **dict(list(program.items())[night:])}))
@@ -120,7 +110,7 @@ def test_large_runs_share_a_base_file_that_goes_with_the_last_of_them():
     profgate("history", "prune", "--store", "store", "--keep", 1)
     assert as_json("compare", "--store", "store", commit(2), "profile")["verdict"] == "pass"
     profgate("history", "prune", "--store", "store", "--before", day(9))
-    assert stored_files() == []
+    assert stored_files() == [base]
 
 
 def test_a_missing_base_file_is_named_and_a_new_run_does_not_need_it():
@@ -162,7 +152,7 @@ def test_a_version_1_store_opens():
 def test_a_newer_version_asks_for_an_upgrade():
     add_counts([{}])
     (path,) = stored_files()
-    path.write_bytes(path.read_bytes().replace(b"history\0\1", b"history\0\2"))
+    path.write_bytes(path.read_bytes().replace(b"history\0\2", b"history\0\3"))
     assert "newer profgate" in refusal("trend", "store")
 
 

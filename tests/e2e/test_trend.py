@@ -108,12 +108,32 @@ def test_creep_fails_against_a_pin_while_it_grows():
         assert creep["change"] == pytest.approx(0.07)
         assert [one["name"] for one in creep["functions"]] == ["emit()"]
     trend("--since", day(10))
-    write_rules(f"accept: [{creep['waiver']}]")
+    write_rules(f"accept: [{with_reason(creep['waiver'])}]")
     assert trend("--since", "v1")["series"][0]["creep"]["status"] == "accepted"
     write_rules("trend: {since: v1}")
     add_counts(creeping(15)[-1:] * 7, 15)
     assert trend()["series"][0]["creep"]["status"] == "old"
     assert "has no run for 'v2'" in refusal("trend", "store", "--since", "v2")
+
+
+def test_creep_has_the_figures_of_real_nights_and_each_cause_has_one_waiver():
+    nights = creeping(15)
+    add_counts([*nights, {**nights[-1], **SLOW}])
+    result = trend("--since", day(0), status=1)
+    creep = result["series"][0]["creep"]
+    assert (creep["before"], creep["after"]) == (1_000_000, 1_170_000)
+    assert (creep["change"], creep["set_apart"]) == pytest.approx((0.07, 100_000))
+    assert [one["name"] for one in creep["functions"]] == ["emit()"]
+    text = profgate("trend", "store", "--since", day(0), status=1).stdout
+    assert "+17.0% (1,000,000 -> 1,170,000)" in " ".join(text.split())
+    for_step, for_creep = with_reason(text[text.index("accept:") :].split("\n\n")[0]).splitlines()[1:]
+    write_rules(f"accept:\n{for_step}")
+    creep = trend("--since", day(0), status=1)["series"][0]["creep"]
+    assert (creep["status"], creep["change"]) == ("fail", pytest.approx(0.07))
+    write_rules(f"accept:\n{for_creep}")
+    result = trend("--since", day(0), status=1)
+    assert {status for _, status in steps(result)["total Ir"]} == {"minor", "fail"}
+    assert result["series"][0]["creep"]["status"] == "accepted"
 
 
 def test_a_change_of_machine_is_marked_and_creep_is_followed_across_it():
@@ -189,7 +209,7 @@ def test_sampled_cost_that_only_moved_passes_and_a_waiver_covers_a_sampled_step(
     for night in range(16, 20):
         add(night, sampled({**costs, "emit": 70_000}, night))
     (point,) = next(one for one in trend(status=1)["series"] if one["name"] == "emit")["change_points"]
-    write_rules(f"accept: [{point['waiver']}]")
+    write_rules(f"accept: [{with_reason(point['waiver'])}]")
     assert steps(trend())["emit"] == [(16, "accepted")]
 
 

@@ -84,7 +84,7 @@ def test_fewer_lines_do_not_revert_a_regression(built):
     assert culprits(trend(status=1)) == {"count_flags": 1}
 
 
-def test_small_reformattings_do_not_add_up_to_creep():
+def test_small_reformattings_add_up_to_creep_that_is_only_in_doubt():
     statements = [f"x += i * {n};" for n in range(140)]
     folders = []
     for night in range(10):
@@ -99,4 +99,6 @@ def test_small_reformattings_do_not_add_up_to_creep():
     Path(".profgate.yml").write_text("version: 1\ntrend: {recent_runs: 1}\n")
     total = trend("--since", day(0))["series"][0]
     assert total["values"][-1] > 1.05 * total["values"][0]
-    assert total["creep"]["change"] == pytest.approx(0, abs=0.001)
+    assert total["creep"]["change"] == pytest.approx(total["values"][-1] / total["values"][0] - 1)
+    assert total["creep"]["status"] == "warn"
+    assert "reformatting" in total["creep"]["note"]

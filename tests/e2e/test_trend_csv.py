@@ -84,3 +84,15 @@ def test_a_new_compiler_is_no_regression():
     (point,) = trend(source="a.csv")["series"][0]["change_points"]
     assert (point["index"], point["status"]) == (8, "environment")
     assert point["note"] == "the compiler changed from `gcc 12` to `gcc 13`"
+
+
+@pytest.mark.parametrize(("cell", "status"), [("", "missing"), ("#DIV/0!", "missing"), ("0", "broken")])
+def test_a_night_without_a_value_is_no_pass_and_no_level(cell, status):
+    rows = "commit,ms\n" + "".join(f"c{i},{1200 + i % 3}\n" for i in range(8)) + f"c8,{cell}\n"
+    Path("a.csv").write_text(rows)
+    result = trend(source="a.csv")
+    assert (result["verdict"], result["workloads"][0]["gaps"][0]["status"]) == ("inconclusive", status)
+    assert "`c8`" in result["summary"]
+    Path("a.csv").write_text(rows + "c9,1201\n")
+    result = trend(source="a.csv")
+    assert (result["verdict"], result["series"][0]["values"][-2:]) == ("pass", [None, 1201])

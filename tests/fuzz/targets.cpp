@@ -9,14 +9,15 @@
 #include "fuzz/downstream.hpp"
 #include "fuzz/fixtures.hpp"
 #include "fuzz/profile_targets.hpp"
+#include "history/store/counts.hpp"
 #include "history/store/delta.hpp"
 #include "history/store/run_file.hpp"
-#include "history/store/summary.hpp"
 #include "profgate/policy/load.hpp"
 #include "profgate/policy/waivers.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/report/result_formats.hpp"
 #include "profgate/report/trend_formats.hpp"
+#include "profgate/snapshot/snapshot.hpp"
 #include "profgate/symbols/executable.hpp"
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/gzip.hpp"
@@ -103,29 +104,24 @@ void fuzz_patch(std::string_view text) {
 
 void fuzz_csv(std::string_view text) { check_trend(scratch_file("trend.csv", text), stable_hash(text)); }
 
-/// The summaries of the older and of the newer runs of a store.
-void fuzz_history_summary(std::string_view bytes) {
-  constexpr std::int64_t days = 4;
-  const Inputs parts = parts_of(bytes, 2);
-  for (const std::string& summary : parts) {
-    static_cast<void>(history::decode_summary(summary, "summary"));
+Evidence counted_run() { return load_evidence("data/gcov/versions/gcc-12-three-runs"); }
+
+/// The counts of a stored run, as differences from its base.
+void fuzz_history_counts(std::string_view bytes) {
+  static const Evidence base = counted_run();
+  Evidence run = copy_evidence(base);
+  static_cast<void>(history::take_counts(run, base));
+  try {
+    history::restore_counts(run, base, bytes);
+  } catch (const protozero::exception& damage) {
+    throw Error(damage.what());
   }
-  for (std::int64_t day = 0; day < days; ++day) {
-    const StoredRun run{.label = {.workload = "default", .commit = std::to_string(day), .date = day * 86400},
-                        .identity = static_cast<std::uint64_t>(day)};
-    scratch_file(fmt::format("summaries/default/unknown/{}.run", day),
-                 history::encode_run_file(run, {.summary = parts[day < days / 2 ? 0 : 1]}, {}));
-  }
-  check_trend(scratch_path("summaries"), stable_hash(bytes));
+  check_evidence(run, base, stable_hash(bytes));
 }
 
-Inputs history_summary_seeds() {
-  const auto summary = [](const std::string& path) {
-    return history::encode_summary(load_evidence("data/" + path));
-  };
-  return {joined({summary("gcov/versions/gcc-11"), summary("gcov/versions/gcc-12-three-runs")}),
-          joined({summary("gprof-text/brief.txt"), summary("gprof-text/brief-slower.txt")}),
-          joined({summary("snapshot/version-1.snapshot"), summary("callgrind/plain")})};
+Inputs history_counts_seeds() {
+  Evidence run = counted_run();
+  return {history::take_counts(run, counted_run())};
 }
 
 /// A run's file without its checksum, which would stop every mutation at the door.
@@ -182,7 +178,7 @@ std::span<const Target> targets() {
                      {"google-benchmark", fuzz_google_benchmark, google_benchmark_seeds},
                      {"patch", fuzz_patch, [] { return contents_under("../examples", ".patch"); }},
                      {"csv", fuzz_csv, only_kept_cases},
-                     {"history-summary", fuzz_history_summary, history_summary_seeds},
+                     {"history-counts", fuzz_history_counts, history_counts_seeds},
                      {"history-file", fuzz_history_file, history_file_seeds},
                      {"history-delta", fuzz_history_delta, history_delta_seeds},
                  });

@@ -1,4 +1,5 @@
-// A folder of runs: STORE/WORKLOAD/MACHINE/DATE-COMMIT-HASH.run. Files are only ever added or deleted.
+// A folder of runs: STORE/WORKLOAD/MACHINE/DATE-COMMIT-HASH.run. A file is never changed, and only a run's
+// own file is ever deleted, so no order of adding, pruning and merging takes away what another run needs.
 #pragma once
 
 #include <cstdint>
@@ -22,6 +23,18 @@ struct RunLabel {
   std::string commit;
   std::optional<std::int64_t> date;  ///< Seconds since 1970.
   std::vector<std::string> tags;
+  std::string build;  ///< The shell command that built the program.
+
+  // From git, where it knew the commit.
+  /// The commit's date, raised where need be to lie after that of each ancestor.
+  std::optional<std::int64_t> graph_date;
+  std::string sole_parent;  ///< Empty for a merge.
+};
+
+/// The run that creep is measured from.
+struct Pin {
+  std::size_t run = 0;
+  bool is_exact = true;  ///< False if it stands in for a commit or a day that has no run.
 };
 
 /// The compiler that the recording or any of its profiles names; empty if none does.
@@ -34,6 +47,7 @@ struct StoredRun {
   std::uint64_t sequence = 0;  ///< Orders the runs of one second.
   std::uint64_t identity = 0;  ///< A hash of the measurements and the label, without tags.
   std::string base_path;       ///< The shared file that it is a difference from; empty if it stands alone.
+  bool is_on_side_branch = false;  ///< See follow_commit_graph.
 };
 
 struct DamagedRun {
@@ -42,9 +56,10 @@ struct DamagedRun {
 };
 
 struct StoreListing {
-  std::vector<StoredRun> runs;    ///< By workload, then oldest first. Each has a date.
+  std::vector<StoredRun> runs;    ///< By workload, then by date, which each has.
   std::vector<StoredRun> copies;  ///< Further files with the identity of one of `runs`, which has their tags.
   std::vector<DamagedRun> damaged;
+  std::vector<std::string> debris;  ///< Half-written files, of jobs that were killed long ago.
 };
 
 /// Checks every file's checksum. Throws only if `store` is not a readable folder.
@@ -65,10 +80,10 @@ AddedRun add_to_store(const std::string& store, Evidence evidence, RunLabel labe
 struct Retention {
   std::size_t keep = 0;                ///< The newest runs of each workload and machine that always stay.
   std::optional<std::int64_t> before;  ///< If set, only older runs go.
+  std::string since;                   ///< The pin, as in TrendPolicy; its runs stay.
 };
 
-/// The files that `retention` lets go, in a safe order for deleting: untagged runs, then the base files that
-/// only they need. Damaged files are never among them.
+/// The debris, and the runs that `retention` lets go. Tagged runs and damaged files are never among them.
 [[nodiscard]] std::vector<std::string> expired_files(const StoreListing& listing, const Retention& retention);
 
 /// True if `given` is the commit, or one of them abbreviates the other.

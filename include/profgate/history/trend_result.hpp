@@ -1,5 +1,5 @@
-// The one result of a trend analysis; every trend report is rendered from it alone.
-// Indexes are into WorkloadTrend::runs. Sentences are as in report/result.hpp.
+// The one result of a trend analysis: figures and enums, which `report` puts into words.
+// Indexes are into WorkloadTrend::runs.
 #pragma once
 
 #include <cstddef>
@@ -26,37 +26,36 @@ enum class TrendStatus {
   minor,  ///< Within the limits.
 };
 
-/// A function that explains a change of a total.
+/// A function that is to blame for a part of a total's change.
 struct Contributor {
-  std::string function;
+  std::string function;  ///< Demangled.
   double before = 0;
   double after = 0;
-  double impact = 0;  ///< Its growth as a share of the total before.
+  double impact = 0;  ///< Its part of the change, as a share of the total before.
 };
 
-/// A decision from comparing stored runs, with what it needs once those are closed.
+/// A decision of the verdict, with what it needs once the stored runs are closed.
 struct KeptDecision {
   std::shared_ptr<const Policy> policy;
   Decision decision;
-  std::optional<Blame> blame;  ///< For a function.
-  std::string function;        ///< Demangled; empty for a total.
+  std::optional<Blame> blame;  ///< For a function, if runs were compared.
 };
 
 /// A step, or creep since the pinned run.
 struct LevelChange {
   std::size_t previous = 0;  ///< The last run on the old level; for creep, the pinned run.
   std::size_t index = 0;     ///< The first run on the new level; for creep, the newest run.
-  double before = 0;
-  double after = 0;                  ///< For creep: without large steps and changes of machine or compiler.
+  double before = 0;         ///< As measured. For a function with a blame, these are its finding's figures.
+  double after = 0;
+  /// For creep: the part of the growth that came in large steps, or with a new machine or compiler.
+  double set_apart = 0;
   std::optional<double> confidence;  ///< Allows for the number of series; absent where nothing was tested.
+  bool may_be_chance = false;        ///< The confidence is below that of the rules.
   TrendStatus status = TrendStatus::minor;
-  std::string limit;   ///< The limit that it breaks, as written; or empty.
-  std::string note;    ///< A sentence, or empty.
-  std::string waiver;  ///< The `accept` entry that would cover it, if it fails.
-  std::vector<Contributor> contributors;
-  /// What a comparison of the runs around the step says. For a function, `before` and `after` are its
-  /// figures.
   std::optional<KeptDecision> finding;
+  std::string refusal;           ///< The error from comparing the runs around it, if there was one.
+  std::optional<Waiver> waiver;  ///< For a failure that no other change's waiver covers; it has no reason.
+  std::vector<Contributor> contributors;
 };
 
 struct TrendSeries {
@@ -76,21 +75,43 @@ struct TrendSeries {
   std::optional<LevelChange> creep;  ///< Only for a total.
 };
 
+/// Runs in a row that are no level to compare with.
+struct Gap {
+  std::size_t first = 0;
+  std::size_t last = 0;
+  std::string event;  ///< Of the total that shows it.
+  bool is_column = false;
+  std::optional<KeptDecision> finding;  ///< That the workload broke; absent if the value is missing.
+  std::optional<Waiver> waiver;         ///< That would make it a level.
+};
+
 struct WorkloadTrend {
   std::string name;  ///< Empty for a CSV file.
   std::vector<RunLabel> runs;
-  std::size_t pinned = 0;           ///< The run that creep and movers are measured from.
-  std::vector<TrendSeries> series;  ///< Each total, followed by its hot functions, the most notable first.
+  std::vector<std::string> command;  ///< Of the newest run; empty if unknown.
+  bool per_iteration = false;        ///< It is a benchmark.
+  std::optional<Pin> pin;            ///< Without one, creep and movers are measured from the first run.
+  std::size_t days_absent = 0;       ///< On which other workloads ran, since its newest run; 0 once retired.
+  std::vector<TrendSeries> series;   ///< Each total, followed by its hot functions, the most notable first.
+  std::vector<Gap> gaps;
+
+  [[nodiscard]] std::size_t pinned() const { return pin ? pin->run : 0; }
 };
 
+/// Why a history that does not fail is no pass, in rising order of gravity.
+enum class Obstacle { none, too_few_runs, newest_missing, newest_lost_work, newest_broken, newest_damaged };
+
 struct TrendResult {
-  Verdict verdict = Verdict::pass;  ///< Inconclusive if there are too few runs, or the newest is damaged.
-  bool newest_damaged = false;
+  Verdict verdict = Verdict::pass;
+  Obstacle obstacle = Obstacle::none;
+  bool fails_build = false;  ///< A fail, or a newest run in doubt under a policy that says so.
   std::string source;
   std::string rules;
+  std::string since;  ///< The pin, as written.
   std::size_t recent_runs = 0;
   std::vector<WorkloadTrend> workloads;
-  std::vector<std::string> warnings;  ///< Sentences.
+  std::vector<RunLabel> side_runs;    ///< Left out, as their commits are on other branches.
+  std::vector<std::string> warnings;  ///< From reading the files.
 };
 
 }  // namespace profgate

@@ -33,6 +33,7 @@ struct Provenance {
   std::int64_t recorded_at = 0;  ///< Seconds since 1970; 0 if unknown.
   /// profgate ran the command itself, so no data of an earlier run can have leaked in.
   bool recorded = false;
+  bool uncommitted = false;  ///< Tracked files differed from `commit`.
   /// Equal, and not 0, on two sides whose runs were made in pairs, so that the machine's drift hit both
   /// alike.
   std::uint64_t pairing = 0;

@@ -19,6 +19,8 @@ struct TrendRenderOptions {
 [[nodiscard]] std::vector<std::string_view> trend_format_names();
 [[nodiscard]] std::vector<std::string_view> listing_format_names();
 
+/// Sentences.
+[[nodiscard]] std::vector<std::string> trend_warnings(const TrendResult& result);
 [[nodiscard]] std::string render_trend(const TrendResult& result, std::string_view format,
                                        const TrendRenderOptions& options);
 [[nodiscard]] std::string render_listing(const StoreListing& listing, std::string_view format, bool colour);

@@ -128,4 +128,23 @@ inline constexpr double similar_counts = 3;
 /// How often one block is believed to call the same function.
 inline constexpr double most_call_sites = 8;
 
+// ---- Trends.
+
+/// Exact counts move a little with almost every commit. A twentieth of the default warning is no step yet.
+inline constexpr double least_step_share = 0.0005;
+/// Counts of one commit that differ by more, a tenth of the default warning, do not repeat.
+inline constexpr double repeat_tolerance = 0.001;
+/// A noisy level is the median of a week of nights. It needs three, since the detector takes two for a spike.
+inline constexpr std::size_t level_runs = 7;
+inline constexpr std::size_t least_level_runs = 3;
+/// The runs a side that a noisy step is judged by: under half the noise of one, and few other commits.
+inline constexpr std::size_t compared_runs = 5;
+/// The median of seven has 0.47 of one value's error, a difference of two 0.65; correlated nights double
+/// that.
+inline constexpr double level_difference_error = 1.3;
+/// Creep that climbs by less in the recent runs, a tenth of its default limit, has stopped.
+inline constexpr double least_climb = 0.005;
+/// A waiver for a noisy level leaves room for the next week's median: more than `run_spread`.
+inline constexpr double noisy_waiver_margin = 0.03;
+
 }  // namespace profgate::constants

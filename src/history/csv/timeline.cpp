@@ -128,8 +128,8 @@ Timeline read_csv_timeline(const std::string& path) {
                          [&](std::size_t row) { return labels[row]; });
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const std::string name(sheet.headings.cell(columns[i]));
-    Gauge& gauge = timeline.gauges.emplace_back(Gauge{.name = name, .event = name});
-    std::ranges::transform(order, std::back_inserter(gauge.total),
+    Quantity& column = timeline.quantities.emplace_back(Quantity{.name = name, .event = name});
+    std::ranges::transform(order, std::back_inserter(column.total),
                            [&](std::size_t row) { return values[i][row]; });
   }
   if (const auto time = label_columns.find("time");

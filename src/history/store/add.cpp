@@ -3,18 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <utility>
 
 #include "history/store/align.hpp"
 #include "history/store/names.hpp"
 #include "history/store/run_file.hpp"
-#include "history/store/summary.hpp"
 #include "profgate/history/store.hpp"
 #include "profgate/match/normalise.hpp"
-#include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/dates.hpp"
-#include "profgate/util/gzip.hpp"
 #include "profgate/util/hash.hpp"
 #include "profgate/util/output_file.hpp"
 
@@ -22,8 +20,10 @@ namespace profgate {
 namespace history {
 namespace {
 
-/// A year of runs of this size stays under 50 MB, so they need no base file.
-constexpr std::size_t largest_standalone_run = 128'000;
+/// A year of runs of this size takes 12 MB, so they need no base file.
+constexpr std::size_t largest_standalone_run = 32'000;
+/// In a larger run, the costs of lines would take more room than all the rest.
+constexpr std::size_t largest_run_with_lines = 128'000;
 
 void prepare_for_store(Evidence& evidence) {
   for (Profile& profile : evidence.profiles) {
@@ -44,58 +44,92 @@ bool drop_lines(Evidence& evidence) {
   return had_lines;
 }
 
-RunContent content_of(const Evidence& evidence) {
-  const std::string snapshot = encode_snapshot(evidence);
-  return {.summary = encode_summary(evidence), .snapshot = gunzip(snapshot, evidence.source)};
-}
-
-std::uint64_t identity_of(const RunLabel& label, const RunContent& content) {
-  auto identity = stable_hash(content.snapshot, static_cast<std::uint64_t>(label.date.value_or(-1)));
+std::uint64_t identity_of(const RunLabel& label, std::string_view snapshot) {
+  auto identity = stable_hash(snapshot, static_cast<std::uint64_t>(label.date.value_or(-1)));
   for (const std::string* text : {&label.workload, &label.machine, &label.commit}) {
     identity = stable_hash(*text, identity);
   }
   return identity;
 }
 
-/// Differences grow as the program drifts from the base. A new one is due once that growth has cost as
-/// much as a new one would.
-bool is_outgrown(const std::string& base_path, const std::vector<StoredRun>& runs) {
-  std::vector<std::uint64_t> sizes;
-  for (const StoredRun& run : runs) {
-    if (run.base_path == base_path) {
-      sizes.push_back(run.bytes);
+std::string encode_against(const StoredRun& run, Evidence& evidence, const BaseFile& base) {
+  for (Profile& profile : evidence.profiles) {
+    const auto old = std::ranges::find(base.evidence.profiles, profile.tool, &Profile::tool);
+    if (old != base.evidence.profiles.end()) {
+      align_functions(profile, *old);
     }
   }
-  std::uint64_t growth = 0;
-  for (std::size_t i = 2; i < sizes.size(); ++i) {  // The first run is the base itself.
-    growth += sizes[i] - std::min(sizes[i], sizes[1]);
-  }
-  return growth > std::filesystem::file_size(base_path);
+  return encode_run_file(run, plain_snapshot(evidence), base);
 }
 
-/// Sets the run's base, writing a new one if need be, and returns the run's bytes.
-std::string encode_against_base(StoredRun& run, Evidence evidence, const RunContent& content,
-                                const std::filesystem::path& folder, const std::vector<StoredRun>& runs) {
-  for (const StoredRun& other : runs) {
-    if (std::filesystem::path(other.base_path).parent_path() == folder) {
-      run.base_path = other.base_path;
+/// Writes a run as its difference from a base file in its folder.
+class BaseChooser {
+ public:
+  BaseChooser(StoredRun run, Evidence evidence, std::filesystem::path folder)
+      : run_(std::move(run)), evidence_(std::move(evidence)), folder_(std::move(folder)) {}
+
+  /// The run's bytes, after writing a new base if need be.
+  std::string encode() && {
+    try {
+      if (auto bytes = is_directory(folder_) ? with_existing_base() : std::nullopt) {
+        return std::move(*bytes);
+      }
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a file that is damaged, or gone, is of no use.
     }
+    for (Profile& profile : evidence_.profiles) {
+      align_functions(profile, {});
+    }
+    const std::string base = encode_run_file({}, plain_snapshot(evidence_), {});
+    const std::string path = folder_ / fmt::format("{:016x}{}", stable_hash(base), base_extension);
+    write_file(path, base);
+    return with_base(path);
   }
-  if (!run.base_path.empty() && !is_outgrown(run.base_path, runs)) {
-    const RunContent base = read_base(run.base_path);
-    for (const SummaryTable& table : decode_summary(base.summary, run.base_path)) {
-      if (const auto profile = std::ranges::find(evidence.profiles, table.tool, &Profile::tool);
-          profile != evidence.profiles.end()) {
-        align_functions(*profile, table);
+
+ private:
+  std::string with_base(const std::string& path) {
+    run_.base_path = path;
+    return encode_against(run_, evidence_, read_base(path));
+  }
+
+  std::optional<std::string> with_existing_base() {
+    auto runs = list_store(folder_).runs;
+    std::erase_if(runs, [](const StoredRun& run) { return run.base_path.empty(); });
+    const auto users = [&](const std::string& base) {
+      return std::ranges::count(runs, base, &StoredRun::base_path);
+    };
+    auto newest = std::filesystem::file_time_type::min();
+    if (!runs.empty()) {
+      const StoredRun neighbour = std::ranges::min(
+          runs, {}, [&](const StoredRun& run) { return std::abs(*run.label.date - *run_.label.date); });
+      std::string bytes = with_base(neighbour.base_path);
+      // Differences grow steadily as the program drifts from its base. A new one is due once that growth has
+      // cost as much as a new one would.
+      Evidence near = load_stored_run(neighbour);
+      const std::size_t least =
+          encode_against(run_, evidence_, {plain_snapshot(near), std::move(near)}).size();
+      const std::size_t drift = bytes.size() - std::min(bytes.size(), least);
+      if (drift * static_cast<std::size_t>(users(neighbour.base_path)) / 2 <=
+          std::filesystem::file_size(neighbour.base_path)) {
+        return bytes;
+      }
+      newest = std::filesystem::last_write_time(neighbour.base_path);
+    }
+    // One that no run uses was left by pruning, or by a job that was killed after writing it.
+    std::string unused;
+    for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
+      if (entry.path().extension() == base_extension && entry.last_write_time() > newest &&
+          users(entry.path()) == 0) {
+        newest = entry.last_write_time();
+        unused = entry.path();
       }
     }
-    return encode_run_file(run, content_of(evidence), base);
+    return unused.empty() ? std::nullopt : std::optional(with_base(unused));
   }
-  const std::string base = encode_run_file({}, content, {});
-  run.base_path = folder / fmt::format("{:016x}{}", stable_hash(base), base_extension);
-  write_file(run.base_path, base);
-  return encode_run_file(run, content, content);
-}
+
+  StoredRun run_;
+  Evidence evidence_;
+  std::filesystem::path folder_;
+};
 
 }  // namespace
 }  // namespace history
@@ -111,19 +145,23 @@ std::string compiler_of(const Evidence& evidence) {
 AddedRun add_to_store(const std::string& store, Evidence evidence, RunLabel label) {
   using namespace history;
   prepare_for_store(evidence);
-  RunContent content = content_of(evidence);
+  const std::string snapshot = plain_snapshot(evidence);
   const auto workload = std::filesystem::path(store) / folder_name(label.workload);
   const auto folder = workload / folder_name(label.machine);
   if (is_symlink(workload) || is_symlink(folder)) {
     throw Error(fmt::format("{} leads through a link, and perhaps out of the store", folder.string()),
                 "replace the link with a folder");
   }
-  const auto runs = is_directory(workload) ? list_store(workload).runs : std::vector<StoredRun>();
+  const auto in_range = [](std::int64_t date) { return std::clamp<std::int64_t>(date, 0, latest_moment); };
+  // Only a run of the same second can be this one, or share its place.
+  const auto runs = is_directory(workload)
+                        ? list_runs(workload, label.date ? date_stamp(in_range(*label.date)) : "").runs
+                        : std::vector<StoredRun>();
 
-  StoredRun run{.identity = identity_of(label, content)};
+  StoredRun run{.identity = identity_of(label, snapshot)};
   const auto same = std::ranges::find(runs, run.identity, &StoredRun::identity);
   if (same == runs.end()) {
-    label.date = std::clamp<std::int64_t>(label.date.value_or(current_moment()), 0, latest_moment);
+    label.date = in_range(label.date.value_or(current_moment()));
     for (const StoredRun& other : runs) {
       run.sequence = std::max(run.sequence, other.label.date == label.date ? other.sequence + 1 : 0);
     }
@@ -139,13 +177,12 @@ AddedRun add_to_store(const std::string& store, Evidence evidence, RunLabel labe
   }
   run.label = std::move(label);
 
-  std::string bytes = encode_run_file(run, content, {});
-  if (bytes.size() > largest_standalone_run && drop_lines(evidence)) {
-    content = content_of(evidence);
-    bytes = encode_run_file(run, content, {});
+  std::string bytes = encode_run_file(run, snapshot, {});
+  if (bytes.size() > largest_run_with_lines && drop_lines(evidence)) {
+    bytes = encode_run_file(run, plain_snapshot(evidence), {});
   }
   if (bytes.size() > largest_standalone_run) {
-    bytes = encode_against_base(run, std::move(evidence), content, folder, runs);
+    bytes = BaseChooser(run, std::move(evidence), folder).encode();
   }
   const std::string path =
       folder / fmt::format("{}-{}-{:016x}{}", date_stamp(*run.label.date),

@@ -3,17 +3,34 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <algorithm>
+#include <numeric>
 
 #include "profgate/model/combine.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::history {
+namespace {
 
-void align_functions(Profile& profile, const SummaryTable& base) {
+void sort_edges(Profile& profile) {
+  std::vector<std::size_t> order(profile.edges.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(
+      order, {}, [&](std::size_t i) { return std::pair(profile.edges[i].caller, profile.edges[i].callee); });
+  const auto arrange = [&](auto& rows) {
+    const auto old = rows;
+    std::ranges::transform(order, rows.begin(), [&](std::size_t i) { return old[i]; });
+  };
+  arrange(profile.edges);
+  std::ranges::for_each(profile.edge_costs, arrange);
+}
+
+}  // namespace
+
+void align_functions(Profile& profile, const Profile& base) {
   const std::size_t count = profile.functions.size();
   boost::unordered_flat_map<std::pair<std::string_view, std::string_view>, std::size_t> places;
-  for (std::size_t row = 0; row < std::min(count, base.symbols.size()); ++row) {
-    places.try_emplace({base.symbols[row], base.files[row]}, row);
+  for (FunctionId id = 0; id < std::min(count, base.functions.size()); ++id) {
+    places.try_emplace({base.symbol(id), base_name(base.file(id))}, id);
   }
   std::vector<FunctionId> order(count, no_function);
   std::vector<FunctionId> unplaced;
@@ -35,6 +52,7 @@ void align_functions(Profile& profile, const SummaryTable& base) {
     aligned.add_function(profile, id == no_function ? unplaced[next++] : id);
   }
   add_runs(aligned, std::move(profile));
+  sort_edges(aligned);
   profile = std::move(aligned);
 }
 

@@ -1,30 +1,46 @@
-// Reads a store, and decides what may be pruned from it.
+// Reads a store.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
 #include <map>
-#include <set>
 #include <tuple>
 
 #include "history/store/run_file.hpp"
 #include "profgate/history/store.hpp"
-#include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/parallel.hpp"
+#include "profgate/util/text.hpp"
 
 namespace profgate {
 namespace history {
 namespace {
 
+/// A draft that is still there after an hour belongs to no living job.
+bool is_debris(const std::filesystem::directory_entry& entry) {
+  std::error_code gone;
+  return entry.path().filename().native().starts_with(".profgate-") && entry.path().extension() == ".tmp" &&
+         entry.last_write_time(gone) <
+             std::filesystem::file_time_type::clock::now() - std::chrono::hours(1) &&
+         !gone;
+}
+
 /// Links and hidden folders are not followed, so nothing outside the store is taken for a part of it.
-std::vector<std::string> run_paths(const std::string& store) {
+std::vector<std::string> run_paths(const std::string& store, std::string_view prefix,
+                                   std::vector<std::string>& debris) {
   std::vector<std::string> paths;
   try {
     for (std::filesystem::recursive_directory_iterator entry(store), end; entry != end; ++entry) {
-      if (entry->path().filename().native().starts_with('.')) {
+      const std::string_view name = base_name(entry->path().native());
+      std::error_code gone;
+      const bool is_file = !entry->is_symlink(gone) && entry->is_regular_file(gone);
+      if (name.starts_with('.')) {
         entry.disable_recursion_pending();
-      } else if (entry->path().extension() == run_extension && is_regular_file(entry->symlink_status())) {
+        if (is_file && is_debris(*entry)) {
+          debris.push_back(entry->path());
+        }
+      } else if (is_file && name.starts_with(prefix) && name.ends_with(run_extension)) {
         paths.push_back(entry->path());
       }
     }
@@ -33,6 +49,7 @@ std::vector<std::string> run_paths(const std::string& store) {
                 "check the path; 'profgate history add' creates a store");
   }
   std::ranges::sort(paths);
+  std::ranges::sort(debris);
   return paths;
 }
 
@@ -61,78 +78,47 @@ void set_copies_apart(StoreListing& listing) {
 }
 
 }  // namespace
-}  // namespace history
 
-StoreListing list_store(const std::string& store) {
-  const auto paths = history::run_paths(store);
+StoreListing list_runs(const std::string& folder, std::string_view prefix) {
+  StoreListing listing;
+  const auto paths = run_paths(folder, prefix, listing.debris);
   std::vector<StoredRun> runs(paths.size());
   std::vector<std::string> problems(paths.size());
   parallel_for(paths.size(), [&](std::size_t i) {
     try {
-      runs[i] = history::RunFile(paths[i]).run();
+      runs[i] = RunFile(paths[i]).run();
     } catch (const Error& error) {
       problems[i] = error.what();
     }
   });
-  StoreListing listing;
   std::map<std::string, std::string> base_problems{{"", ""}};
   for (std::size_t i = 0; i < paths.size(); ++i) {
     const auto [base, is_new] = base_problems.try_emplace(runs[i].base_path);
     if (is_new) {
-      base->second = history::problem_of_base(base->first);
+      base->second = problem_of_base(base->first);
     }
     if (!base->second.empty()) {
       problems[i] = fmt::format("{} needs a file that cannot be used: {}", paths[i], base->second);
     }
     if (problems[i].empty()) {
       listing.runs.push_back(std::move(runs[i]));
-    } else {
+    } else if (std::filesystem::exists(paths[i])) {  // Else another job has just pruned it.
       listing.damaged.push_back({.path = paths[i], .message = problems[i]});
     }
   }
   std::ranges::stable_sort(listing.runs, {}, [](const StoredRun& run) {
     return std::tie(run.label.workload, run.label.date, run.sequence);
   });
-  history::set_copies_apart(listing);
+  set_copies_apart(listing);
   return listing;
 }
 
-Evidence load_stored_run(const StoredRun& run) {
-  const std::string base = run.base_path.empty() ? "" : history::RunFile(run.base_path).snapshot({});
-  Evidence evidence = decode_snapshot(Input(run.path, history::RunFile(run.path).snapshot(base)));
-  evidence.provenance.commit = run.label.commit;
-  return evidence;
-}
+}  // namespace history
 
-std::vector<std::string> expired_files(const StoreListing& listing, const Retention& retention) {
-  std::map<std::pair<std::string, std::string>, std::size_t> newer;
-  std::set<std::uint64_t> expired;
-  for (std::size_t i = listing.runs.size(); i-- > 0;) {
-    const RunLabel& label = listing.runs[i].label;
-    if (newer[{label.workload, label.machine}]++ >= retention.keep && label.tags.empty() &&
-        (!retention.before || label.date < retention.before)) {
-      expired.insert(listing.runs[i].identity);
-    }
-  }
-  std::vector<std::string> paths;
-  std::map<std::string, bool> base_needed{{"", true}};
-  for (const auto* runs : {&listing.runs, &listing.copies}) {
-    for (const StoredRun& run : *runs) {
-      base_needed[run.base_path] |= !expired.contains(run.identity);
-      if (expired.contains(run.identity)) {
-        paths.push_back(run.path);
-      }
-    }
-  }
-  const auto folder = [](const std::string& path) { return std::filesystem::path(path).parent_path(); };
-  for (const auto& base : base_needed) {
-    // A damaged run may need it once it is restored.
-    const auto is_beside = [&](const DamagedRun& run) { return folder(run.path) == folder(base.first); };
-    if (!base.second && std::ranges::none_of(listing.damaged, is_beside)) {
-      paths.push_back(base.first);
-    }
-  }
-  return paths;
+StoreListing list_store(const std::string& store) { return history::list_runs(store, ""); }
+
+Evidence load_stored_run(const StoredRun& run) {
+  return history::RunFile(run.path).evidence(history::read_base(run.base_path));
 }
 
 bool is_named(const RunLabel& label, const std::string& name) {

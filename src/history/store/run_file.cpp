@@ -1,4 +1,5 @@
 // A file is the magic, a version byte, one protocol buffer, and the CRC-32 of all that, lowest byte first.
+// From version 2 on, the protocol buffer is masked.
 #include "history/store/run_file.hpp"
 
 #include <fmt/core.h>
@@ -7,10 +8,13 @@
 
 #include <filesystem>
 
+#include "history/store/counts.hpp"
 #include "history/store/delta.hpp"
+#include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/byte_cursor.hpp"
 #include "profgate/util/dates.hpp"
 #include "profgate/util/gzip.hpp"
+#include "profgate/util/hash.hpp"
 #include "profgate/util/protobuf.hpp"
 #include "profgate/util/text.hpp"
 
@@ -20,7 +24,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr auto run_magic = "\x89profgate history\0"sv;  // The NUL keeps git from taking it for text.
-constexpr unsigned run_version = 1;
+constexpr unsigned run_version = 2;
 constexpr std::size_t checksum_bytes = 4;
 
 /// Stored files depend on these numbers.
@@ -35,9 +39,35 @@ enum RunField : std::uint32_t {
   run_sequence = 8,
   run_identity = 9,
   run_base = 10,
-  run_summary = 11,
+  // 11 is taken: version 1 has a summary of the snapshot there.
   run_snapshot = 12,
+  run_counts = 13,
+  run_build = 14,
+  run_graph_date = 15,
+  run_sole_parent = 16,
 };
+
+constexpr std::size_t seed_bytes = 4;
+
+std::string four_bytes(std::uint32_t number) {
+  std::string bytes;
+  for (const unsigned shift : {0U, 8U, 16U, 24U}) {
+    bytes += static_cast<char>(number >> shift);
+  }
+  return bytes;
+}
+
+/// Its own inverse. git takes a deleted file and a similar new one for a rename, and two clones that had each
+/// pruned and added would then conflict; masked files are never similar.
+std::string masked(std::string_view message, std::string_view seed) {
+  std::string bytes(message);
+  std::uint64_t state = stable_hash(seed);
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    state = i % 8 == 0 ? hash_combine(state, i) : state;
+    bytes[i] = static_cast<char>(static_cast<unsigned char>(bytes[i]) ^ (state >> (i % 8 * 8)));
+  }
+  return bytes;
+}
 
 }  // namespace
 
@@ -46,10 +76,13 @@ Error damaged_file(std::string_view path, std::string_view why) {
       {.file = path}, fmt::format("this history file is damaged: {}", why), "restore the file, or delete it"};
 }
 
-std::string encode_run_file(const StoredRun& run, const RunContent& content, const RunContent& base) {
-  std::string bytes(run_magic);
-  bytes += static_cast<char>(run_version);
-  protozero::pbf_writer out(bytes);
+std::string plain_snapshot(const Evidence& evidence) {
+  return gunzip(encode_snapshot(evidence), evidence.source);
+}
+
+std::string encode_run_file(const StoredRun& run, std::string_view snapshot, const BaseFile& base) {
+  std::string message;
+  protozero::pbf_writer out(message);
   out.add_string(run_workload, run.label.workload);
   out.add_string(run_machine, run.label.machine);
   out.add_string(run_cpu, run.label.cpu);
@@ -62,19 +95,28 @@ std::string encode_run_file(const StoredRun& run, const RunContent& content, con
   out.add_uint64(run_sequence, run.sequence);
   out.add_uint64(run_identity, run.identity);
   out.add_string(run_base, std::string(base_name(run.base_path)));
-  out.add_bytes(run_summary, gzip(encode_delta(base.summary, content.summary)));
-  out.add_bytes(run_snapshot, gzip(encode_delta(base.snapshot, content.snapshot)));
-  const std::uint32_t sum = crc32_of(bytes);
-  for (std::size_t i = 0; i < checksum_bytes; ++i) {
-    bytes += static_cast<char>(sum >> (8 * i));
+  out.add_string(run_build, run.label.build);
+  if (run.label.graph_date) {
+    out.add_int64(run_graph_date, *run.label.graph_date);
+    out.add_string(run_sole_parent, run.label.sole_parent);
   }
-  return bytes;
+  if (run.base_path.empty()) {
+    out.add_bytes(run_snapshot, gzip(encode_delta({}, snapshot)));
+  } else {
+    Evidence rest = decode_snapshot(Input(run.path, std::string(snapshot)));
+    out.add_bytes(run_counts, gzip(take_counts(rest, base.evidence)));
+    out.add_bytes(run_snapshot, gzip(encode_delta(base.snapshot, plain_snapshot(rest))));
+  }
+  const std::string seed = four_bytes(crc32_of(message));
+  const std::string bytes =
+      std::string(run_magic) + static_cast<char>(run_version) + seed + masked(message, seed);
+  return bytes + four_bytes(crc32_of(bytes));
 }
 
-RunFile::RunFile(const std::string& path)
-    : file_(Input::open_raw(path)),
-      run_{.label = {.date = 0}, .path = path, .bytes = file_.content().size()} {
-  const std::string_view bytes = file_.content();
+RunFile::RunFile(const std::string& path) : run_{.label = {.date = 0}, .path = path} {
+  const Input file = Input::open_raw(path);
+  const std::string_view bytes = file.content();
+  run_.bytes = bytes.size();
   const std::size_t start = run_magic.size() + 1;
   if (!bytes.starts_with(run_magic) || bytes.size() < start + checksum_bytes) {
     throw damaged_file(path, "it does not start as one");
@@ -88,7 +130,9 @@ RunFile::RunFile(const std::string& path)
     throw damaged_file(path, "its checksum is wrong");
   }
   try {
-    read_fields(bytes.substr(start, end - start));
+    const std::string_view body = bytes.substr(start, end - start);
+    const std::string_view seed = body.substr(0, seed_bytes);
+    read_fields(bytes[start - 1] < 2 ? std::string(body) : masked(body.substr(seed.size()), seed));
   } catch (const protozero::exception&) {
     throw damaged_file(path, "a field is malformed");
   }
@@ -133,8 +177,17 @@ void RunFile::read_fields(std::string_view message) {
           run_.base_path = std::filesystem::path(run_.path).replace_filename(printable(name));
         }
         break;
-      case bytes_field(run_summary):
-        summary_ = view_of(in);
+      case bytes_field(run_build):
+        label.build = in.get_string();
+        break;
+      case varint_field(run_graph_date):
+        label.graph_date = in.get_int64();
+        break;
+      case bytes_field(run_sole_parent):
+        label.sole_parent = in.get_string();
+        break;
+      case bytes_field(run_counts):
+        counts_ = view_of(in);
         break;
       case bytes_field(run_snapshot):
         snapshot_ = view_of(in);
@@ -145,20 +198,34 @@ void RunFile::read_fields(std::string_view message) {
   }
 }
 
-std::string RunFile::unpack(std::string_view packed, std::string_view base) const {
+std::string RunFile::snapshot(const BaseFile& base) const {
   try {
-    return apply_delta(base, gunzip(packed, run_.path));
+    return apply_delta(base.snapshot, gunzip(snapshot_, run_.path));
   } catch (const protozero::exception&) {
     throw damaged_file(run_.path, "its content is malformed");
   }
 }
 
-RunContent read_base(const std::string& path) {
+Evidence RunFile::evidence(const BaseFile& base) const {
+  Evidence evidence = decode_snapshot(Input(run_.path, snapshot(base)));
+  try {
+    if (!counts_.empty()) {
+      restore_counts(evidence, base.evidence, gunzip(counts_, run_.path));
+    }
+  } catch (const protozero::exception&) {
+    throw damaged_file(run_.path, "its counts are malformed");
+  }
+  evidence.provenance.commit = run_.label.commit;
+  return evidence;
+}
+
+BaseFile read_base(const std::string& path) {
   if (path.empty()) {
     return {};
   }
-  const RunFile file(path);
-  return {.summary = file.summary({}), .snapshot = file.snapshot({})};
+  std::string snapshot = RunFile(path).snapshot({});
+  Evidence evidence = decode_snapshot(Input(path, snapshot));
+  return {std::move(snapshot), std::move(evidence)};
 }
 
 }  // namespace profgate::history

@@ -7,21 +7,23 @@
 
 #include "profgate/history/store.hpp"
 #include "profgate/util/error.hpp"
-#include "profgate/util/input.hpp"
 
 namespace profgate::history {
 
 inline constexpr std::string_view run_extension = ".run";
 inline constexpr std::string_view base_extension = ".base";
 
-struct RunContent {
-  std::string summary;   ///< See summary.hpp. All that a trend needs, and quick to read.
-  std::string snapshot;  ///< Not gzipped.
+/// Empty for a run that stands alone.
+struct BaseFile {
+  std::string snapshot;
+  Evidence evidence;
 };
 
-/// `base` is the content of the file at `run.base_path`, or empty.
-[[nodiscard]] std::string encode_run_file(const StoredRun& run, const RunContent& content,
-                                          const RunContent& base);
+/// Not gzipped.
+[[nodiscard]] std::string plain_snapshot(const Evidence& evidence);
+/// `snapshot` is plain. `base` is the content of the file at `run.base_path`.
+[[nodiscard]] std::string encode_run_file(const StoredRun& run, std::string_view snapshot,
+                                          const BaseFile& base);
 
 /// Everything here throws an Error that names the file if it is damaged or of a newer version.
 class RunFile {
@@ -29,22 +31,23 @@ class RunFile {
   explicit RunFile(const std::string& path);
 
   [[nodiscard]] const StoredRun& run() const { return run_; }
-  /// Each takes the same part of the base file.
-  [[nodiscard]] std::string summary(std::string_view base) const { return unpack(summary_, base); }
-  [[nodiscard]] std::string snapshot(std::string_view base) const { return unpack(snapshot_, base); }
+  [[nodiscard]] Evidence evidence(const BaseFile& base) const;
+  /// With a base, it may lack its counts.
+  [[nodiscard]] std::string snapshot(const BaseFile& base) const;
 
  private:
   void read_fields(std::string_view message);
-  [[nodiscard]] std::string unpack(std::string_view packed, std::string_view base) const;
 
-  Input file_;
   StoredRun run_;
-  std::string_view summary_;
-  std::string_view snapshot_;
+  std::string snapshot_;
+  std::string counts_;
 };
 
 /// Empty for an empty path.
-[[nodiscard]] RunContent read_base(const std::string& path);
+[[nodiscard]] BaseFile read_base(const std::string& path);
+
+/// As list_store, for only the runs whose file names start so.
+[[nodiscard]] StoreListing list_runs(const std::string& folder, std::string_view prefix);
 
 [[nodiscard]] Error damaged_file(std::string_view path, std::string_view why);
 

@@ -1,26 +1,24 @@
 #include "history/trend/environments.hpp"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
 
-#include "profgate/stats/change_points.hpp"
-#include "profgate/util/text.hpp"
+#include "profgate/stats/constants.hpp"
 
 namespace profgate::history {
 namespace {
 
 /// Whether one commit gave different totals with one compiler, in two runs that are `related`.
-bool repeats_differently(const Gauge& gauge, std::span<const RunLabel> labels, const auto& related) {
+bool repeats_differently(const Quantity& quantity, std::span<const RunLabel> labels, const auto& related) {
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> first_runs;
   for (std::size_t run = 0; run < labels.size(); ++run) {
-    if (!labels[run].commit.empty() && !std::isnan(gauge.total[run])) {
+    if (!labels[run].commit.empty() && !std::isnan(quantity.total[run])) {
       const auto first =
           first_runs.try_emplace({labels[run].commit, labels[run].compiler}, run).first->second;
-      if (related(first, run) &&
-          std::abs(gauge.total[run] - gauge.total[first]) > 0.001 * gauge.total[first]) {
+      if (related(first, run) && std::abs(quantity.total[run] - quantity.total[first]) >
+                                     constants::repeat_tolerance * quantity.total[first]) {
         return true;
       }
     }
@@ -30,7 +28,7 @@ bool repeats_differently(const Gauge& gauge, std::span<const RunLabel> labels, c
 
 }  // namespace
 
-std::vector<double> values_in(std::span<const double> values, std::span<const std::size_t> runs) {
+std::vector<double> values_in(std::span<const double> values, Runs runs) {
   std::vector<double> present;
   present.reserve(runs.size());
   for (const std::size_t run : runs) {
@@ -41,24 +39,25 @@ std::vector<double> values_in(std::span<const double> values, std::span<const st
   return present;
 }
 
-double level_in(std::span<const double> values, std::span<const std::size_t> runs) {
+double level_in(std::span<const double> values, Runs runs) {
   if (runs.size() == 1) {
     return std::isnan(values[runs[0]]) ? 0 : values[runs[0]];
   }
   return median_level(values_in(values, runs));
 }
 
-Environments::Environments(const Gauge& gauge, std::span<const RunLabel> labels, std::size_t recent_runs)
+Environments::Environments(const Quantity& quantity, std::span<const RunLabel> labels,
+                           std::size_t recent_runs)
     : of(labels.size()) {
   // Exact counts are taken to be the same on any processor, until one commit shows otherwise.
   const bool by_processor =
-      gauge.kind != GaugeKind::exact || repeats_differently(gauge, labels, [&](std::size_t a, std::size_t b) {
+      !quantity.is_exact() || repeats_differently(quantity, labels, [&](std::size_t a, std::size_t b) {
         return labels[a].cpu != labels[b].cpu;
       });
   std::map<std::array<std::string_view, 3>, std::size_t> known;
   std::vector<std::size_t> last_place;
   for (std::size_t run = 0; run < labels.size(); ++run) {
-    if (std::isnan(gauge.total[run])) {
+    if (std::isnan(quantity.total[run])) {
       continue;
     }
     const RunLabel& label = labels[run];
@@ -77,32 +76,16 @@ Environments::Environments(const Gauge& gauge, std::span<const RunLabel> labels,
     runs.push_back(run);
   }
   counts_repeat =
-      gauge.kind == GaugeKind::exact &&
-      !repeats_differently(gauge, labels, [&](std::size_t a, std::size_t b) { return of[a] == of[b]; });
-  // Runs without this gauge count too, so that a step ages after the gauge is no longer measured.
+      quantity.is_exact() &&
+      !repeats_differently(quantity, labels, [&](std::size_t a, std::size_t b) { return of[a] == of[b]; });
+  // Runs without this quantity count too, so that a step ages after the quantity is no longer measured.
   std::vector<std::size_t> later(groups.size() + 1);
   for (first_recent = labels.size(); first_recent > 0; --first_recent) {
     const std::size_t run = first_recent - 1;
-    if (++later[std::isnan(gauge.total[run]) ? groups.size() : of[run]] > recent_runs) {
+    if (++later[std::isnan(quantity.total[run]) ? groups.size() : of[run]] > recent_runs) {
       break;
     }
   }
-}
-
-std::string describe_change(const RunLabel& from, const RunLabel& to) {
-  std::vector<std::string> parts;
-  const auto add = [&](std::string_view what, std::string RunLabel::* field) {
-    const auto shown = [](const std::string& name) {
-      return name.empty() ? "an unknown one" : as_code(name);
-    };
-    if (from.*field != to.*field) {
-      parts.push_back(
-          fmt::format("the {} changed from {} to {}", what, shown(from.*field), shown(to.*field)));
-    }
-  };
-  add("machine", from.machine == to.machine ? &RunLabel::cpu : &RunLabel::machine);
-  add("compiler", &RunLabel::compiler);
-  return join(parts, ", and ");
 }
 
 }  // namespace profgate::history

@@ -1,9 +1,9 @@
-// Sorts a gauge's runs by the machine and compiler behind them. Only runs of one environment are compared.
+// Sorts a quantity's runs by the machine and compiler behind them. Only runs of one environment are compared.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "history/timeline.hpp"
@@ -12,17 +12,24 @@ namespace profgate::history {
 
 /// Run indexes, in rising order.
 using Window = std::vector<std::size_t>;
+using Runs = std::span<const std::size_t>;
+
+[[nodiscard]] inline Runs from_run(Runs runs, std::size_t run) {
+  return {std::ranges::lower_bound(runs, run), runs.end()};
+}
+[[nodiscard]] inline Runs before_run(Runs runs, std::size_t run) {
+  return {runs.begin(), std::ranges::lower_bound(runs, run)};
+}
 
 /// The values of those runs that have one.
-[[nodiscard]] std::vector<double> values_in(std::span<const double> values,
-                                            std::span<const std::size_t> runs);
+[[nodiscard]] std::vector<double> values_in(std::span<const double> values, Runs runs);
 /// Their median; 0 if there are none.
-[[nodiscard]] double level_in(std::span<const double> values, std::span<const std::size_t> runs);
+[[nodiscard]] double level_in(std::span<const double> values, Runs runs);
 
 struct Environments {
-  Environments(const Gauge& gauge, std::span<const RunLabel> labels, std::size_t recent_runs);
+  Environments(const Quantity& quantity, std::span<const RunLabel> labels, std::size_t recent_runs);
 
-  Window runs;                  ///< Those in which the gauge has a total.
+  Window runs;                  ///< Those in which the quantity has a total.
   std::vector<Window> groups;   ///< The runs of each environment.
   std::vector<std::size_t> of;  ///< [run], an index into `groups`.
   /// Places in `runs` where an environment comes in that is new, or was not in use lately.
@@ -32,8 +39,5 @@ struct Environments {
   /// The figures are exact counts, and no commit gave different ones twice in one environment.
   bool counts_repeat = false;
 };
-
-/// A sentence: "the compiler changed from `gcc 12` to `gcc 13`".
-[[nodiscard]] std::string describe_change(const RunLabel& from, const RunLabel& to);
 
 }  // namespace profgate::history

@@ -1,158 +1,122 @@
-// Chooses a gauge's series, and gathers what was found in each.
-#include "history/trend/series.hpp"
-
+// Gathers what was found in each of a quantity's series.
 #include <algorithm>
 #include <cmath>
-#include <set>
 
-#include "profgate/model/profile.hpp"
-#include "profgate/model/working_set.hpp"
+#include "history/trend/analysis.hpp"
 #include "profgate/symbols/name.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/parallel.hpp"
 
 namespace profgate::history {
 namespace {
 
-/// The functions of a gauge that keep their values. All of a large program's would make a report of 30 MB.
+/// The functions of a quantity that keep their values. All of a large program's would make a report of 30 MB.
 constexpr std::size_t charted_functions = 200;
 
-/// Those that are hot over the whole history or in the recent runs, and any that could break a limit.
-std::vector<const Track*> hot_tracks(const Analysis& analysis) {
-  const Gauge& gauge = *analysis.gauge;
-  const Policy& policy = analysis.rules.policy();
-  const Window& runs = analysis.environments.runs;
-  std::set<std::uint32_t> hot;
-  Column always(gauge.functions.size());
-  Column lately(gauge.functions.size());
-  for (std::uint32_t id = 0; id < gauge.functions.size(); ++id) {
-    bool is_large = false;
-    for (const std::size_t run : runs) {
-      if (const double value = gauge.functions[id].values[run]; value > 0) {
-        always[id] += value;
-        lately[id] += run >= analysis.environments.first_recent ? value : 0;
-        is_large |= policy.min_impact > 0 && value >= policy.min_impact * gauge.total[run];
-      }
-    }
-    if (is_large) {
-      hot.insert(id);
-    }
-  }
-  for (const Column* costs : {&always, &lately}) {
-    const auto members = working_set(*costs, policy.hot);
-    hot.insert(members.begin(), members.end());
-  }
-  std::vector<const Track*> tracks;
-  tracks.reserve(hot.size());
-  for (const std::uint32_t id : hot) {
-    tracks.push_back(&gauge.functions[id]);
-  }
-  return tracks;
-}
-
 /// Environments that take turns each see the same change; the first to see it stands for them.
-std::vector<LevelChange> distinct_changes(std::vector<Step> steps) {
+std::vector<LevelChange> distinct_changes(std::vector<LevelChange> steps) {
+  std::ranges::stable_sort(steps, {}, &LevelChange::index);
   std::vector<LevelChange> changes;
-  for (Step& step : steps) {
-    const LevelChange& change = step.change;
+  for (LevelChange& step : steps) {
     const auto is_same = [&](const LevelChange& earlier) {
-      const double size = change.after / change.before - 1;
-      const double earlier_size = earlier.after / earlier.before - 1;
-      return size * earlier_size > 0 && std::abs(size) < 1.5 * std::abs(earlier_size) &&
-             (earlier.status <= change.status || earlier.status == TrendStatus::old);
+      return (step.after > step.before) == (earlier.after > earlier.before) && earlier.status <= step.status;
     };
-    const auto overlapping = std::ranges::upper_bound(changes, change.previous, {}, &LevelChange::index);
+    const auto overlapping = std::ranges::upper_bound(changes, step.previous, {}, &LevelChange::index);
     if (std::none_of(overlapping, changes.end(), is_same)) {
-      changes.push_back(std::move(step.change));
+      changes.push_back(std::move(step));
     }
   }
   return changes;
 }
 
 /// Drops the runs that belong to another environment than `anchor`, or lie across a step from it.
-void narrow(Window& runs, std::size_t anchor, const Environments& environments, std::span<const Step> steps) {
+void narrow(Window& runs, std::size_t anchor, const Environments& environments,
+            std::span<const LevelChange> steps) {
   std::erase_if(runs, [&](std::size_t run) {
-    const auto divides = [&](const Step& step) {
-      return environments.of[step.change.index] == environments.of[anchor] &&
-             (run < step.change.index) != (anchor < step.change.index);
+    const auto divides = [&](const LevelChange& step) {
+      return environments.of[step.index] == environments.of[anchor] &&
+             (run < step.index) != (anchor < step.index);
     };
     return run != anchor &&
            (environments.of[run] != environments.of[anchor] || std::ranges::any_of(steps, divides));
   });
 }
 
-TrendSeries series_of(const Analysis& analysis, std::span<const double> values, std::vector<Step> steps) {
-  const Gauge& gauge = *analysis.gauge;
-  const auto& environment_of = analysis.environments.of;
-  Step span = since_pinned(analysis);
+TrendSeries series_of(const QuantityContext& context, std::vector<double> values,
+                      std::vector<LevelChange> steps) {
+  const Quantity& quantity = context.quantity;
+  const auto& environment_of = context.environments.of;
+  Shift span = since_pinned(context);
   if (!span.after.empty()) {
     const std::size_t newest = span.after.back();
     const auto alike = std::ranges::find(span.before, environment_of[newest],
                                          [&](std::size_t run) { return environment_of[run]; });
-    narrow(span.before, alike == span.before.end() ? span.before.front() : *alike, analysis.environments,
+    narrow(span.before, alike == span.before.end() ? span.before.front() : *alike, context.environments,
            steps);
-    narrow(span.after, newest, analysis.environments, steps);
+    narrow(span.after, newest, context.environments, steps);
   }
-  const double total = level_in(gauge.total, span.before);
-  return {.event = gauge.event,
-          .unit = gauge.unit,
-          .exact = analysis.is_exact(),
-          .pinned_level = level_in(values, span.before),
-          .newest_level = level_in(values, span.after),
-          .impact = total == 0 ? 0 : span.growth_of(values) / std::abs(total),
+  values.resize(quantity.total.size());
+  const BeforeAfter levels{level_in(values, span.before), level_in(values, span.after)};
+  const double total = level_in(quantity.total, span.before);
+  return {.event = quantity.event,
+          .unit = quantity.unit,
+          .exact = quantity.is_exact(),
+          .values = std::move(values),
+          .pinned_level = levels.base,
+          .newest_level = levels.candidate,
+          .impact = total == 0 ? 0 : levels.growth() / std::abs(total),
           .change_points = distinct_changes(std::move(steps))};
 }
 
-TrendStatus worst_status(const TrendSeries& series) {
-  TrendStatus worst = TrendStatus::minor;
-  for (const LevelChange& change : series.change_points) {
-    worst = std::min(worst, change.status);
+TrendSeries total_series(const QuantityContext& context, JudgedSteps& steps) {
+  const Environments& environments = context.environments;
+  TrendSeries total = series_of(context, context.quantity.total, std::move(steps.total));
+  total.name = context.quantity.name;
+  total.creep = judge_creep(context, steps.large, {total.pinned_level, total.newest_level});
+  for (const std::size_t place : environments.arrivals) {
+    const std::size_t previous = environments.runs[place - 1];
+    const std::size_t run = environments.runs[place];
+    const Runs before = before_run(environments.groups[environments.of[previous]], run);
+    const Runs after = from_run(environments.groups[environments.of[run]], run);
+    total.change_points.push_back(
+        {.previous = previous,
+         .index = run,
+         .before = level_in(total.values, last_items(before, context.level_width())),
+         .after = level_in(total.values, first_items(after, context.level_width())),
+         .status = TrendStatus::environment});
   }
-  return worst;
+  std::ranges::stable_sort(total.change_points, {}, &LevelChange::index);
+  return total;
 }
 
 }  // namespace
 
-std::vector<TrendSeries> analyse_gauge(const Analysis& analysis) {
-  const Gauge& gauge = *analysis.gauge;
-  GaugeSteps steps = gauge_steps(analysis, hot_tracks(analysis));
-  auto creep = total_creep(analysis, steps.total);
-  TrendSeries total = series_of(analysis, gauge.total, std::move(steps.total));
-  total.name = gauge.name;
-  total.values = gauge.total;
-  total.creep = std::move(creep);
-  std::ranges::move(environment_changes(analysis), std::back_inserter(total.change_points));
-  std::ranges::stable_sort(total.change_points, {}, &LevelChange::index);
-
-  std::vector<const Track*> tracks;
-  for (const Track& track : gauge.functions) {
-    if (steps.functions.contains(&track)) {
-      tracks.push_back(&track);
-    }
-  }
-  for (const Track& track : steps.costless) {
-    tracks.push_back(&track);
-  }
-  std::vector<TrendSeries> functions(tracks.size());
-  std::vector<std::tuple<TrendStatus, double, double, std::size_t>> ranks(tracks.size());
-  parallel_for(tracks.size(), [&](std::size_t i) {
-    const Track& track = *tracks[i];
-    TrendSeries& series = functions[i];
-    series = series_of(analysis, track.values, std::move(steps.functions.at(&track)));
-    series.name = demangle(track.symbol);
+std::vector<TrendSeries> analyse_quantity(const QuantityContext& context) {
+  JudgedSteps steps = judge_steps(context);
+  std::vector<std::size_t> ids;
+  std::ranges::transform(steps.functions, std::back_inserter(ids), [](const auto& one) { return one.first; });
+  std::vector<TrendSeries> functions(ids.size());
+  std::vector<std::tuple<TrendStatus, double, double, std::size_t>> ranks(ids.size());
+  parallel_for(ids.size(), [&](std::size_t i) {
+    const FunctionCosts& function = context.quantity.functions[ids[i]];
+    TrendSeries& series = functions[i] =
+        series_of(context, function.values, std::move(steps.functions.at(ids[i])));
+    series.name = demangle(function.symbol);
     series.is_function = true;
-    series.file = track.file;
-    std::ranges::transform(track.former_symbols, std::back_inserter(series.former_names), demangle);
-    ranks[i] = {worst_status(series), -std::abs(series.impact), -series.newest_level, i};
+    series.file = function.file;
+    std::ranges::transform(function.former_symbols, std::back_inserter(series.former_names), demangle);
+    const auto worst = std::ranges::min_element(series.change_points, {}, &LevelChange::status);
+    ranks[i] = {worst == series.change_points.end() ? TrendStatus::minor : worst->status,
+                -std::abs(series.impact), -series.newest_level, i};
   });
   std::ranges::sort(ranks);
 
-  std::vector<TrendSeries> all{std::move(total)};
+  std::vector<TrendSeries> all{total_series(context, steps)};
   for (const auto& rank : ranks) {
-    const std::size_t i = std::get<3>(rank);
-    if (all.size() <= charted_functions) {
-      functions[i].values = tracks[i]->values;
+    all.push_back(std::move(functions[std::get<3>(rank)]));
+    if (all.size() > charted_functions + 1) {
+      all.back().values = std::vector<double>();
     }
-    all.push_back(std::move(functions[i]));
   }
   return all;
 }

@@ -1,238 +1,310 @@
-// Finds the steps of a series, and decides which of them are regressions.
+// Asks the verdict about each shift, and adds what only a history knows: whether it is new, and still there.
 #include <algorithm>
-#include <cmath>
+#include <limits>
+#include <utility>
 
 #include "history/trend/analysis.hpp"
-#include "profgate/stats/change_points.hpp"
+#include "profgate/stats/constants.hpp"
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/lists.hpp"
-#include "profgate/util/parallel.hpp"
+#include "profgate/util/text.hpp"
 
 namespace profgate::history {
 namespace {
 
-/// The runs on each side of a noisy step that show which functions moved.
-constexpr std::size_t step_reach = 15;
+/// An index into Quantity::functions, or else the total.
+using SeriesId = std::size_t;
+constexpr SeriesId the_total = std::numeric_limits<SeriesId>::max();
 
-Window slice(const Window& runs, std::size_t begin, std::size_t end) {
-  return {runs.begin() + static_cast<std::ptrdiff_t>(begin), runs.begin() + static_cast<std::ptrdiff_t>(end)};
-}
+/// The series that shifted between the same runs.
+using ShiftsTogether = std::map<SeriesId, const Shift*>;
 
-/// Counts that repeat need no detector: as for `compare`, every change is real.
-std::vector<ChangePoint> every_change(std::span<const double> values) {
-  std::vector<ChangePoint> points;
-  for (std::size_t i = 1, previous = 0; i < values.size(); ++i) {
-    if (!std::isnan(values[i])) {
-      if (!std::isnan(values[previous]) && values[i] != values[previous]) {
-        points.push_back({.index = i, .previous = previous, .before = values[previous], .after = values[i]});
+class StepJudge {
+ public:
+  explicit StepJudge(const QuantityContext& context)
+      : context_(context),
+        quantity_(context.quantity),
+        judge_(context.judge),
+        shifts_(function_shifts(context)) {
+    for (const auto& [id, shifts] : shifts_) {
+      steps_.functions.try_emplace(id);
+    }
+    shifts_[the_total] = total_shifts(context);
+  }
+
+  JudgedSteps run() && {
+    std::map<std::pair<Window, Window>, ShiftsTogether> places;
+    for (const auto& [id, shifts] : shifts_) {
+      for (const Shift& shift : shifts) {
+        places[{shift.before, shift.after}][id] = &shift;
       }
-      previous = i;
     }
-  }
-  return points;
-}
-
-/// `tested` series share the error rate.
-std::vector<Step> find_steps(const Analysis& analysis, std::span<const double> series, const Window& runs,
-                             double significance, std::size_t tested) {
-  std::vector<double> values(runs.size());
-  std::ranges::transform(runs, values.begin(), [&](std::size_t run) { return series[run]; });
-  ChangePointOptions options{.significance = significance};
-  if (analysis.gauge->kind != GaugeKind::column) {
-    options.repeatability = analysis.is_exact() ? Repeatability::exact : Repeatability::noisy;
-  }
-  const auto points =
-      analysis.environments.counts_repeat ? every_change(values) : find_change_points(values, options);
-  std::vector<Step> steps;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    const ChangePoint& point = points[i];
-    if (std::abs(point.after - point.before) <
-        least_listed_share * analysis.gauge->total[runs[point.previous]]) {
-      continue;
-    }
-    const std::size_t reach = analysis.is_exact() && point.p_value == 0 ? 1 : step_reach;
-    const std::size_t begin =
-        std::max(point.previous + 1, (i == 0 ? 0 : points[i - 1].index) + reach) - reach;
-    const std::size_t end =
-        std::min(point.index + reach, i + 1 < points.size() ? points[i + 1].index : runs.size());
-    steps.push_back({.change = {.previous = runs[point.previous],
-                                .index = runs[point.index],
-                                .before = point.before,
-                                .after = point.after,
-                                .confidence = 1 - std::min(1.0, point.p_value * static_cast<double>(tested))},
-                     .before = slice(runs, begin, point.previous + 1),
-                     .after = slice(runs, point.index, end)});
-  }
-  return steps;
-}
-
-bool is_proven(const Analysis& analysis, const LevelChange& change) {
-  return change.confidence >= 1 - analysis.significance;
-}
-
-using BreachOf = std::function<Breach(double before, double after)>;
-
-BreachOf total_limits(const Analysis& analysis) {
-  return [&analysis](double before, double after) {
-    return analysis.rules.total_breach(analysis.rules.policy().trend.step, before, after);
-  };
-}
-
-void hold_to_limits(const Analysis& analysis, LevelChange& change, const BreachOf& breach_of) {
-  if (change.after < change.before) {
-    const bool is_large = breach_of(change.after, change.before).status != TrendStatus::minor;
-    change.status = is_large && is_proven(analysis, change) ? TrendStatus::improved : TrendStatus::minor;
-    return;
-  }
-  const Breach breach = breach_of(change.before, change.after);
-  change.status = breach.status;
-  change.limit = breach.limit;
-  doubt_if_unproven(analysis, change);
-}
-
-/// Looks among the steps after the first for one that takes it back.
-void find_revert(const Analysis& analysis, std::span<Step> steps, const BreachOf& breach_of) {
-  const LevelChange& change = steps.front().change;
-  if (change.status > TrendStatus::warn) {
-    return;
-  }
-  const TrendStatus status = breach_of(change.before, change.after).status;
-  double from_weights = steps.front().from_weights;
-  for (const Step& later : steps.subspan(1)) {
-    if (analysis.environments.of[later.change.index] != analysis.environments.of[change.index]) {
-      continue;
-    }
-    const double level = later.change.after - from_weights;
-    if (level < (change.before + change.after) / 2 && breach_of(change.before, level).status > status) {
-      steps.front().undone_at = later.change.index;
-      return;
-    }
-    from_weights += later.from_weights;
-  }
-}
-
-void sort_steps(std::vector<Step>& steps) {
-  std::ranges::stable_sort(steps, {}, [](const Step& step) { return step.change.index; });
-}
-
-void conclude(const Analysis& analysis, const Track* track, std::vector<Step>& steps) {
-  for (Step& step : steps) {
-    LevelChange& change = step.change;
-    if (change.status <= TrendStatus::warn && step.undone_at) {
-      change.status = TrendStatus::reverted;
-    } else if (change.status <= TrendStatus::warn && change.index < analysis.environments.first_recent) {
-      const bool is_routine = analysis.is_exact() && change.status == TrendStatus::warn;
-      change.status = is_routine ? TrendStatus::minor : TrendStatus::old;
-    } else if (change.status == TrendStatus::fail && change.finding && track != nullptr) {
-      change.waiver = analysis.rules.waiver_entry(*change.finding);
-    } else if (change.status == TrendStatus::fail && track == nullptr) {
-      change.waiver = analysis.rules.waiver_entry(change.before, change.after);
-    }
-  }
-}
-
-std::vector<Step> total_steps(const Analysis& analysis) {
-  const Gauge& gauge = *analysis.gauge;
-  std::vector<Step> steps;
-  for (const Window& runs : analysis.environments.groups) {
-    for (Step& step : find_steps(analysis, gauge.total, runs, analysis.significance, analysis.totals)) {
-      LevelChange& change = step.change;
-      hold_total_to_limits(analysis, change);
-      const Waiver* waiver = analysis.rules.find_waiver(change.before, change.after);
-      if (waiver && change.status <= TrendStatus::warn && !analysis.environments.counts_repeat) {
-        change.status = TrendStatus::accepted;
-        change.note = waiver->reason;
+    // A rule may be about calls, and many small rises may have one culprit, so no new night goes uncompared.
+    for (const Window& runs : context_.environments.groups) {
+      for (std::size_t i = 1; i < runs.size() && counts_repeat(); ++i) {
+        if (context_.is_recent(runs[i])) {
+          places.try_emplace({{runs[i - 1]}, {runs[i]}});
+        }
       }
-      change.contributors =
-          find_contributors(gauge, step, [&](const Track& track) { return step.growth_of(track.values); });
-      steps.push_back(std::move(step));
     }
+    for (const auto& [windows, together] : places) {
+      const Shift place{windows.first, windows.second};
+      const ComparedRuns* compared =
+          matters(place, together) ? judge_.compare(quantity_, place.before, place.after) : nullptr;
+      add_functions(place, together, compared);
+      if (together.contains(the_total)) {
+        add_total(*together.at(the_total), compared);
+      }
+    }
+    return std::move(steps_);
   }
-  return steps;
-}
 
-/// For one of `tested` functions.
-std::vector<Step> function_steps(const Analysis& analysis, const Track& track, std::size_t tested) {
-  const Gauge& gauge = *analysis.gauge;
-  tested *= analysis.totals;
-  std::vector<Step> steps;
-  for (const Window& runs : analysis.environments.groups) {
-    const auto values = values_in(track.values, runs);
-    if (!values.empty() && std::ranges::max(values) - std::ranges::min(values) >=
-                               least_listed_share * std::ranges::min(values_in(gauge.total, runs))) {
-      std::ranges::move(find_steps(analysis, track.values, runs,
-                                   analysis.significance / static_cast<double>(tested), tested),
-                        std::back_inserter(steps));
+ private:
+  [[nodiscard]] bool counts_repeat() const { return context_.environments.counts_repeat; }
+
+  [[nodiscard]] std::optional<Decision> by_levels(SeriesId id, const Shift& shift, BeforeAfter levels) const {
+    MeasuredChange figure = figure_of(quantity_, levels);
+    if (id != the_total) {
+      figure.measure = Measure::self;
+      figure.program.base = level_in(quantity_.total, shift.before);
+    }
+    return judge_.levels().step(id == the_total ? quantity_.rule : RuleKind::functions, figure);
+  }
+
+  /// Comparing takes long, so of the older runs only those around a large shift are compared.
+  [[nodiscard]] bool matters(const Shift& place, const ShiftsTogether& together) const {
+    const bool is_recent = context_.is_recent(place.after.front());
+    return (is_recent && counts_repeat()) || std::ranges::any_of(together, [&](const auto& one) {
+             const auto decision = by_levels(one.first, place, one.second->levels);
+             return decision && (is_recent || decision->status != Status::warn);
+           });
+  }
+
+  /// `also_accepted` is a share of the total.
+  [[nodiscard]] std::optional<Decision> judge_total(const Shift& shift, const ComparedRuns* compared,
+                                                    double also_accepted = 0) const {
+    const auto* total = compared ? compared->total(quantity_) : nullptr;
+    const MeasuredChange figure =
+        total && counts_repeat() ? total->figure : figure_of(quantity_, shift.levels);
+    const double share = total && total->accepted > 0 ? total->accepted / total->figure.change.base : 0;
+    return judge_.levels().step(quantity_.rule, figure, (share + also_accepted) * figure.change.base);
+  }
+
+  /// Whether the total would still fail once its failing functions are accepted.
+  [[nodiscard]] bool needs_own_waiver(const Shift& shift, const ComparedRuns* compared) const {
+    if (!compared || quantity_.rule == RuleKind::side_event || quantity_.rule == RuleKind::peak_memory) {
+      return true;
+    }
+    double share = 0;
+    for (const auto& [finding, members] : compared->functions) {
+      const Decision& decision = finding.decision;
+      const bool covers = judge_.status_of(decision) == TrendStatus::fail && decision.figure->is_main_event;
+      share += covers ? decision.figure->impact() : 0;
+    }
+    const auto rest = judge_total(shift, compared, share);
+    return rest && judge_.status_of(*rest) == TrendStatus::fail;
+  }
+
+  void add_total(const Shift& shift, const ComparedRuns* compared) {
+    const auto decision = judge_total(shift, compared);
+    LevelChange& step =
+        steps_.total.emplace_back(step_for(the_total, shift, judge_.keep(decision), compared));
+    if (step.status == TrendStatus::fail && needs_own_waiver(shift, compared)) {
+      step.waiver = judge_.waiver_for(*decision, "");
+    }
+    if (const auto* total = compared ? compared->total(quantity_) : nullptr) {
+      step.contributors = main_causes(total->causes, total->figure.impact());
+    }
+    // New branches that may be harmless stay in creep, where enough of them add up to proof.
+    const auto [low, high] = std::minmax(shift.levels.base, shift.levels.candidate);
+    const auto as_rise = by_levels(the_total, shift, {low, high});
+    const bool is_large =
+        as_rise && (as_rise->breach->status == Status::fail || step.status == TrendStatus::accepted);
+    if (is_large && low > 0 &&
+        !(decision && decision->status == Status::inconclusive &&
+          decision->breach->doubt == Doubt::new_branches)) {
+      steps_.large.push_back(shift);
     }
   }
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    const double total = level_in(gauge.total, steps[i].before);
-    const BreachOf breach_of = [&](double before, double after) {
-      return analysis.rules.function_breach(before, after, total);
+
+  void add_functions(const Shift& place, const ShiftsTogether& together, const ComparedRuns* compared) {
+    const bool has_verdict = compared && compared->refusal.empty();
+    std::set<SeriesId> blamed;
+    bool any_improved = false;
+    for (std::size_t i = 0; has_verdict && i < compared->functions.size() && quantity_.is_cost(); ++i) {
+      const auto& [finding, members] = compared->functions[i];
+      any_improved |= finding.decision.status == Status::improved;
+      const Shift* proof = proof_of(compared->functions[i], place, together);
+      const auto id = proof ? function_of(*finding.blame) : std::nullopt;
+      if (id && blamed.insert(*id).second) {
+        const auto own = together.find(*id);
+        add_function(*id, own == together.end() ? *proof : *own->second, finding, compared);
+      }
+    }
+    for (const auto& [id, shift] : together) {
+      if (id == the_total || blamed.contains(id)) {
+        continue;
+      }
+      const auto decision = by_levels(id, *shift, shift->levels);
+      if (decision && has_verdict && !(any_improved && decision->status == Status::improved)) {
+        steps_.functions[id].push_back(change_at(*shift, shift->levels, TrendStatus::moved));
+      } else {
+        add_function(id, *shift, judge_.keep(decision), compared);
+      }
+    }
+  }
+
+  /// The shift that makes a finding a step, or null. Noisy runs were compared as they stand, so there it
+  /// takes a rise that the detector found.
+  [[nodiscard]] const Shift* proof_of(const ComparedRuns::Function& function, const Shift& place,
+                                      const ShiftsTogether& together) const {
+    const Decision& decision = function.finding.decision;
+    // A ceiling is about the newest run, not about a change.
+    if (decision.status == Status::improved ||
+        (decision.breach && decision.breach->is_ceiling && place.after.back() != newest_like(place))) {
+      return nullptr;
+    }
+    const auto is_member = [&](const std::string& symbol) { return function.members.contains(symbol); };
+    const auto proof = std::ranges::find_if(together, [&](const auto& one) {
+      return one.first != the_total && one.second->levels.growth() > 0 &&
+             (is_member(quantity_.functions[one.first].symbol) ||
+              std::ranges::any_of(quantity_.functions[one.first].former_symbols, is_member));
+    });
+    if (counts_repeat()) {
+      return &place;
+    }
+    return proof == together.end() ? nullptr : proof->second;
+  }
+
+  void add_function(SeriesId id, const Shift& shift, const std::optional<KeptDecision>& finding,
+                    const ComparedRuns* compared) {
+    LevelChange& step = steps_.functions[id].emplace_back(step_for(id, shift, finding, compared));
+    if (step.status == TrendStatus::fail && finding->blame) {
+      step.waiver = judge_.waiver_for(finding->decision, demangle(finding->blame->culprit.symbol));
+    }
+  }
+
+  [[nodiscard]] LevelChange change_at(const Shift& shift, BeforeAfter figures, TrendStatus status) const {
+    return {.previous = shift.before.back(),
+            .index = shift.after.front(),
+            .before = figures.base,
+            .after = figures.candidate,
+            .confidence = shift.confidence,
+            .may_be_chance = !is_proven(shift),
+            .status = status};
+  }
+
+  [[nodiscard]] LevelChange step_for(SeriesId id, const Shift& shift,
+                                     const std::optional<KeptDecision>& finding,
+                                     const ComparedRuns* compared) {
+    LevelChange step =
+        change_at(shift, finding && finding->blame ? finding->decision.figure->value() : shift.levels,
+                  finding ? status_now(id, shift, finding->decision) : TrendStatus::minor);
+    step.finding = finding;
+    step.refusal = compared ? compared->refusal : "";
+    return step;
+  }
+
+  [[nodiscard]] bool is_proven(const Shift& shift) const {
+    return shift.confidence >= 1 - context_.significance;
+  }
+
+  [[nodiscard]] TrendStatus status_now(SeriesId id, const Shift& shift, const Decision& decision) {
+    const TrendStatus status = judge_.status_of(decision);
+    if (status > TrendStatus::warn) {
+      return status == TrendStatus::improved && !is_proven(shift) ? TrendStatus::minor : status;
+    }
+    const bool is_gone = is_undone(id, shift, decision.status);
+    if (!is_gone && context_.is_recent(shift.after.front())) {
+      return is_proven(shift) ? status : TrendStatus::warn;
+    }
+    if (status == TrendStatus::warn && quantity_.is_exact()) {
+      return TrendStatus::minor;  // Exact counts have too many of these to list the past ones.
+    }
+    return is_gone ? TrendStatus::reverted : TrendStatus::old;
+  }
+
+  [[nodiscard]] std::size_t newest_like(const Shift& shift) const {
+    return context_.environments.groups[context_.environments.of[shift.after.front()]].back();
+  }
+
+  /// The first later run at which the series is more than half way back, and no longer as far beyond its
+  /// limit.
+  [[nodiscard]] std::optional<std::size_t> run_back_down(SeriesId id, const Shift& shift, Status status) {
+    const auto& environment_of = context_.environments.of;
+    for (const Shift& later : shifts_[id]) {
+      const std::size_t run = later.after.front();
+      if (run > shift.after.front() && environment_of[run] == environment_of[shift.after.front()] &&
+          later.levels.candidate < (shift.levels.base + shift.levels.candidate) / 2) {
+        const auto decision = by_levels(id, shift, {shift.levels.base, later.levels.candidate});
+        if (!decision || decision->status > status) {
+          return run;
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// A new step of exact counts is undone only if a later run passes against the run before it.
+  [[nodiscard]] bool is_undone(SeriesId id, const Shift& shift, Status status) {
+    const auto back = run_back_down(id, shift, status);
+    if (!counts_repeat() || !context_.is_recent(shift.after.front())) {
+      return back.has_value();
+    }
+    const auto remains = [&](const Decision& later) {
+      return later.status <= std::max(status, Status::inconclusive);
     };
-    hold_to_limits(analysis, steps[i].change, breach_of);
-    find_revert(analysis, std::span(steps).subspan(i), breach_of);
+    const auto passes = [&](std::size_t run) {
+      const ComparedRuns& compared = *judge_.compare(quantity_, shift.before, {run});
+      if (!compared.refusal.empty()) {
+        return run == back;
+      }
+      if (id == the_total) {
+        const auto later = judge_total(shift, &compared);
+        return !later || !remains(*later);
+      }
+      // While the function's own cost is still up, any finding may be this one under a new name.
+      return std::ranges::none_of(compared.functions, [&](const ComparedRuns::Function& other) {
+        return remains(other.finding.decision) && (run != back || function_of(*other.finding.blame) == id);
+      });
+    };
+    return (back && passes(*back)) || passes(newest_like(shift));
   }
-  return steps;
-}
+
+  /// Of the functions that have had the culprit's symbol, the one in its file.
+  [[nodiscard]] std::optional<SeriesId> function_of(const Blame& blame) const {
+    std::optional<SeriesId> found;
+    for (SeriesId id = 0; id < quantity_.functions.size(); ++id) {
+      const FunctionCosts& function = quantity_.functions[id];
+      if ((function.symbol == blame.culprit.symbol ||
+           std::ranges::count(function.former_symbols, blame.culprit.symbol) > 0) &&
+          (!found || function.file == base_name(blame.location.file))) {
+        found = id;
+      }
+    }
+    return found;
+  }
+
+  const QuantityContext& context_;
+  const Quantity& quantity_;
+  WorkloadJudge& judge_;
+  std::map<SeriesId, std::vector<Shift>> shifts_;
+  JudgedSteps steps_;
+};
 
 }  // namespace
 
-std::vector<Contributor> find_contributors(const Gauge& gauge, const Step& step,
-                                           const std::function<double(const Track&)>& growth_of) {
-  constexpr double least_part = 0.05;
-  const double whole = step.change.after - step.change.before;
-  std::vector<std::pair<double, const Track*>> parts;
-  for (const Track& track : gauge.functions) {
-    if (const double part = whole == 0 ? 0 : growth_of(track) / whole; part >= least_part) {
-      parts.emplace_back(part, &track);
-    }
-  }
-  std::ranges::stable_sort(parts, std::greater{}, [](const auto& part) { return part.first; });
-  keep_first(parts, most_contributors);
-  std::vector<Contributor> contributors;
-  for (const auto& [part, track] : parts) {
-    const double before = level_in(track->values, step.before);
-    contributors.push_back({.function = demangle(track->symbol),
-                            .before = before,
-                            .after = before + part * whole,
-                            .impact = step.change.before == 0 ? 0 : part * whole / step.change.before});
-  }
-  return contributors;
-}
+JudgedSteps judge_steps(const QuantityContext& context) { return StepJudge(context).run(); }
 
-void hold_total_to_limits(const Analysis& analysis, LevelChange& change) {
-  hold_to_limits(analysis, change, total_limits(analysis));
-}
-
-void doubt_if_unproven(const Analysis& analysis, LevelChange& change) {
-  if (change.status <= TrendStatus::warn && !is_proven(analysis, change)) {
-    change.status = TrendStatus::warn;
-    change.note = "not proven: among this many series, it could be chance";
-  }
-}
-
-GaugeSteps gauge_steps(const Analysis& analysis, std::span<const Track* const> hot) {
-  GaugeSteps steps{.total = total_steps(analysis)};
-  for (const Track* track : hot) {
-    steps.functions.try_emplace(track);
-  }
-  parallel_for(hot.size(), [&](std::size_t i) {
-    steps.functions.at(hot[i]) = function_steps(analysis, *hot[i], hot.size());
+std::vector<Contributor> main_causes(std::vector<Contributor> causes, double growth) {
+  constexpr std::size_t most_listed = 5;
+  std::erase_if(causes, [&](const Contributor& cause) {
+    return growth == 0 || cause.impact / growth < 1 / constants::negligible_ratio;
   });
-  if (analysis.referee->has_runs()) {
-    apply_rulings(analysis, steps);
-  }
-  sort_steps(steps.total);
-  for (std::size_t i = 0; i < steps.total.size(); ++i) {
-    find_revert(analysis, std::span(steps.total).subspan(i), total_limits(analysis));
-  }
-  conclude(analysis, nullptr, steps.total);
-  for (auto& [track, own] : steps.functions) {
-    sort_steps(own);
-    conclude(analysis, track, own);
-  }
-  return steps;
+  std::ranges::stable_sort(causes, std::greater{},
+                           [&](const Contributor& cause) { return cause.impact / growth; });
+  keep_first(causes, most_listed);
+  return causes;
 }
 
 }  // namespace profgate::history

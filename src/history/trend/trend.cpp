@@ -4,12 +4,13 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <set>
-#include <utility>
 
 #include "history/store/names.hpp"
-#include "history/trend/series.hpp"
+#include "history/trend/analysis.hpp"
 #include "profgate/history/commits.hpp"
+#include "profgate/stats/constants.hpp"
 #include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/text.hpp"
@@ -18,30 +19,12 @@ namespace profgate {
 namespace history {
 namespace {
 
-/// A tag or commit of a run, a date, or whatever git can resolve. A date or a commit without a run of its
-/// own stands for the first run after it, or else the newest.
-std::optional<std::size_t> find_pinned(const std::vector<RunLabel>& runs, const std::string& since) {
-  const auto find = [&](const auto& wanted) {
-    return static_cast<std::size_t>(std::ranges::find_if(runs, wanted) - runs.begin());
-  };
-  std::size_t found = find([&](const RunLabel& run) { return is_named(run, since); });
-  auto date = parse_moment(since);
-  if (const auto commit = found == runs.size() && !date ? find_commit(since) : std::nullopt) {
-    found = find([&](const RunLabel& run) { return names_commit(commit->hash, run.commit); });
-    date = commit->date;
-  }
-  if (found == runs.size() && date && runs.back().date) {
-    found = std::min(runs.size() - 1, find([&](const RunLabel& run) { return run.date >= date; }));
-  }
-  return found < runs.size() ? std::optional(found) : std::nullopt;
-}
-
 /// Whether the newest run could be held against earlier ones.
-bool can_judge(const Analysis& analysis) {
-  constexpr std::size_t least_noisy_runs = 6;
-  const std::size_t least = analysis.is_exact() ? 2 : least_noisy_runs;
-  const Environments& environments = analysis.environments;
-  return environments.groups[environments.of[environments.runs.back()]].size() >= least;
+bool has_enough_runs(const QuantityContext& context) {
+  const Environments& environments = context.environments;
+  return !environments.runs.empty() &&
+         environments.groups[environments.of[environments.runs.back()]].size() >=
+             2 * std::min(constants::least_level_runs, context.level_width());
 }
 
 bool fails(const TrendSeries& series) {
@@ -49,117 +32,130 @@ bool fails(const TrendSeries& series) {
          std::ranges::count(series.change_points, TrendStatus::fail, &LevelChange::status) > 0;
 }
 
+Obstacle obstacle_of(const Gap& gap) {
+  if (!gap.finding) {
+    return Obstacle::newest_missing;
+  }
+  return gap.finding->decision.reason == Reason::broken_workload ? Obstacle::newest_broken
+                                                                 : Obstacle::newest_lost_work;
+}
+
 class TrendBuilder {
  public:
   TrendBuilder(const std::string& source, const Policy& policy, const TrendOptions& options)
-      : policy_(&policy),
-        options_(&options),
-        result_{.source = source, .rules = policy.name, .recent_runs = policy.trend.recent_runs} {}
+      : policy_(policy),
+        options_(options),
+        pins_(policy.trend.since),
+        result_{.source = source,
+                .rules = policy.name,
+                .since = policy.trend.since,
+                .recent_runs = policy.trend.recent_runs} {}
 
-  /// `workloads` are tested together. Nothing is new in one that is `retired`.
-  void add(Timeline timeline, std::size_t workloads, bool retired) {
-    const std::string& since = policy_->trend.since;
-    const auto pinned = since.empty() ? std::nullopt : find_pinned(timeline.runs, since);
-    has_pin_ |= pinned.has_value();
-    if (!since.empty() && !pinned) {
-      timeline.warnings.push_back(fmt::format("{} has no run of {}, so its creep cannot fail",
-                                              as_code(timeline.name), as_code(since)));
+  void add_store(const std::string& store) {
+    StoreListing listing = list_store(store);
+    if (const std::string& only = options_.workload; !only.empty()) {
+      std::erase_if(listing.runs, [&](const StoredRun& run) { return run.label.workload != only; });
+      std::erase_if(listing.damaged,
+                    [&](const DamagedRun& run) { return !may_be_run_since(run.path, only, 0); });
     }
-    WorkloadTrend workload{.name = timeline.name, .pinned = pinned.value_or(0)};
-    for (const Gauge& gauge : timeline.gauges) {
-      Referee referee(timeline, gauge, *policy_, options_->today);
-      const Analysis analysis{
-          .gauge = &gauge,
-          .labels = timeline.runs,
-          .environments = {gauge, timeline.runs, retired ? 0 : policy_->trend.recent_runs},
-          .rules = {*policy_, gauge, timeline.name, options_->today},
-          .referee = &referee,
-          .significance = std::clamp(1 - policy_->confidence.value_or(0.99), 1e-9, 0.5),
-          .totals = workloads * timeline.gauges.size(),
-          .pinned = workload.pinned,
-          .pinned_by_user = pinned.has_value()};
-      judged_ |= can_judge(analysis);
-      std::ranges::move(analyse_gauge(analysis), std::back_inserter(workload.series));
+    follow_commit_graph(listing.runs);
+    std::map<std::string, std::vector<StoredRun>> workloads;
+    std::set<std::int64_t> days;
+    for (StoredRun& run : listing.runs) {
+      if (!is_in_trend(run, pins_)) {
+        result_.side_runs.push_back(std::move(run.label));
+      } else {
+        days.insert(*run.label.date / seconds_per_day);
+        workloads[run.label.workload].push_back(std::move(run));
+      }
     }
-    workload.runs = std::move(timeline.runs);
-    std::ranges::move(timeline.warnings, std::back_inserter(result_.warnings));
-    result_.workloads.push_back(std::move(workload));
+    for (const auto& [name, runs] : workloads) {
+      if (Timeline timeline = read_store_timeline(runs, policy_, listing.damaged); !timeline.runs.empty()) {
+        const auto last = std::ranges::max(timeline.runs, {}, &RunLabel::date).date;
+        const auto later = std::distance(days.upper_bound(*last / seconds_per_day), days.end());
+        add(std::move(timeline), workloads.size(), static_cast<std::size_t>(later));
+      }
+    }
+    std::ranges::for_each(listing.damaged, [&](const DamagedRun& run) { add_damaged(run); });
   }
 
-  void add_damaged(const DamagedRun& run) {
-    result_.warnings.push_back(run.message);
-    bool has_workload = false;
-    for (const WorkloadTrend& workload : result_.workloads) {
-      has_workload |= workload_folder(run.path) == folder_name(workload.name);
-      result_.newest_damaged |= may_be_run_since(run.path, workload.name, *workload.runs.back().date);
+  /// `workloads` are tested together. Nothing is new in one that the others have long gone on without.
+  void add(Timeline timeline, std::size_t workloads, std::size_t days_absent) {
+    const bool is_retired = days_absent > policy_.trend.recent_runs;
+    WorkloadJudge judge(timeline, policy_, options_.today);
+    WorkloadTrend workload{.name = timeline.name,
+                           .runs = timeline.runs,
+                           .command = timeline.provenance.command,
+                           .per_iteration = timeline.provenance.iterations != 0,
+                           .pin = pins_.find(timeline.runs),
+                           .days_absent = is_retired ? 0 : days_absent,
+                           .gaps = take_out_gaps(timeline, judge)};
+    for (const Quantity& quantity : timeline.quantities) {
+      const QuantityContext context{
+          .quantity = quantity,
+          .judge = judge,
+          .environments = {quantity, timeline.runs, is_retired ? 0 : policy_.trend.recent_runs},
+          .significance = std::clamp(1 - policy_.confidence.value_or(0.99), 1e-9, 0.5),
+          .totals = workloads * timeline.quantities.size(),
+          .pin = workload.pin};
+      has_enough_runs_ |= has_enough_runs(context);
+      std::ranges::move(analyse_quantity(context), std::back_inserter(workload.series));
     }
-    result_.newest_damaged |= !has_workload;
+    for (const Gap& gap : workload.gaps) {
+      if (gap.last + 1 == workload.runs.size() && !is_retired) {
+        result_.obstacle = std::max(result_.obstacle, obstacle_of(gap));
+      }
+    }
+    std::ranges::move(timeline.warnings, std::back_inserter(result_.warnings));
+    result_.workloads.push_back(std::move(workload));
   }
 
   [[nodiscard]] TrendResult finish() && {
     if (result_.workloads.empty()) {
       const std::string which =
-          options_->workload.empty() ? "" : " of the workload " + excerpt(options_->workload);
+          options_.workload.empty() ? "" : " of the workload " + excerpt(options_.workload);
       throw Error(fmt::format("{} holds no run{} that can be read", result_.source, which),
                   result_.warnings.empty() ? "'profgate history add' stores one, and 'list' shows them"
                                            : result_.warnings.front());
     }
-    if (!policy_->trend.since.empty() && !has_pin_) {
+    if (!result_.since.empty() && std::ranges::none_of(result_.workloads, [](const WorkloadTrend& one) {
+          return one.pin.has_value();
+        })) {
       throw Error(fmt::format("{} has no run for {}, which creep is to be measured from", result_.source,
-                              excerpt(policy_->trend.since)),
+                              excerpt(result_.since)),
                   "give a run's tag or commit, or a date such as 2026-03-14 if the runs have dates");
     }
-    result_.verdict = judged_ && !result_.newest_damaged ? Verdict::pass : Verdict::inconclusive;
+    result_.obstacle = std::max(result_.obstacle, has_enough_runs_ ? Obstacle::none : Obstacle::too_few_runs);
+    result_.verdict = result_.obstacle == Obstacle::none ? Verdict::pass : Verdict::inconclusive;
     for (const WorkloadTrend& workload : result_.workloads) {
       result_.verdict = std::ranges::any_of(workload.series, fails) ? Verdict::fail : result_.verdict;
     }
+    result_.fails_build = result_.verdict == Verdict::fail || (result_.obstacle > Obstacle::too_few_runs &&
+                                                               policy_.inconclusive == Reaction::fail);
     return std::move(result_);
   }
 
  private:
-  const Policy* policy_;
-  const TrendOptions* options_;
+  void add_damaged(const DamagedRun& run) {
+    result_.warnings.push_back(run.message);
+    const auto is_its_own = [&](const WorkloadTrend& one) {
+      return workload_folder(run.path) == folder_name(one.name);
+    };
+    const auto may_follow = [&](const WorkloadTrend& one) {
+      return may_be_run_since(run.path, one.name, *one.runs.back().date);
+    };
+    if (std::ranges::none_of(result_.workloads, is_its_own) ||
+        std::ranges::any_of(result_.workloads, may_follow)) {
+      result_.obstacle = Obstacle::newest_damaged;
+    }
+  }
+
+  const Policy& policy_;
+  const TrendOptions& options_;
+  PinFinder pins_;
   TrendResult result_;
-  bool has_pin_ = false;
-  bool judged_ = false;
+  bool has_enough_runs_ = false;
 };
-
-/// The other workloads went on for more than `recent_runs` days without this one.
-bool is_retired(const StoredRun& newest, std::span<const StoredRun> all, std::size_t recent_runs) {
-  std::set<std::int64_t> later_days;
-  for (const StoredRun& run : all) {
-    if (run.label.date > newest.label.date) {
-      later_days.insert(*run.label.date / seconds_per_day);
-    }
-  }
-  return later_days.size() > recent_runs;
-}
-
-void add_store(TrendBuilder& builder, const std::string& store, const Policy& policy,
-               const std::string& only) {
-  StoreListing listing = list_store(store);
-  if (!only.empty()) {
-    std::erase_if(listing.runs, [&](const StoredRun& run) { return run.label.workload != only; });
-    std::erase_if(listing.damaged,
-                  [&](const DamagedRun& run) { return !may_be_run_since(run.path, only, 0); });
-  }
-  std::vector<std::span<const StoredRun>> workloads;
-  for (auto first = listing.runs.begin(); first != listing.runs.end();) {
-    const auto end = std::find_if(first, listing.runs.end(), [&](const StoredRun& run) {
-      return run.label.workload != first->label.workload;
-    });
-    workloads.emplace_back(std::exchange(first, end), end);
-  }
-  for (const auto runs : workloads) {
-    if (Timeline timeline = read_store_timeline(runs, policy, listing.damaged); !timeline.runs.empty()) {
-      builder.add(std::move(timeline), workloads.size(),
-                  is_retired(runs.back(), listing.runs, policy.trend.recent_runs));
-    }
-  }
-  for (const DamagedRun& run : listing.damaged) {
-    builder.add_damaged(run);
-  }
-}
 
 }  // namespace
 }  // namespace history
@@ -167,13 +163,14 @@ void add_store(TrendBuilder& builder, const std::string& store, const Policy& po
 TrendResult analyse_trend(const std::string& source, const Policy& policy, const TrendOptions& options) {
   history::TrendBuilder builder(source, policy, options);
   if (std::filesystem::is_directory(source)) {
-    history::add_store(builder, source, policy, options.workload);
+    builder.add_store(source);
   } else {
     history::Timeline timeline = history::read_csv_timeline(source);
     timeline.name = options.workload;
-    std::erase_if(timeline.gauges,
-                  [&](const history::Gauge& gauge) { return policy.ignore.matches(NameForms(gauge.name)); });
-    builder.add(std::move(timeline), 1, false);
+    std::erase_if(timeline.quantities, [&](const history::Quantity& column) {
+      return policy.ignore.matches(NameForms(column.name));
+    });
+    builder.add(std::move(timeline), 1, 0);
   }
   return std::move(builder).finish();
 }

@@ -1,4 +1,4 @@
-// docs/trends.md explains the fields.
+// docs/history.md explains the fields.
 #include <cmath>
 
 #include "profgate/util/dates.hpp"
@@ -9,7 +9,9 @@
 namespace profgate::report::trend {
 namespace {
 
-void write_level_change(JsonWriter& json, const WorkloadTrend& workload, const LevelChange& change) {
+void write_level_change(JsonWriter& json, const Notice& notice) {
+  const WorkloadTrend& workload = *notice.workload;
+  const LevelChange& change = *notice.change;
   json.object([&] {
     json.member("index", change.index);
     json.member("previous_index", change.previous);
@@ -19,13 +21,18 @@ void write_level_change(JsonWriter& json, const WorkloadTrend& workload, const L
     json.member("after", change.after);
     json.member("change", change.before == 0
                               ? std::nullopt
-                              : std::optional((change.after - change.before) / std::abs(change.before)));
+                              : std::optional((change.after - change.set_apart - change.before) /
+                                              std::abs(change.before)));
+    if (notice.is_creep()) {
+      json.member("set_apart", change.set_apart);
+    }
     json.member("confidence", change.confidence);
     json.known("commit", workload.runs[change.index].commit);
     json.known("previous_commit", workload.runs[change.previous].commit);
-    json.known("limit", change.limit);
-    json.known("note", note_of(change));
-    json.known("waiver", change.waiver);
+    json.known("limit", limit_of(change));
+    json.known("note", note_of(notice));
+    json.known("waiver", waiver_entry(change.waiver));
+    json.known("bisect", bisect_command(notice));
     json.key("functions").array([&] {
       for (const Contributor& part : change.contributors) {
         json.flat_object([&] {
@@ -53,11 +60,11 @@ void write_trend_series(JsonWriter& json, const WorkloadTrend& workload, const T
   json.member("impact", series.impact);
   json.key("change_points").array([&] {
     for (const LevelChange& change : series.change_points) {
-      write_level_change(json, workload, change);
+      write_level_change(json, {&workload, &series, &change});
     }
   });
   json.key("creep");
-  series.creep ? write_level_change(json, workload, *series.creep) : json.value(nullptr);
+  series.creep ? write_level_change(json, {&workload, &series, &*series.creep}) : json.value(nullptr);
   json.key("values");
   if (series.values.empty()) {
     json.value(nullptr);
@@ -87,7 +94,7 @@ std::string as_json(const TrendResult& result, const TrendRenderOptions& /*optio
     json.member("verdict", name_of(result.verdict));
     json.member("summary", summary(result, notices_of(result)));
     json.member("rules", result.rules);
-    json.key("warnings").values(result.warnings);
+    json.key("warnings").values(trend_warnings(result));
     json.key("series").array([&] {
       for (const WorkloadTrend& workload : result.workloads) {
         for (const TrendSeries& series : workload.series) {
@@ -99,7 +106,18 @@ std::string as_json(const TrendResult& result, const TrendRenderOptions& /*optio
       for (const WorkloadTrend& workload : result.workloads) {
         json.object([&] {
           json.known("name", workload.name);
-          json.member("pinned_index", workload.pinned);
+          json.member("pinned_index", workload.pinned());
+          json.member("per_iteration", workload.per_iteration);
+          json.key("gaps").array([&] {
+            for (const Gap& gap : workload.gaps) {
+              json.flat_object([&] {
+                json.member("status", gap.finding ? "broken" : "missing");
+                json.member("event", gap.event);
+                json.member("first_index", gap.first);
+                json.member("last_index", gap.last);
+              });
+            }
+          });
           json.key("runs").array([&] {
             for (const RunLabel& run : workload.runs) {
               json.flat_object([&] { write_label(json, run); });

@@ -35,9 +35,11 @@ TestCase series_case(const WorkloadTrend& workload, const TrendSeries& series) {
 }  // namespace
 
 std::string as_junit(const TrendResult& result, const TrendRenderOptions& /*options*/) {
-  TestCase history{.name = "the history can be judged", .details = result.warnings};
+  TestCase history{.name = "the history can be judged", .details = trend_warnings(result)};
   if (result.verdict == Verdict::inconclusive) {
-    history.outcome = result.newest_damaged ? TestCase::Outcome::failed : TestCase::Outcome::skipped;
+    history.outcome = result.obstacle >= Obstacle::newest_broken || result.fails_build
+                          ? TestCase::Outcome::failed
+                          : TestCase::Outcome::skipped;
     history.message = summary(result, {});
   }
   std::vector<TestSuite> suites;

@@ -12,7 +12,7 @@ namespace profgate::report::trend {
 
 std::string as_markdown(const TrendResult& result, const TrendRenderOptions& options) {
   constexpr std::size_t most = 20;
-  constexpr std::size_t part_budget = 9000;  // Six parts stay within the 65,536 characters of a comment.
+  constexpr std::size_t part_budget = 9000;  // Seven parts stay within the 65,536 characters of a comment.
   const auto notices = notices_of(result);
   const auto fresh = static_cast<std::size_t>(std::ranges::count_if(notices, &Notice::is_new));
   std::string text = fmt::format("## {}: {}\n\n", verdict_badge(result.verdict).text,
@@ -25,6 +25,11 @@ std::string as_markdown(const TrendResult& result, const TrendRenderOptions& opt
                        markdown_text(commit_range(notice, options.commit_url)),
                        markdown_list(details(notice), part_budget / 4, "line"));
   });
+  auto commands = bisect_lines(std::span(notices).first(std::min(fresh, most)));
+  std::erase_if(commands, [](const std::string& line) { return line.size() > part_budget / most; });
+  if (!commands.empty()) {
+    text += fmt::format("{}\n\n{}\n", bisect_words, markdown_code_block("sh", commands));
+  }
   const auto add_table = [&](std::string_view title, const Table& table) {
     text += table.rows.empty() ? "" : fmt::format("### {}\n\n{}", title, markdown_table(table, part_budget));
   };
@@ -37,8 +42,8 @@ std::string as_markdown(const TrendResult& result, const TrendRenderOptions& opt
     text += markdown_details("Accept this",
                              fmt::format("{}\n\n{}", accept_words, markdown_code_block("yaml", lines)));
   }
-  return text + markdown_list(result.warnings, part_budget, "warning") + markdown_text({scope(result)}) +
-         "\n";
+  return text + markdown_list(trend_warnings(result), part_budget, "warning") +
+         markdown_text({scope(result)}) + "\n";
 }
 
 }  // namespace profgate::report::trend

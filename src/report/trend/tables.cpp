@@ -68,7 +68,7 @@ Table series_table(const TrendResult& result, std::string title, std::span<const
                           {format_amount(series->newest_level, series->unit)},
                           {format_change(series->pinned_level, series->newest_level)},
                           {series->is_function ? format_change(series->impact) + " " + series->event : ""},
-                          {as_code(run_name(*workload, workload->pinned))}});
+                          {as_code(run_name(*workload, workload->pinned()))}});
   }
   table.drop_empty_columns();
   return table;
@@ -77,9 +77,12 @@ Table series_table(const TrendResult& result, std::string title, std::span<const
 }  // namespace
 
 Table totals(const TrendResult& result, std::size_t most) {
-  return series_table(result, "Series",
-                      series_where(result, [](const TrendSeries& series) { return !series.is_function; }),
-                      most);
+  auto all = series_where(result, [](const TrendSeries& series) { return !series.is_function; });
+  if (all.size() > most) {
+    std::ranges::stable_sort(all, std::greater{},
+                             [](const PlacedSeries& one) { return std::abs(one.series->impact); });
+  }
+  return series_table(result, all.size() > most ? "Series that changed most" : "Series", all, most);
 }
 
 Table movers(const TrendResult& result, std::size_t most) {
@@ -99,13 +102,13 @@ Table earlier_changes(const TrendResult& result, std::span<const Notice> notices
   for (const Notice& notice : notices) {
     const LevelChange& change = *notice.change;
     if (!notice.is_new() && table.rows.size() < most) {
-      const bool names_cause = note_of(change).empty() && !change.contributors.empty();
+      const bool names_cause = note_of(notice).empty() && !change.contributors.empty();
       table.rows.push_back(
           {status_phrase(change.status),
            {subject(result, *notice.workload, *notice.series)},
-           {(notice.is_creep() ? "crept " : "") + format_change(change.before, change.after)},
+           {change_words(notice)},
            commit_range(notice, commit_url),
-           {names_cause ? function_code(change.contributors.front().function) : note_of(change)}});
+           {names_cause ? function_code(change.contributors.front().function) : note_of(notice)}});
     }
   }
   table.drop_empty_columns();

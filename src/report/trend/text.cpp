@@ -35,12 +35,15 @@ std::string as_text(const TrendResult& result, const TrendRenderOptions& options
     }
   }
   out.gap();
-  if (const auto lines = accept_lines(shown); !lines.empty()) {
-    out.line(2, {{std::string(accept_words)}});
-    for (const std::string& line : lines) {
-      out.line(0, {{line}});
+  for (const auto& [words, lines] :
+       {std::pair(bisect_words, bisect_lines(shown)), {accept_words, accept_lines(shown)}}) {
+    if (!lines.empty()) {
+      out.line(2, {{std::string(words)}});
+      for (const std::string& line : lines) {
+        out.line(0, {{line}});
+      }
+      out.gap();
     }
-    out.gap();
   }
   out.paragraph(2, {scope(result), Tone::dim});
   return std::move(out).finish();

@@ -27,9 +27,19 @@ struct Notice {
 [[nodiscard]] std::vector<Notice> notices_of(const TrendResult& result);
 
 inline constexpr std::string_view accept_words =
-    "If the cost is intended, add this to the rules file with your reason:";
+    "If the cost is intended, add each entry to the `accept` list of the rules file, with your reason:";
 /// The lines of YAML that accept every failure; none if nothing fails.
 [[nodiscard]] std::vector<std::string> accept_lines(std::span<const Notice> notices);
+
+inline constexpr std::string_view bisect_words =
+    "Several commits lie between those runs. To find the first that fails, run:";
+/// The command that finds the commit behind a new step; empty if there is only one, or they are unknown.
+[[nodiscard]] std::string bisect_command(const Notice& notice);
+/// Each once, and a comment on any word that the user must fill in.
+[[nodiscard]] std::vector<std::string> bisect_lines(std::span<const Notice> notices);
+
+/// One line of YAML, with a placeholder for the reason; empty without a waiver.
+[[nodiscard]] std::string waiver_entry(const std::optional<Waiver>& waiver);
 
 /// As spelled in JSON.
 [[nodiscard]] std::string_view status_word(TrendStatus status);
@@ -56,6 +66,13 @@ inline constexpr std::string_view accept_words =
 /// What a comparison says about a function's step; nothing for a total.
 [[nodiscard]] std::optional<Finding> function_finding(const LevelChange& change);
 /// A sentence, or empty.
-[[nodiscard]] std::string note_of(const LevelChange& change);
+[[nodiscard]] std::string note_of(const Notice& notice);
+/// The limit that it breaks, as written; or empty.
+[[nodiscard]] std::string limit_of(const LevelChange& change);
+/// "+12.0%", or "crept +6.1%".
+[[nodiscard]] std::string change_words(const Notice& notice);
+
+/// "the workload broke at `1a2b3c4`": the same for a missing value.
+[[nodiscard]] std::string gap_words(const TrendResult& result, const WorkloadTrend& workload, const Gap& gap);
 
 }  // namespace profgate::report::trend

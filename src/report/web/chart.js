@@ -2,11 +2,12 @@
 "use strict";
 
 /**
- * @typedef {{name: string, day: string, link: string}} TrendRun
+ * @typedef {{name: string, isTag: boolean, day: string, link: string}} TrendRun
  * @typedef {{index: number, before: number, after: number, status: string}} TrendStep
  * @typedef {{name: string, isFunction: boolean, formerNames: string[], event: string, unit: string, pinned: number,
- *   newest: number, impact: number, values: (number | null)[], steps: TrendStep[]}} TrendSeries
- * @typedef {{pinned: number, runs: TrendRun[], series: TrendSeries[]}} TrendData
+ *   newest: number, impact: number, values: (number | null)[], steps: TrendStep[],
+ *   creep?: {label: string, status: string}}} TrendSeries
+ * @typedef {{pinned: number, broken: number[], runs: TrendRun[], series: TrendSeries[]}} TrendData
  */
 
 /**
@@ -53,7 +54,7 @@ function linePath(values, x, y) {
   return points.length ? `M${points.join("L")}h0` : "";
 }
 
-/** The runs that a workload's charts show. They zoom together. */
+/** The runs that a workload's charts show, and the one that they point at. They zoom and point together. */
 class Viewport extends EventTarget {
   /** @param {number} count */
   constructor(count) {
@@ -61,6 +62,9 @@ class Viewport extends EventTarget {
     this.count = count;
     this.first = 0;
     this.last = count - 1;
+    this.cursor = count - 1;
+    /** The cursor stays while the mouse moves, so that its commit's link can be reached. */
+    this.isHeld = false;
   }
 
   /**
@@ -71,11 +75,18 @@ class Viewport extends EventTarget {
     this.first = Math.max(0, first);
     this.last = last;
     this.dispatchEvent(new Event("zoom"));
+    this.point(this.cursor);
+  }
+
+  /** @param {number} run */
+  point(run) {
+    this.cursor = Math.min(this.last, Math.max(this.first, run));
+    this.dispatchEvent(new Event("point"));
   }
 }
 
 class Chart {
-  static margin = { top: 26, right: 14, bottom: 22 };
+  static margin = { top: 26, right: 14, bottom: 36 };
   static tones = new Map([["fail", "bad"], ["warn", "doubt"], ["old", "doubt"], ["improved", "good"]]);
 
   /**
@@ -91,7 +102,6 @@ class Chart {
     this.width = 0;
     this.height = 0;
     this.range = [0, 1];
-    this.cursor = view.last;
     /** @type {number | undefined} */
     this.dragStart = undefined;
 
@@ -105,25 +115,34 @@ class Chart {
 
     this.listen();
     view.addEventListener("zoom", () => this.draw());
+    view.addEventListener("point", () => this.showCursor());
     new ResizeObserver(() => this.draw()).observe(this.node);
   }
 
   listen() {
-    this.svg.addEventListener("pointermove", (event) => this.point(this.runAt(event)));
+    const { view } = this;
+    this.svg.addEventListener("pointermove", (event) => {
+      if (!view.isHeld || this.dragStart !== undefined || event.pointerType === "touch") view.point(this.runAt(event));
+    });
     this.svg.addEventListener("pointerdown", (event) => {
-      this.dragStart = event.pointerType === "touch" ? undefined : this.runAt(event);
-      this.point(this.runAt(event));
+      const run = this.runAt(event);
+      this.dragStart = event.pointerType === "touch" ? undefined : run;
+      view.isHeld = !view.isHeld || run !== view.cursor;
+      view.point(run);
     });
     for (const type of ["pointerup", "pointerleave"]) {
       this.svg.addEventListener(type, () => {
-        const ends = [this.dragStart ?? this.cursor, this.cursor].sort((a, b) => a - b);
+        const ends = [this.dragStart ?? view.cursor, view.cursor].sort((a, b) => a - b);
         this.dragStart = undefined;
-        if (ends[1] - ends[0] >= 2) this.view.show(ends[0], ends[1]);
+        if (ends[1] - ends[0] < 2) return;
+        view.isHeld = false;
+        view.show(ends[0], ends[1]);
       });
     }
-    this.svg.addEventListener("dblclick", () => this.view.show(0, this.view.count - 1));
+    this.svg.addEventListener("dblclick", () => view.show(0, view.count - 1));
     this.svg.addEventListener("keydown", (event) => {
-      this.point(this.cursor + Number(event.key === "ArrowRight") - Number(event.key === "ArrowLeft"));
+      if (event.key === "Escape") view.isHeld = false;
+      view.point(view.cursor + Number(event.key === "ArrowRight") - Number(event.key === "ArrowLeft"));
     });
   }
 
@@ -160,11 +179,13 @@ class Chart {
       ...axis,
       ...this.runAxis(),
       ...this.pinnedLevel(),
+      ...this.flags(),
       shape("path", { class: "line", d: line }),
       ...this.markers(),
+      ...this.creep(),
       this.overlay,
     );
-    this.point(last);
+    this.showCursor();
   }
 
   /** Also sets the left margin, to fit the labels. */
@@ -199,11 +220,64 @@ class Chart {
     });
   }
 
-  pinnedLevel() {
+  get showsPinnedLevel() {
     const level = this.series.pinned;
-    if (level < this.range[0] || level > this.range[1] || this.data.pinned > this.view.last) return [];
+    return level >= this.range[0] && level <= this.range[1] && this.data.pinned <= this.view.last;
+  }
+
+  pinnedLevel() {
+    if (!this.showsPinnedLevel) return [];
+    const y = this.y(this.series.pinned);
     const start = this.x(Math.max(this.data.pinned, this.view.first));
-    return [shape("path", { class: "pinned", d: `M${start} ${this.y(level)}H${this.x(this.view.last)}` })];
+    const end = this.x(this.view.last);
+    // The label goes on the side that the newest run is not on.
+    const place = { x: end - 8, y: y + (this.series.newest < this.series.pinned ? -5 : 13), "text-anchor": "end" };
+    return [
+      shape("path", { class: "pinned", d: `M${start} ${y}H${end}` }),
+      shape("text", { class: "note", ...place }, `level at ${this.data.runs[this.data.pinned].name}`),
+    ];
+  }
+
+  /** Below the plot: tags, with their names as far as there is room, and runs whose workload broke. */
+  flags() {
+    const y = this.height - Chart.margin.bottom + 15;
+    const flags = [];
+    for (let index = this.view.last, free = this.width; index >= this.view.first; index--) {
+      const { name, isTag } = this.data.runs[index];
+      const isBroken = this.data.broken.includes(index);
+      if (!isTag && !isBroken) continue;
+      const x = this.x(index);
+      const words = isBroken ? "broke" : name;
+      const title = shape("title", {}, isBroken ? `the workload broke at ${name}` : name);
+      const flag = shape("g", { class: `flag ${isBroken ? "bad" : "dim"}` }, title);
+      flag.append(shape("path", { d: `M${x} ${y - 20}v9` }));
+      const half = 3.5 * words.length;
+      const middle = Math.max(half, Math.min(x, this.width - half));
+      if (middle + half <= free) {
+        flag.append(shape("text", { x: middle, y, "text-anchor": "middle" }, words));
+        free = middle - half - 6;
+      }
+      flags.push(flag);
+    }
+    return flags;
+  }
+
+  /** A bar along the top, over the runs since the pinned one. */
+  creep() {
+    const { creep } = this.series;
+    if (!creep || this.data.pinned >= this.view.last) return [];
+    const start = this.x(Math.max(this.data.pinned, this.view.first));
+    const y = Chart.margin.top - 3;
+    const label = `${creep.label} since ${this.data.runs[this.data.pinned].name}: ${creep.status}`;
+    const x = Math.max(0, Math.min(start + 4, this.width - 6.6 * label.length));
+    return [
+      shape(
+        "g",
+        { class: `creep ${Chart.tones.get(creep.status) ?? "dim"}` },
+        shape("path", { d: `M${start} ${y + 5}v-5H${this.x(this.view.last)}v5` }),
+        shape("text", { class: "note", x, y: y + 16 }, label),
+      ),
+    ];
   }
 
   /** A sign for each step; the newest get their label first, as far as there is room. */
@@ -246,23 +320,25 @@ class Chart {
     });
   }
 
-  /** @param {number} index */
-  point(index) {
-    this.cursor = Math.min(this.view.last, Math.max(this.view.first, index));
-    const run = this.data.runs[this.cursor];
-    const value = this.series.values[this.cursor];
+  showCursor() {
+    if (!this.width) return;
+    const { cursor, isHeld } = this.view;
+    const run = this.data.runs[cursor];
+    const value = this.series.values[cursor];
+    const absence = this.data.broken.includes(cursor) ? "workload broke" : "no value";
     const name = element("code", "", run.name);
     this.readout.replaceChildren(
-      element("b", "", value === null ? "no value" : formatAmount(value, this.series.unit)),
+      element("b", "", value === null ? absence : formatAmount(value, this.series.unit)),
       " at ",
       run.link ? Object.assign(element("a", "", name), { href: run.link }) : name,
       run.day && run.day !== run.name ? `, ${run.day}` : "",
     );
-    const x = this.x(this.cursor);
-    const start = this.x(this.dragStart ?? this.cursor);
+    const x = this.x(cursor);
+    const start = this.x(this.dragStart ?? cursor);
     const { top, bottom } = Chart.margin;
     this.overlay.replaceChildren(
       shape("rect", { x: Math.min(x, start), y: top, width: Math.abs(x - start), height: this.height - top - bottom }),
+      shape("path", { class: isHeld ? "held" : "", d: `M${x} ${top}V${this.height - bottom}` }),
       value === null ? "" : shape("circle", { cx: x, cy: this.y(value), r: 4 }),
     );
   }

@@ -87,14 +87,15 @@ function zoomControls(view) {
   const latest = [14, 30, 90]
     .filter((count) => count < view.count)
     .map((count) => button(`Last ${count}`, () => view.show(view.count - count, view.count - 1)));
-  const legend = "Drag to zoom. ▲▼ step, ◆ other machine or compiler, • within the limits, ┄ pinned level";
+  const legend =
+    "Click a run to hold it, drag to zoom. ▲▼ step, ◆ other machine or compiler, • within the limits";
   return element("div", "controls", ...latest, all, element("span", "dim", legend));
 }
 
 widget("trend", (place, /** @type {TrendData} */ data) => {
-  const mostCharts = 5;
+  const mostCharts = 7;
   const view = new Viewport(data.runs.length);
-  const fails = (/** @type {TrendSeries} */ one) => one.steps.some((step) => step.status === "fail");
+  const fails = (/** @type {TrendSeries} */ one) => [...one.steps, one.creep].some((it) => it?.status === "fail");
   const totals = data.series.filter((one) => !one.isFunction).sort((a, b) => Number(fails(b)) - Number(fails(a)));
   const functions = data.series.filter((one) => one.isFunction);
   const charted = [...totals.slice(0, mostCharts), ...functions.filter(fails).slice(0, 2)];

@@ -134,7 +134,7 @@ void add_affected(Blame& blame, const Attribution& attribution, const Cause& cau
   }
   if (const PairId offset = std::ranges::min(cause.members, {}, part); -part(offset) > least) {
     blame.offset_by = comparison.symbol(offset);
-  } else if (blame.culprit.started && cause.change.base > 0) {
+  } else if (blame.culprit.started && cause.change.base > least) {
     blame.includes = comparison.symbol(
         std::ranges::max(cause.members, {}, [&](PairId id) { return comparison.cost(id).base; }));
   }
@@ -189,6 +189,7 @@ Blame blame_for(const Attribution& attribution, PairId culprit, const Cause* cau
 void trace(Blame& blame, const Comparison& comparison, PairId culprit, const Cause* cause,
            const Suspects& suspects, const SourceRoots& roots) {
   constexpr std::size_t most_lines = 5;
+  constexpr std::size_t most_suspects = 4;
   constexpr double least_part_of_worst_line = 0.02;
   const FunctionId function = comparison.pair(culprit).candidate;
   if (function == no_function) {
@@ -213,7 +214,8 @@ void trace(Blame& blame, const Comparison& comparison, PairId culprit, const Cau
   if (!blame.lines.empty()) {
     blame.location = blame.lines.front().location;
   }
-  const PairId edited = suspects.nearest(culprit, members);
+  const auto ranked = suspects.likeliest(culprit, members);
+  const PairId edited = ranked.empty() ? no_pair : ranked.front();
   if (edited != no_pair) {
     blame.suspect = suspects.edit_in(edited, edited == culprit ? blame.location.line : 0);
     // Code that is not edited, and only now runs, is slow because of the edit that reaches it.
@@ -222,10 +224,14 @@ void trace(Blame& blame, const Comparison& comparison, PairId culprit, const Cau
       blame.location = blame.suspect->location;
     }
   }
-  if (edited != culprit) {
-    add_distant_edits(few_edits(suspects.patch(), comparison.candidate().profile().units),
-                      blame.location.file, blame.suspect, blame.other_edits);
+  if (edited == culprit) {
+    return;
   }
+  auto edits = few_edits(suspects.patch(), comparison.candidate().profile().units);
+  for (const PairId id : first_items(ranked, edits.empty() ? most_suspects : 0)) {
+    edits.push_back(suspects.edit_in(id, 0));
+  }
+  add_distant_edits(std::move(edits), blame.location.file, blame.suspect, blame.other_edits);
 }
 
 void trace_in_other(Blame& blame, const Comparison& comparison, PairId culprit, const SourceRoots& roots) {

@@ -82,6 +82,11 @@ CulpritFinder::Step CulpritFinder::step_along(const CallChange& call) const {
   if (call.calls && is_new(call.caller)) {
     return {call.caller, call.calls->candidate <= own.candidate};  // With no loop, it only hands the work on.
   }
+  // A copy or a destructor does as much as its object holds, unless it has begun to do something else.
+  if (comparison_.has_edge_costs() && call.cost.base > 0 &&
+      special_member(comparison_.symbol(call.caller)) != SpecialMember::none && comparison_.extra_calls(call.caller) != 0) {
+    return {call.caller, true};
+  }
   if (!call.calls || call.calls->growth() == 0 || own.base <= 0 || own.candidate <= 0) {
     return {call.caller};
   }

@@ -18,7 +18,7 @@ namespace profgate {
 namespace {
 
 /// How an edited function bears on a culprit, likeliest first.
-enum class Relation { itself, grew_with_it, caller, changed_callee, callee, changed_nearby, unrelated };
+enum class Relation { itself, starts_it, grew_with_it, caller, changed_callee, callee, changed_nearby, unrelated };
 
 struct Distance {
   int up = 0;    ///< Along the hot path.
@@ -77,13 +77,13 @@ bool is_idle_unit(std::string_view path, std::span<const BuildUnit> units) {
 
 std::string_view enclosing_name(const ChangedLine& change) {
   constexpr std::string_view define = "define ";
-  const std::string_view text = trim(change.text);
-  const std::string_view directive = text.starts_with('#') ? trim(text.substr(1)) : "";
-  if (!directive.starts_with(define)) {
-    return defined_name(change.within);
+  for (const std::string_view text : {trim(change.text), trim(change.within)}) {
+    if (text.starts_with('#') && trim(text.substr(1)).starts_with(define)) {
+      const std::string_view name = trim(trim(text.substr(1)).substr(define.size()));
+      return {name.begin(), std::ranges::find_if_not(name, is_identifier_part)};
+    }
   }
-  const std::string_view name = trim(directive.substr(define.size()));
-  return {name.begin(), std::ranges::find_if_not(name, is_identifier_part)};
+  return defined_name(change.within);
 }
 
 }  // namespace
@@ -140,21 +140,21 @@ std::optional<Suspect> settings_edit(std::span<const PatchedFile> patch, const S
 Suspects::Suspects(const Comparison& comparison, std::span<const PatchedFile> patch)
     : comparison_(&comparison), patch_(patch), edits_(find_edits(comparison, patch)) {}
 
-PairId Suspects::nearest(PairId culprit, std::span<const PairId> members) const {
+std::vector<PairId> Suspects::likeliest(PairId culprit, std::span<const PairId> members) const {
   const Comparison& comparison = *comparison_;
   const FunctionId function = comparison.pair(culprit).candidate;
   if (edits_.empty() || function == no_function) {
-    return no_pair;
+    return {};
   }
   const Side& side = comparison.candidate();
   const auto distances = distances_from(comparison, function);
   const auto counts = execution_counts(side, function);
-  const auto remoteness = [&](const auto& entry) {
-    const PairId id = entry.first;
+  const auto remoteness = [&](PairId id) {
     const FunctionId edited = comparison.pair(id).candidate;
     const auto found = distances.find(id);
     const Distance distance = found == distances.end() ? Distance{} : found->second;
     const double calls = side.calls(edited).value_or(0);
+    const bool shares_file = side.profile().file(edited) == side.profile().file(function);
     const bool changed = runs_differently(comparison, id);
     // Without a call graph, a callee is known only by being called as often as one of the culprit's lines
     // ran.
@@ -166,6 +166,8 @@ PairId Suspects::nearest(PairId culprit, std::span<const PairId> members) const 
                             : Relation::unrelated;
     if (id == culprit) {
       relation = Relation::itself;
+    } else if (comparison.started(culprit) && distance.up == 1 && distance.down == 0) {
+      relation = Relation::starts_it;
     } else if (changed && std::ranges::count(members, id) > 0) {
       relation = Relation::grew_with_it;
     } else if (distance.up > 0 && distance.down == 0) {
@@ -174,12 +176,17 @@ PairId Suspects::nearest(PairId culprit, std::span<const PairId> members) const 
     } else if (is_callee) {
       relation = changed ? Relation::changed_callee : Relation::callee;
     }
-    return std::tuple(relation, distance.up + distance.down,
-                      side.profile().file(edited) != side.profile().file(function),
-                      -std::abs(comparison.cost(id).growth()));
+    return std::tuple(relation, !shares_file, distance.up + distance.down, -std::abs(comparison.cost(id).growth()), id);
   };
-  const auto& best = *std::ranges::min_element(edits_, {}, remoteness);
-  return std::get<Relation>(remoteness(best)) == Relation::unrelated ? no_pair : best.first;
+  std::vector<decltype(remoteness(culprit))> ranks;
+  for (const auto& [id, edits] : edits_) {
+    ranks.push_back(remoteness(id));
+  }
+  std::erase_if(ranks, [](const auto& rank) { return std::get<Relation>(rank) == Relation::unrelated; });
+  std::ranges::sort(ranks);
+  std::vector<PairId> ids(ranks.size());
+  std::ranges::transform(ranks, ids.begin(), [](const auto& rank) { return std::get<PairId>(rank); });
+  return ids;
 }
 
 Suspect Suspects::edit_in(PairId id, std::uint32_t line) const {

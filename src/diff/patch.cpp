@@ -70,6 +70,18 @@ bool starts_definition(std::string_view text) {
           std::ranges::none_of(statements, [&](auto word) { return head.starts_with(word); }));
 }
 
+/// A condition just above a function's or a macro's definition is about that, and not about the one before.
+void name_conditions(std::vector<ChangedLine>& changed, std::uint32_t number, std::string_view text) {
+  constexpr std::uint32_t most_lines_above = 3;
+  const bool is_macro = trim(text).starts_with('#') && contains(text, "define ");
+  if (!is_macro && !starts_definition(text)) {
+    return;
+  }
+  for (auto above = changed.rbegin(); above != changed.rend() && above->line + most_lines_above >= number; ++above) {
+    above->within = trim(above->text).starts_with("#if") ? trim(text) : above->within;
+  }
+}
+
 // @@ -10,4 +10,6 @@ int Index::find_slot(Key key) {
 void read_hunk(std::string_view header, LineCursor& cursor, PatchedFile& file) {
   const auto fields = split(header, ' ');
@@ -95,13 +107,8 @@ void read_hunk(std::string_view header, LineCursor& cursor, PatchedFile& file) {
     const std::string code = without_spaces(line.substr(line.empty() ? 0 : 1));
     old_code += mark == '+' ? "" : code;
     new_code += mark == '-' ? "" : code;
-    if (starts_definition(text)) {
-      within = trim(text);
-      // A condition just above a definition is about that, and not about the one before.
-      for (auto above = changed.rbegin(); above != changed.rend() && above->line + 3 >= number; ++above) {
-        above->within = trim(above->text).starts_with("#if") ? within : above->within;
-      }
-    }
+    within = starts_definition(text) ? trim(text) : within;
+    name_conditions(changed, number, text);
     if (mark != ' ' && is_code(text)) {
       changed.push_back({number, std::string(text), within, mark == '+'});
       balance[without_spaces(text)] += mark == '+' ? 1 : -1;

@@ -49,8 +49,8 @@ class Suspects {
   Suspects(const Comparison& comparison, std::span<const PatchedFile> patch);
 
   [[nodiscard]] bool is_edited(PairId id) const { return edits_.contains(id); }
-  /// The edited function that best explains the culprit's growth; no_pair if none could.
-  [[nodiscard]] PairId nearest(PairId culprit, std::span<const PairId> members) const;
+  /// The edited functions that could explain the culprit's growth, likeliest first.
+  [[nodiscard]] std::vector<PairId> likeliest(PairId culprit, std::span<const PairId> members) const;
   /// Of an edited function's changed lines, the nearest to `line`.
   [[nodiscard]] Suspect edit_in(PairId id, std::uint32_t line) const;
   [[nodiscard]] std::span<const PatchedFile> patch() const { return patch_; }

@@ -136,7 +136,7 @@ std::string from_to(const BeforeAfter& values, std::string_view unit) {
 
 std::string what_changed(const Blame& blame) {
   std::vector<std::string> parts;
-  if (blame.not_inlined) {
+  if (blame.not_inlined && !blame.copies) {
     parts.push_back(fmt::format("{} is no longer inlined into {}",
                                 name_in_sentence(blame.not_inlined->callee),
                                 name_in_sentence(blame.not_inlined->caller)));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profgate/attribute/guilty_lines.hpp"
 #include "profgate/stats/constants.hpp"
 #include "profgate/symbols/name.hpp"
 
@@ -19,6 +20,11 @@ bool CulpritFinder::calls_explain(PairId id) const {
     return !changes_.find(id)->edited;  // It was there all along, and someone began to call it.
   }
   if (extra == 0 || comparison_.started(id) || comparison_.stopped(id)) {
+    return false;
+  }
+  // Unrolling alone changes the estimate for an inlined function, so its lines must bear that out.
+  if (comparison_.calls_are_estimated(id) && !runs_alike(comparison_, id) &&
+      special_member(comparison_.symbol(id)) == SpecialMember::none) {
     return false;
   }
   const double base_calls = comparison_.calls(id)->base;
@@ -65,16 +71,15 @@ CulpritFinder::Step CulpritFinder::step_into(std::span<const PairId> cycle) cons
   std::optional<CallChange> best;
   for (const PairId member : cycle) {
     for (const CallChange& entry : comparison_.callers(member)) {
-      if (std::ranges::count(cycle, entry.caller) == 0 &&
+      // Where the same calls go round more often, one of the members has decided so.
+      const bool asks = only_serves(member) || (entry.calls && entry.calls->growth() * direction > 0);
+      if (asks && std::ranges::count(cycle, entry.caller) == 0 &&
           entry.cost.growth() * direction > (best ? best->cost.growth() * direction : 0)) {
         best = entry;
       }
     }
   }
-  // Where the same calls go round more often, one of the members has decided so.
-  const bool is_asked =
-      best && (only_serves(best->callee) || (best->calls && best->calls->growth() * direction > 0));
-  return is_asked ? step_along(*best) : Step{};
+  return best ? step_along(*best) : Step{};
 }
 
 CulpritFinder::Step CulpritFinder::step_along(const CallChange& call) const {
@@ -84,7 +89,8 @@ CulpritFinder::Step CulpritFinder::step_along(const CallChange& call) const {
   }
   // A copy or a destructor does as much as its object holds, unless it has begun to do something else.
   if (comparison_.has_edge_costs() && call.cost.base > 0 &&
-      special_member(comparison_.symbol(call.caller)) != SpecialMember::none && comparison_.extra_calls(call.caller) != 0) {
+      special_member(comparison_.symbol(call.caller)) != SpecialMember::none &&
+      comparison_.extra_calls(call.caller) != 0) {
     return {call.caller, true};
   }
   if (!call.calls || call.calls->growth() == 0 || own.base <= 0 || own.candidate <= 0) {

@@ -159,6 +159,29 @@ std::vector<FunctionId> hot_path(const Side& side, FunctionId id) {
   return path;
 }
 
+bool runs_alike(const Comparison& comparison, PairId id) {
+  // Two inlined copies of one function differ in their moves and spills. This bears on a name, not a verdict.
+  constexpr double least_alike_share = 0.75;
+  std::map<std::pair<std::string_view, std::int64_t>, BeforeAfter> costs;
+  BeforeAfter whole;
+  const auto add = [&](const Side& side, FunctionId function, double BeforeAfter::* slot) {
+    for (const LineCost& line : side.lines(function)) {
+      costs[place_in_function(side.profile(), line)].*slot += line.cost;
+      whole.*slot += line.cost;
+    }
+  };
+  add(comparison.base(), comparison.pair(id).base, &BeforeAfter::base);
+  add(comparison.candidate(), comparison.pair(id).candidate, &BeforeAfter::candidate);
+  if (whole.base == 0 || whole.candidate == 0) {
+    return true;
+  }
+  double shared = 0;
+  for (const auto& [place, cost] : costs) {
+    shared += std::min(cost.base / whole.base, cost.candidate / whole.candidate);
+  }
+  return shared > least_alike_share;
+}
+
 std::vector<GrownLine> grown_lines(const Comparison& comparison, PairId id, std::span<const PairId> members,
                                    std::span<const PatchedFile> patch) {
   if (comparison.base().profile().lines.empty()) {

@@ -18,7 +18,16 @@ namespace profgate {
 namespace {
 
 /// How an edited function bears on a culprit, likeliest first.
-enum class Relation { itself, starts_it, grew_with_it, caller, changed_callee, callee, changed_nearby, unrelated };
+enum class Relation {
+  itself,
+  starts_it,
+  grew_with_it,
+  caller,
+  changed_callee,
+  callee,
+  changed_nearby,
+  unrelated
+};
 
 struct Distance {
   int up = 0;    ///< Along the hot path.
@@ -161,7 +170,7 @@ std::vector<PairId> Suspects::likeliest(PairId culprit, std::span<const PairId> 
     const bool is_callee = side.has_call_graph()
                                ? distance.up == 0 && distance.down > 0
                                : std::ranges::count(counts, calls, &CountedLines::count) > 0;
-    Relation relation = changed && (found != distances.end() || !side.has_call_graph())
+    Relation relation = changed && (found != distances.end() || !side.has_call_graph() || shares_file)
                             ? Relation::changed_nearby
                             : Relation::unrelated;
     if (id == culprit) {
@@ -176,7 +185,8 @@ std::vector<PairId> Suspects::likeliest(PairId culprit, std::span<const PairId> 
     } else if (is_callee) {
       relation = changed ? Relation::changed_callee : Relation::callee;
     }
-    return std::tuple(relation, !shares_file, distance.up + distance.down, -std::abs(comparison.cost(id).growth()), id);
+    return std::tuple(relation, !shares_file, distance.up + distance.down,
+                      -std::abs(comparison.cost(id).growth()), id);
   };
   std::vector<decltype(remoteness(culprit))> ranks;
   for (const auto& [id, edits] : edits_) {

@@ -77,7 +77,8 @@ void name_conditions(std::vector<ChangedLine>& changed, std::uint32_t number, st
   if (!is_macro && !starts_definition(text)) {
     return;
   }
-  for (auto above = changed.rbegin(); above != changed.rend() && above->line + most_lines_above >= number; ++above) {
+  for (auto above = changed.rbegin(); above != changed.rend() && above->line + most_lines_above >= number;
+       ++above) {
     above->within = trim(above->text).starts_with("#if") ? trim(text) : above->within;
   }
 }
@@ -110,9 +111,10 @@ void read_hunk(std::string_view header, LineCursor& cursor, PatchedFile& file) {
     within = starts_definition(text) ? trim(text) : within;
     name_conditions(changed, number, text);
     if (mark != ' ' && is_code(text)) {
-      changed.push_back({number, std::string(text), within, mark == '+'});
+      changed.push_back({number, std::string(text), text.starts_with("#if") ? "" : within, mark == '+'});
       balance[without_spaces(text)] += mark == '+' ? 1 : -1;
     }
+    within = text.starts_with('}') && mark != '-' ? "" : within;
     before->count -= mark != '+' && before->count > 0 ? 1 : 0;
     after->count -= mark != '-' && after->count > 0 ? 1 : 0;
     number += mark != '-' ? 1 : 0;

@@ -1,6 +1,5 @@
 """Who is named in a release build: the source function, the line that asked, the build settings and the edit."""
 
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -104,8 +103,6 @@ DEARER_MIX = {"  x ^= x >> 7;\n": "  x ^= x >> 7;\n  for (int k = 0; k < 4; k++)
     [("count", "gcc"), ("count", "clang-19"), pytest.param("callgrind", "gcc", marks=pytest.mark.slow)],
 )
 def test_an_inlined_function_is_named_with_its_line(change, tool, compiler):
-    if not shutil.which(compiler):
-        pytest.skip(f"needs {compiler}")
     finding = culprit(change(DEARER_MIX, tool=tool, compiler=compiler))
     assert (finding["function"], finding["file"], finding["line"]) == ("mix", "app.c", 5)
     assert finding["path"][-3:] == ["batch", "digest", "mix"]
@@ -124,7 +121,7 @@ def test_perf_sees_inlined_functions(change):
 
 def test_rules_waivers_and_explain_know_an_inlined_function(change):
     arguments = change(DEARER_MIX)
-    assert "digest" in profgate("explain", *arguments[:2], "mix").stdout
+    assert "digest" in profgate("explain", "mix", *arguments[:2]).stdout
     Path("../rules.yml").write_text("version: 1\nrules: [{name: mixing, match: mix, fail: +1%}]\n")
     assert "mixing" in [f["rule"] for f in counted_failures([*arguments, "--rules", "../rules.yml"])]
     offered = profgate("compare", *arguments, status=1).stdout
@@ -202,7 +199,7 @@ def test_quoted_source_stays_text(change):
     arguments = change({"  x ^= x >> 7;\n": f"  x ^= x >> 7;\n  for (int k = 0; k < 4; k++) {hostile}\n"})
     text, markdown, page = (profgate("compare", *arguments, "-f", f, status=1).stdout for f in ("text", "markdown", "html"))
     assert "@all" in text and "\x1b" not in text + markdown + page
-    assert "&lt;script&gt;" in page and "<script>'x'" not in page
+    assert "&#60;script&#62;" in page and "/* <script>" not in page
     (row,) = [line for line in markdown.splitlines() if line.startswith("|") and "@all" in line]
     assert row.replace("\\|", "").count("|") == 7 and "`for (int k" in row
 

@@ -13,6 +13,10 @@ namespace profgate {
 /// The costliest chain of callers from `main`, or the root, down to and including the function.
 [[nodiscard]] std::vector<FunctionId> hot_path(const Side& side, FunctionId id);
 
+/// Whether most of a function's cost falls on its lines in the same shares on both sides, as it does when the
+/// same code only runs more or less often. True if the lines are not known.
+[[nodiscard]] bool runs_alike(const Comparison& comparison, PairId id);
+
 struct GrownLine {
   std::string_view file;
   std::uint32_t line;  ///< In the candidate.

@@ -202,7 +202,8 @@ std::vector<PairId> Suspects::likeliest(PairId culprit, std::span<const PairId> 
 Suspect Suspects::edit_in(PairId id, std::uint32_t line) const {
   const FunctionEdits& edits = edits_.at(id);
   const ChangedLine* nearest = std::ranges::min(edits.lines, {}, [&](const ChangedLine* change) {
-    return std::pair(std::abs(std::int64_t{change->line} - line), !change->added);
+    return std::tuple(trim(change->text).starts_with('#'), std::abs(std::int64_t{change->line} - line),
+                      !change->added);
   });
   return suspect_at(edits.inlined_name.empty() ? demangle(comparison_->symbol(id)) : edits.inlined_name,
                     *edits.file, *nearest);

@@ -128,7 +128,12 @@ std::optional<Change> Sides::time(double ProcessUsage::* field) const {
 
 std::optional<Change> Sides::elapsed_time() const {
   constexpr auto field = &ProcessUsage::elapsed_seconds;
-  return are_all_recorded(usage_values(*this, field)) ? time(field) : std::nullopt;
+  auto change = are_all_recorded(usage_values(*this, field)) ? time(field) : std::nullopt;
+  // One run can wait for a disk for any length of time, as when its files are not yet in memory.
+  if (change && change->candidate_runs < 2 && !is_benchmark()) {
+    change->drift = process_drift(Machines::different, {});
+  }
+  return change;
 }
 
 std::optional<Change> Sides::peak_memory() const {

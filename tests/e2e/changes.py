@@ -35,7 +35,7 @@ def profile(source, mode):
     subprocess.run(["g++", *FLAGS[mode], *sorted(source.glob("*.cpp")), "-o", "app"], cwd=out, check=True)
     if mode == "count":
         profgate("record", "--tool", "count", "--runs", 1, "-o", "app.snapshot", "--", "./app", cwd=out)
-        return out / "app.snapshot"
+        return out
     runner = ["valgrind", "-q", "--tool=callgrind"] if mode == "callgrind" else []
     subprocess.run([*runner, "./app"], cwd=out, check=True)
     return out

@@ -191,7 +191,7 @@ def test_only_files_of_the_repository_are_quoted(change, named):
     Path(".gitignore").write_text("ignored.c\n")
     Path("link.c").symlink_to("../secret.c")
     finding = culprit(change(DEARER_MIX, f'#line 1 "{named}"\n{C_PROGRAM}'))
-    assert finding["lines"] and all(line["text"] is None for line in finding["lines"])
+    assert finding["lines"] and all("text" not in line for line in finding["lines"])
 
 
 def test_quoted_source_stays_text(change):

@@ -34,6 +34,8 @@ def test_functions_have_places_calls_and_costs_that_add_up():
         ("allocated_bytes", "bytes"),
         ("system_calls", "count"),
         ("startup_instructions", "count"),
+        ("divisions", "count"),
+        ("atomic_operations", "count"),
     ]
     functions = by_name(shown)
     step, churn = functions["step"], functions["churn"]
@@ -71,6 +73,22 @@ def test_allocations_and_system_calls_go_to_the_function_that_asked():
         ) == expected
     assert functions["asks"]["self"]["system_calls"] == functions["asks"]["total"]["system_calls"] == 13
     assert functions["main"]["total"]["allocations"] == 107
+
+
+def test_divisions_and_atomic_operations_are_counted_by_function():
+    source = NOINLINE + """
+    APART void divides(void) { for (int i = 0; i < 70; i++) sink = 1000 / (sink | 1); }
+    APART void locks(void) { for (int i = 0; i < 30; i++) __sync_fetch_and_add(&sink, 1); }
+    int main(void) { divides(); locks(); return 0; }
+    """
+    functions = by_name(count(build("build", source=source)))
+    for name, expected in {"divides": (70, 0), "locks": (0, 30)}.items():
+        assert (functions[name]["self"]["divisions"], functions[name]["self"]["atomic_operations"]) == expected
+
+
+def test_allocations_that_no_symbol_shows_are_unknown_and_not_zero():
+    shown = count(build("build", "-static", "-s"))
+    assert "allocations" not in [metric["name"] for metric in shown["metrics"]]
 
 
 def test_recursion_is_not_counted_twice():

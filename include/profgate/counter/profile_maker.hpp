@@ -21,8 +21,9 @@ class ProfileMaker {
   ~ProfileMaker();
 
   /// One run, of the tool "count", that adds up every part of every image. Its metrics are "instructions",
-  /// "allocations", "allocated_bytes", "system_calls" and "startup_instructions". The last is the dynamic
-  /// loader's start-up, which is in no other.
+  /// "allocations", "allocated_bytes", "system_calls", "startup_instructions" (the dynamic loader's, which
+  /// are in no other), "divisions" and "atomic_operations". The two for allocations are left out if no symbol
+  /// showed them.
   [[nodiscard]] Profile make(std::span<const ImageCounts> images);
 
  private:

@@ -63,6 +63,22 @@ void scale_edges(Profile& profile, std::size_t metric, const Column& factors) {
   }
 }
 
+void estimate_by_instructions(Profile& profile, std::size_t metric) {
+  const CallGraph graph(profile);
+  const Components components = find_components(graph);
+  Column& inclusive = profile.inclusive[metric] = profile.runs[0].self[metric];
+  for (const FunctionId id : components.callees_first) {
+    for (const std::uint32_t index : graph.edges_from(id)) {
+      const FunctionId callee = profile.edges[index].callee;
+      const double share = profile.edge_costs[0][index] / std::max(1.0, profile.inclusive[0][callee]);
+      if (components.of[callee] != components.of[id]) {
+        inclusive[id] += profile.edge_costs[metric][index] =
+            std::round(inclusive[callee] * std::min(1.0, share));
+      }
+    }
+  }
+}
+
 void add_inclusive_costs(Profile& profile) {
   const Components components = find_components(CallGraph(profile));
   for (std::size_t metric = 0; metric < profile.metrics.size(); ++metric) {

@@ -17,4 +17,8 @@ void add_inclusive_costs(Profile& profile);
 /// metric.
 void scale_edges(Profile& profile, std::size_t metric, const Column& factors);
 
+/// For a metric that is counted only where it happens: callers share it as they share the callee's
+/// instructions.
+void estimate_by_instructions(Profile& profile, std::size_t metric);
+
 }  // namespace profgate::counter

@@ -19,6 +19,8 @@ enum CountedMetric : std::size_t {
   allocated_bytes_metric,
   system_calls_metric,
   startup_metric,
+  divisions_metric,
+  atomics_metric,
   counted_metrics
 };
 
@@ -38,8 +40,8 @@ struct CountedObject {
 class CountTables {
  public:
   CountTables(ObjectCache& cache, std::span<const ImageCounts> images) {
-    for (const char* name :
-         {"instructions", "allocations", "allocated_bytes", "system_calls", "startup_instructions"}) {
+    for (const char* name : {"instructions", "allocations", "allocated_bytes", "system_calls",
+                             "startup_instructions", "divisions", "atomic_operations"}) {
       profile_.add_metric({.name = name, .unit = "count"});
     }
     profile_.metrics[allocated_bytes_metric].unit = "bytes";
@@ -75,6 +77,11 @@ class CountTables {
         profile_.inclusive[metric][id] = std::max(profile_.inclusive[metric][id], self(metric, id));
       }
     }
+    estimate_by_instructions(profile_, divisions_metric);
+    estimate_by_instructions(profile_, atomics_metric);
+    if (!sees_allocations_) {
+      remove_metrics(allocations_metric, allocated_bytes_metric + 1);
+    }
     std::ranges::sort(profile_.lines, {},
                       [](const LineCost& l) { return std::tuple(l.function, l.file, l.line); });
     return std::move(profile_);
@@ -106,6 +113,13 @@ class CountTables {
     std::ranges::for_each(part.calls, note, &Call::target);
   }
 
+  void remove_metrics(std::ptrdiff_t first, std::ptrdiff_t end) {
+    profile_.metrics.erase(profile_.metrics.begin() + first, profile_.metrics.begin() + end);
+    for (auto* table : {&profile_.runs[0].self, &profile_.inclusive, &profile_.edge_costs}) {
+      table->erase(table->begin() + first, table->begin() + end);
+    }
+  }
+
   double& self(CountedMetric metric, FunctionId id) { return profile_.runs[0].self[metric][id]; }
 
   /// One that stands for code which has no function of its own.
@@ -129,6 +143,7 @@ class CountTables {
   }
 
   void add_part(const ImageCounts& image, const Part& part) {
+    sees_allocations_ = sees_allocations_ || image.sees_allocations;
     if (part.kind == Part::Kind::startup) {
       const auto loader = std::ranges::find(image.objects, CodeObject::Kind::loader, &CodeObject::kind);
       const FunctionId id = stand_in("[dynamic loader]", loader == image.objects.end() ? "" : loader->path);
@@ -138,6 +153,10 @@ class CountTables {
     for (const Executed& executed : part.executed) {
       if (executed.kind < Executed::Kind::waiting) {
         add_executed(executed);
+      } else if (executed.kind != Executed::Kind::waiting) {
+        self(executed.kind == Executed::Kind::division ? divisions_metric : atomics_metric,
+             selected_[executed.at.object]->places.asker_at(executed.at.address)) +=
+            static_cast<double>(executed.count);
       }
     }
     MetricValues unclaimed = values_of(part.total);
@@ -228,6 +247,7 @@ class CountTables {
   }
 
   Profile profile_{.tool = "count", .format = "count"};
+  bool sees_allocations_ = false;
   std::vector<MetricValues> charged_;  ///< [function]
   std::map<std::pair<std::string, CodeObject::Kind>, CountedObject> objects_;
   std::vector<CountedObject*> selected_;  ///< By the current image's numbers.

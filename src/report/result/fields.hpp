@@ -3,7 +3,7 @@
 // A visitor has five calls:
 //   visit(name, field)        the field is always there; an optional may be null
 //   visit(name, field, null)  null stands for that value, such as an empty string
-//   visit.added(name, field)  a field that older results lack; empty text is null
+//   visit.added(name, field)  text that is null if empty, and that older results lack
 //   visit.if_any(name, field) left out if it is empty or false
 //   visit.absent(name)        always null
 #pragma once
@@ -56,14 +56,14 @@ void visit_fields(auto& visit, Is<LineChange> auto& line) {
   visit_fields(visit, line.location);
   visit("base", line.base);
   visit("new", line.candidate);
-  visit.added("edited", line.edited);
-  visit.added("text", line.text);
+  visit.if_any("edited", line.edited);
+  visit.if_any("text", line.text);
 }
 
 void visit_fields(auto& visit, Is<Suspect> auto& suspect) {
   visit("function", suspect.function);
   visit_fields(visit, suspect.location);
-  visit.added("change", suspect.change);
+  visit.if_any("change", suspect.change);
 }
 
 void visit_fields(auto& visit, Is<Finding> auto& finding) {
@@ -93,10 +93,10 @@ void visit_fields(auto& visit, Is<Finding> auto& finding) {
   visit("path", finding.path);
   visit("lines", finding.lines);
   visit("suspect", finding.suspect);
-  visit.added("other_edits", finding.other_edits);
-  visit.added("summed", finding.summed);
-  visit.added("summed_count", finding.summed_count);
-  visit.added("build_settings", finding.build_settings);
+  visit.if_any("other_edits", finding.other_edits);
+  visit.if_any("summed", finding.summed);
+  visit.if_any("summed_count", finding.summed_count);
+  visit.if_any("build_settings", finding.build_settings);
   visit.if_any("waiver_name", finding.waiver_name);
   visit.if_any("also", finding.also);
 }

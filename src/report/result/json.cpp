@@ -20,7 +20,6 @@ struct FieldWriter {
     field == null ? absent(name) : (*this)(name, field);
   }
   void added(std::string_view name, const std::string& text) const { json.known(name, text); }
-  void added(std::string_view name, const auto& field) const { (*this)(name, field); }
   template <class Field>
   void if_any(std::string_view name, const Field& field) const {
     bool is_set = false;

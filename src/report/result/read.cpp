@@ -43,12 +43,6 @@ class FieldReader {
     }
   }
 
-  void added(std::string_view name, auto& field) const {
-    if (expect(value_.if_object(), "an object")->contains(name)) {
-      (*this)(name, field);
-    }
-  }
-
   void absent(std::string_view /*name*/) const {}
 
   template <class Field>

@@ -20,7 +20,7 @@ include(src/cmake/dependencies.cmake)
 include(src/cmake/module.cmake)
 
 # A module may use only those before it.
-foreach(module util stats model snapshot symbols counter readers match diff attribute policy verdict record history report ci cli)
+foreach(module util stats model snapshot symbols counter preload harness readers match diff attribute policy verdict record history report ci cli)
   add_subdirectory(src/${module})
 endforeach()
 include(src/cmake/install.cmake)

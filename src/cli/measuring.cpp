@@ -6,18 +6,23 @@
 
 #include <array>
 #include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
 
 #include "cli/console.hpp"
+#include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/line_cursor.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/log_text.hpp"
+#include "profgate/util/output_file.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::cli {
 namespace {
 
-/// One line on a terminal, rewritten in place and erased at the end.
+/// On a terminal, one line that is rewritten in place and erased at the end. In a log, a line now and then.
 class ProgressLine {
  public:
   ProgressLine() = default;
@@ -25,13 +30,23 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine() { replace(""); }
 
-  void show(std::string_view activity) const {
-    const auto waited =
-        std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_);
-    replace(fmt::format("[{}s] {}", waited.count(), activity));
+  void show(std::string_view activity) {
+    const std::scoped_lock lock(mutex_);
+    activity_ = activity;
+    replace(line());
+    // Not before the first activity, as the Launchers fork.
+    if (!on_terminal_ && !logger_.joinable()) {
+      logger_ = std::jthread([this](const std::stop_token& stop) { log_until(stop); });
+    }
   }
 
  private:
+  [[nodiscard]] std::string line() const {
+    const auto waited =
+        std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_);
+    return log_line(fmt::format("[{}s] {}", waited.count(), activity_));
+  }
+
   void replace(std::string_view text) const noexcept {
     if (on_terminal_) {
       print_stderr("\r\x1b[K");
@@ -39,8 +54,21 @@ class ProgressLine {
     }
   }
 
+  void log_until(const std::stop_token& stop) {
+    using namespace std::chrono_literals;
+    std::unique_lock lock(mutex_);
+    std::condition_variable_any never;
+    for (auto pause = 10s; !never.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); });
+         pause = std::min(pause + 5s, 60s)) {
+      print_stderr(line() + "\n");
+    }
+  }
+
   bool on_terminal_ = ::isatty(STDERR_FILENO) != 0;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::mutex mutex_;
+  std::string activity_;
+  std::jthread logger_;
 };
 
 bool input_is_a_file() {
@@ -71,8 +99,13 @@ void print_log_tail(std::string_view log) {
 MeasureOptions::MeasureOptions(Options& options) {
   options.value("tool", "TOOL", "auto (default), count, gprof, gcov, callgrind or perf", tool_)
       .value("timeout", "TIME", "give up if one run takes longer, such as 30s or 5m", timeout_)
-      .value("only", "PROGRAM", "judge only the processes of this executable, by its name or path", only_);
+      .value("only", "PROGRAM", "judge only the processes of this executable, by its name or path", only_)
+      .parsed("shard", "K/N", "measure only the Kth of N parts of the benchmarks or tests",
+              [this](const std::string& text) { shard_ = parse_shard(text); })
+      .flag("whole", "measure the command as one workload, even if it holds benchmarks or tests", whole_);
 }
+
+MeasurePlan MeasureOptions::plan(std::string name) const { return {std::move(name), shard_, whole_}; }
 
 Subject MeasureOptions::subject(std::string label, std::vector<std::string> words) const {
   Subject subject{.label = std::move(label), .tool = parse_tool(tool_), .only = only_};
@@ -115,13 +148,23 @@ void require_writable(const std::string& path) {
   }
 }
 
+void write_snapshot(const std::string& path, std::span<const Evidence> workloads) {
+  if (workloads.empty()) {
+    print_note(fmt::format("warning: this shard holds no workload, so {} is not written", path));
+  } else if (path == "-") {
+    print(encode_workloads(workloads));
+  } else {
+    write_file(path, encode_workloads(workloads));
+  }
+}
+
 void with_run_context(const std::function<void(RunContext&)>& work) {
   if (piped_input_is_waiting()) {
     print_note("warning: a pipe cannot be replayed, so the command gets no input; redirect a file with '<'");
   }
   defer_interrupts();
   try {
-    const ProgressLine line;
+    ProgressLine line;
     RunContext context{.progress = [&](std::string_view activity) { line.show(activity); }};
     work(context);
   } catch (const CommandFailed& failure) {

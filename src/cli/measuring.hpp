@@ -2,26 +2,30 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "cli/options.hpp"
-#include "profgate/record/recorder.hpp"
+#include "profgate/record/measure.hpp"
 
 namespace profgate::cli {
 
-/// --tool, --timeout and --only.
+/// --tool, --timeout, --only, --shard and --whole.
 class MeasureOptions {
  public:
   explicit MeasureOptions(Options& options);
 
   /// Call after Options::parse.
   [[nodiscard]] Subject subject(std::string label, std::vector<std::string> words) const;
+  [[nodiscard]] MeasurePlan plan(std::string name) const;
 
  private:
   std::string tool_ = "auto";
   std::string timeout_;
   std::string only_;
+  Shard shard_;
+  bool whole_ = false;
 };
 
 /// "90", "500ms", "60s", "5m" or "1h", in seconds and above 0.
@@ -30,7 +34,10 @@ class MeasureOptions {
 /// Throws unless `path` could be written, so that a mistake costs no measuring.
 void require_writable(const std::string& path);
 
-/// Calls `work` with Ctrl-C deferred and with progress shown on a terminal. If a command fails, shows the
+/// Writes to standard output for "-". With no workload, as in an empty shard, it only says so.
+void write_snapshot(const std::string& path, std::span<const Evidence> workloads);
+
+/// Calls `work` with Ctrl-C deferred and with progress shown. If a command fails, shows the
 /// end of its output.
 void with_run_context(const std::function<void(RunContext&)>& work);
 

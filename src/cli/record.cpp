@@ -5,35 +5,13 @@
 #include "cli/console.hpp"
 #include "cli/measuring.hpp"
 #include "cli/read_options.hpp"
+#include "profgate/model/combine.hpp"
 #include "profgate/readers/load.hpp"
-#include "profgate/record/provenance.hpp"
-#include "profgate/record/session.hpp"
-#include "profgate/snapshot/snapshot.hpp"
-#include "profgate/util/output_file.hpp"
 
 namespace profgate::cli {
 namespace {
 
 constexpr std::size_t default_recorded_runs = 5;
-
-Evidence record_runs(const Subject& subject, std::size_t runs) {
-  Evidence evidence;
-  with_run_context([&](RunContext& context) {
-    Session session(context, {subject});
-    session.sides().front().evidence().provenance = provenance_of(subject);
-    session.time_round();
-    session.choose_profiler(0);
-    while (session.timed_rounds() < runs) {
-      session.time_round();
-      // A second counted run shows whether the counts repeat; a third would add nothing.
-      if (!session.counts_instructions() || session.timed_rounds() == 2) {
-        session.profile_round();
-      }
-    }
-    evidence = std::move(session.sides().front().evidence());
-  });
-  return evidence;
-}
 
 void print_evidence_warnings(const Evidence& evidence) {
   print_warnings(evidence.warnings);
@@ -83,16 +61,25 @@ int record_command(const Arguments& arguments) {
   Subject subject = measure.subject("the command", command);
   subject.executables = read.executables;
 
-  Evidence evidence = from.empty() ? record_runs(subject, runs) : load_evidence(from, read);
-  Provenance& provenance = evidence.provenance;
-  provenance.workload = name.empty() ? provenance.workload : name;
-  provenance.commit = commit.empty() ? provenance.commit : commit;
-  print_evidence_warnings(evidence);
-  if (output == "-") {
-    print(encode_snapshot(evidence));
+  std::vector<Evidence> workloads;
+  if (from.empty()) {
+    with_run_context([&](RunContext& context) {
+      workloads = record_workloads(context, subject, measure.plan(name), runs);
+    });
   } else {
-    write_file(output, encode_snapshot(evidence));
+    workloads = load_workloads(from, read);
   }
+  const bool is_renamed = !from.empty() && !name.empty();
+  const bool keeps_own_names = is_suite(workloads);
+  for (Evidence& evidence : workloads) {
+    Provenance& provenance = evidence.provenance;
+    if (is_renamed) {
+      provenance.workload = keeps_own_names ? name + "/" + provenance.workload : name;
+    }
+    provenance.commit = commit.empty() ? provenance.commit : commit;
+    print_evidence_warnings(evidence);
+  }
+  write_snapshot(output, workloads);
   return exit_pass;
 }
 

@@ -9,9 +9,7 @@
 #include "cli/result_output.hpp"
 #include "profgate/record/baseline_tree.hpp"
 #include "profgate/record/provenance.hpp"
-#include "profgate/record/sequential.hpp"
 #include "profgate/snapshot/snapshot.hpp"
-#include "profgate/util/output_file.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::cli {
@@ -85,33 +83,29 @@ struct RunRequest {
   }
 };
 
-void describe_sides(Session& session, const RunRequest& request, const std::optional<BaselineTree>& tree) {
-  for (Recorder& side : session.sides()) {
-    side.evidence().provenance = provenance_of(side.subject());
-    side.evidence().provenance.workload = request.name;
-  }
-  Evidence& base = session.sides().front().evidence();
-  Evidence& candidate = session.sides().back().evidence();
+void describe_sides(Subject& base, Subject& candidate, const RunRequest& request,
+                    const std::optional<BaselineTree>& tree) {
   base.source = tree ? request.against : request.base.command;
   candidate.source = tree ? "working tree" : request.candidate.command;
   if (tree) {
+    base.provenance = provenance_of(base);
     base.provenance.commit = tree->commit();
     base.provenance.source_root = tree->root();
     base.provenance.command = request.command;
   }
 }
 
-void start_against(SequentialTest& test, Session& session, const BaselineTree& tree) {
-  Recorder& candidate = session.sides().back();
-  try {
-    test.start();
-  } catch (const CommandFailed& failure) {
-    if (!std::string_view(failure.what()).starts_with(baseline_label) || *failure.cure() != '\0') {
-      throw;
-    }
-    throw CommandFailed(failure.what(), tree.explain_failure(candidate.subject().process), failure.log());
+void save_side(const std::string& path, std::span<const Workload> workloads, Evidence Workload::* side) {
+  if (path.empty()) {
+    return;
   }
-  tree.check_sides(session.sides().front(), candidate);
+  std::vector<Evidence> measured;
+  for (const Workload& workload : workloads) {
+    if (!(workload.*side).empty()) {
+      measured.push_back(copy_evidence(workload.*side));
+    }
+  }
+  write_snapshot(path, measured);
 }
 
 Result measure_and_judge(RunContext& context, const RunRequest& request, const MeasureOptions& measure,
@@ -135,25 +129,29 @@ Result measure_and_judge(RunContext& context, const RunRequest& request, const M
       executable = std::filesystem::path(subject.process.folder) / executable;
     }
   }
-  Session session(context, std::move(subjects));
-  describe_sides(session, request, tree);
-  SequentialTest test(session, gate.policy, options, budget);
+  describe_sides(subjects.front(), subjects.back(), request, tree);
+  MeasurePlan plan = measure.plan(request.name);
   if (tree) {
-    start_against(test, session, *tree);
-  } else {
-    test.start();
+    plan.check_first_runs = [&](std::span<Recorder> sides) {
+      tree->check_sides(sides.front(), sides.back());
+    };
   }
-  const Judgement judgement = test.finish();
-  const Sides& sides = judgement.workloads.front().sides;
-  if (!request.base.save.empty()) {
-    write_file(request.base.save, encode_snapshot(sides.base()));
-  }
-  if (!request.candidate.save.empty()) {
-    write_file(request.candidate.save, encode_snapshot(sides.candidate()));
-  }
-  Result result = describe(judgement, {options.patch, gate.source_root, full_detail});
-  if (test.ran_out_of_budget()) {
-    result.warnings.push_back(out_of_budget_warning(budget, session.timed_rounds()));
+  const MeasuredSides measured = [&] {
+    try {
+      return measure_sides(context, subjects.front(), subjects.back(), plan, gate.policy, options, budget);
+    } catch (const CommandFailed& failure) {
+      if (!tree || !std::string_view(failure.what()).starts_with(baseline_label) || *failure.cure() != '\0') {
+        throw;
+      }
+      throw CommandFailed(failure.what(), tree->explain_failure(subjects.back().process), failure.log());
+    }
+  }();
+  save_side(request.base.save, measured.workloads, &Workload::base);
+  save_side(request.candidate.save, measured.workloads, &Workload::candidate);
+  Result result =
+      describe(measured.judgement, {options.patch, gate.source_root, full_detail, measured.shard});
+  if (measured.runs_at_budget) {
+    result.warnings.push_back(out_of_budget_warning(budget, *measured.runs_at_budget));
   }
   return result;
 }

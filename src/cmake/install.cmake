@@ -3,6 +3,7 @@ set(profgate_data "${CMAKE_INSTALL_DATADIR}/profgate")
 set(generated "${PROJECT_BINARY_DIR}/generated")
 
 install(TARGETS profgate)
+install(FILES include/profgate/regions.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/profgate")
 install(DIRECTORY rules examples DESTINATION "${profgate_data}" USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ci/gitlab ci/jenkins DESTINATION "${profgate_data}/examples")
 install(DIRECTORY docs TYPE DOC)

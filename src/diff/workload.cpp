@@ -116,7 +116,9 @@ std::optional<Change> Sides::time(double ProcessUsage::* field) const {
     change->drift = has_pairs() ? Drift{} : process_drift(machines(), values, suite_drift_.slowdown);
     change->drift.factor *=
         !has_pairs() && field == &ProcessUsage::elapsed_seconds ? suite_drift_.waiting : 1;
-    change->bias_variance = std::pow(constants::layout_spread, 2);
+    const double timed_seconds = change->base * static_cast<double>(candidate_->provenance.iterations);
+    change->bias_variance =
+        std::pow(constants::layout_spread, 2) + std::pow(constants::timed_part_jitter / timed_seconds, 2);
   } else if (has_pairs()) {
     change->drift.variance = std::pow(constants::start_jitter_in_pairs / change->base, 2);
   } else {

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <map>
 #include <numeric>
@@ -156,6 +157,28 @@ bool is_suite(std::span<const Evidence> workloads) {
   return workloads.size() > 1 || std::ranges::any_of(workloads, [](const Evidence& only) {
            return !only.provenance.harness.empty();
          });
+}
+
+void scale_to_iterations(Profile& profile, std::uint64_t iterations) {
+  const double factor = static_cast<double>(iterations) / static_cast<double>(profile.iterations);
+  const auto scale = [&]<class Number>(Number& figure) {
+    figure = figure > 0 ? static_cast<Number>(std::round(static_cast<double>(figure) * factor)) : figure;
+  };
+  const auto scale_all = [&](std::vector<Column>& columns) {
+    std::ranges::for_each(columns, [&](Column& column) { std::ranges::for_each(column, scale); });
+  };
+  for (Run& run : profile.runs) {
+    scale_all(run.self);
+    std::ranges::for_each(run.calls, scale);
+  }
+  scale_all(profile.inclusive);
+  scale_all(profile.edge_costs);
+  scale_all(profile.stack_costs);
+  std::ranges::for_each(profile.edges, scale, &Edge::calls);
+  std::ranges::for_each(profile.lines, scale, &LineCost::cost);
+  std::ranges::for_each(profile.call_sites, scale, &CallSite::calls);
+  std::ranges::for_each(profile.call_sites, scale, &CallSite::cost);
+  profile.iterations = iterations;
 }
 
 void merge_functions(Profile& profile, std::span<const FunctionId> target) {

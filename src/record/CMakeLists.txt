@@ -1,4 +1,4 @@
-profgate_module(record USES counter readers verdict LIBRARIES Boost::headers dep::re2 Threads::Threads)
+profgate_module(record USES counter harness readers verdict LIBRARIES Boost::headers dep::re2 Threads::Threads)
 
 # The package behind find_package(profgate). It holds no library, so it serves any architecture.
 include(CMakePackageConfigHelpers)

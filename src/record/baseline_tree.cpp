@@ -99,17 +99,12 @@ void BaselineTree::check_sides(const Recorder& base, Recorder& candidate) const 
 /// A compiler cache may hand the baseline an object that was made in the working tree. So the path of an
 /// unchanged source counts only if no source is the baseline's own, and its build passed over the edits.
 void BaselineTree::check_sources(const Recorder& base) const {
-  std::set<fs::path> sources;
-  for (const Profile& profile : base.evidence().profiles) {
-    for (FunctionId id = 0; id < profile.functions.size(); ++id) {
-      sources.emplace(profile.file(id));
-    }
-  }
+  const auto sources = base.source_files();
   const auto is_own = [&](const fs::path& file) { return is_within(file, root()); };
   const auto is_source = [](const fs::path& file) { return is_source_file(file.native()); };
   const bool has_none = std::ranges::none_of(sources, is_own) && std::ranges::any_of(edits_, is_source) &&
                         std::ranges::none_of(build_inputs_, is_source);
-  for (const fs::path& file : sources) {
+  for (const fs::path file : sources) {
     const fs::path relative = file.lexically_relative(user_root_);
     if (is_within(file, user_root_) && !is_own(file) && is_present(root() / relative) &&
         (has_none || std::ranges::count(edits_, relative) > 0)) {

@@ -9,8 +9,10 @@
 #include <tuple>
 #include <utility>
 
+#include "profgate/harness/program.hpp"
 #include "profgate/match/normalise.hpp"
 #include "profgate/model/combine.hpp"
+#include "profgate/stats/constants.hpp"
 #include "profgate/symbols/build_units.hpp"
 #include "profgate/util/exec_trace.hpp"
 #include "profgate/util/lists.hpp"
@@ -49,6 +51,8 @@ Recorder::Recorder(RunContext& context, Subject subject)
   if (!folder.empty() && !fs::is_directory(folder)) {
     throw Error(fmt::format("the folder of {} does not exist: {}", subject_.label, folder));
   }
+  evidence_.source = subject_.source;
+  evidence_.provenance = subject_.provenance;
   scratch_ = Descriptor(::open(context.scratch.path().c_str(), O_PATH | O_CLOEXEC));
   if (!subject_.only.empty()) {
     traced_ = true;
@@ -257,17 +261,53 @@ void Recorder::add_run(Evidence run) {
   add_runs(evidence_, std::move(run));
 }
 
+void Recorder::note_code(const Profile& profile) {
+  std::set<StringId> objects;
+  std::set<StringId> files;
+  for (const Function& function : profile.functions) {
+    if (objects.insert(function.object).second && profile.strings.text(function.object).starts_with('/')) {
+      code_files_.emplace(profile.strings.text(function.object));
+    }
+    if (files.insert(function.file).second) {
+      noted_sources_.emplace(profile.strings.text(function.file));
+    }
+  }
+}
+
+std::set<std::string> Recorder::source_files() const {
+  std::set<std::string> sources = noted_sources_;
+  for (const Profile& profile : evidence_.profiles) {
+    for (FunctionId id = 0; id < profile.functions.size(); ++id) {
+      sources.emplace(profile.file(id));
+    }
+  }
+  return sources;
+}
+
+bool Recorder::loops_for_set_time() {
+  const double cpu_seconds = evidence_.usage.front().cpu_seconds;
+  if (cpu_seconds < constants::least_timed_loop_seconds ||
+      std::ranges::none_of(programs_, harness::uses_clock)) {
+    return false;
+  }
+  ProcessRequest request = harness::with_fast_clock(prepare_run(), context_->scratch.path());
+  request.timeout_seconds =
+      3 * native_seconds_ + 2;  // It may wait for a moment that only its own clock has reached.
+  const ProcessResult fast = context_->launcher.run(request);
+  const auto falls_from = [&](double seconds) {
+    return fast.status.cpu_seconds < constants::timed_loop_share * seconds;
+  };
+  // The first run may have had a cache to fill.
+  return fast.succeeded() && falls_from(cpu_seconds) &&
+         falls_from(context_->launcher.run(prepare_run()).status.cpu_seconds);
+}
+
 void Recorder::add_profiler_run(Evidence run) {
   const Profile& profile = run.profiles.front();
   if (!profile.compiler.empty() && !is_instrumented()) {
     evidence_.provenance.compiler = profile.compiler;
   }
-  std::set<StringId> objects;
-  for (const Function& function : profile.functions) {
-    if (objects.insert(function.object).second && profile.strings.text(function.object).starts_with('/')) {
-      code_files_.emplace(profile.strings.text(function.object));
-    }
-  }
+  note_code(profile);
   add_run(std::move(run));
 }
 

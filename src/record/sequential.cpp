@@ -14,12 +14,12 @@ namespace {
 
 constexpr std::array<std::size_t, 13> pairs_at_looks{1, 2, 4, 6, 9, 13, 18, 25, 35, 50, 70, 100, 140};
 
+}  // namespace
+
 std::uint64_t new_pairing() {
   std::random_device source;
   return std::uniform_int_distribution<std::uint64_t>(1)(source);
 }
-
-}  // namespace
 
 double error_share_after(std::size_t pairs) {
   return std::ranges::binary_search(pairs_at_looks, pairs) ? (1 - final_error_share) / pairs_at_looks.size()
@@ -40,9 +40,10 @@ double SequentialTest::elapsed() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 
-void SequentialTest::start() {
+void SequentialTest::start(const std::function<void()>& check) {
   session_->time_round();
   pair_seconds_ = elapsed();
+  check();
   // A counted run of each side must leave a third of the budget for time.
   session_->choose_profiler(budget_ / 3);
 }

@@ -14,26 +14,13 @@
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
+#include "record/profiler_settings.hpp"
 
 namespace profgate {
 namespace {
 
 /// callgrind is seldom faster than this, so a longer program is not worth a try.
 constexpr double least_valgrind_slowdown = 10;
-
-void require_installed(Tool profiler) {
-  if (profiler == Tool::count) {
-    if (!counter::available()) {
-      throw Error("the counter runs only on x86-64", "use --tool callgrind");
-    }
-    return;
-  }
-  const std::string program = profiler == Tool::callgrind ? "valgrind" : "perf";
-  if (find_program(program).empty()) {
-    throw Error(program + " is not installed",
-                fmt::format("on Debian, install the package {}", program == "perf" ? "linux-perf" : program));
-  }
-}
 
 /// Whether the machine has room for all sides at once, and they run long enough for that to matter.
 bool gain_by_overlap(std::span<const Recorder> sides) {
@@ -72,7 +59,7 @@ Session::Session(RunContext& context, std::vector<Subject> subjects)
       asked_(subjects.front().tool),
       perf_usable_(asked_ == Tool::automatic && !find_program("perf").empty()) {
   if (asked_ == Tool::count || asked_ == Tool::callgrind || asked_ == Tool::perf) {
-    require_installed(asked_);
+    record::require_installed(asked_);
   }
   // Every side leaves out the same paths, since both may print one that lies in the other's folder.
   std::vector<std::string> paths{context.scratch.path()};
@@ -151,7 +138,7 @@ void Session::exact_round(Tool profiler, std::string_view activity) {
 }
 
 void Session::round_under(Tool profiler) {
-  require_installed(profiler);
+  record::require_installed(profiler);
   const auto activity = fmt::format("{} run {}", name_of(profiler), sides_.front().runs_of(profiler) + 1);
   const auto overruns = [&](const Recorder& side) {
     return side.evidence().usage.front().cpu_seconds * least_valgrind_slowdown > callgrind_limit_seconds_;

@@ -1,6 +1,7 @@
 // Gives the counter's counts their functions and lines.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -29,6 +30,10 @@ class ProfileMaker {
  private:
   std::unique_ptr<ObjectCache> objects_;
 };
+
+/// Takes out the chosen functions, and what they spent in others. The profile has one run, of the counter or
+/// of callgrind.
+void drop_with_callees(Profile& profile, const std::function<bool(FunctionId)>& is_chosen);
 
 /// For a build with --coverage or -pg: takes out the functions that record and write its profile, and what
 /// they spent in libraries. The increments that the compiler put into the program's own functions stay.

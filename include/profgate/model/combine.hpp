@@ -25,6 +25,9 @@ void add_runs(Evidence& into, Evidence more);
 /// Whether a harness named these workloads, so that only namesakes may be compared or combined.
 [[nodiscard]] bool is_suite(std::span<const Evidence> workloads);
 
+/// Makes the figures what they would be for that many iterations of the same cost.
+void scale_to_iterations(Profile& profile, std::uint64_t iterations);
+
 /// Merges each function into `target[function]`, which must be its own target; no_function drops it. The
 /// survivors keep their order, and merged symbols become aliases.
 void merge_functions(Profile& profile, std::span<const FunctionId> target);

@@ -27,6 +27,8 @@ struct Subject {
   std::string only;  ///< If set, only the processes of this executable count: a file name, or a path.
   /// For evidence that is judged between runs: a raw run cannot be added to normalised ones.
   bool normalise_runs = false;
+  std::string source;     ///< For its Evidence.
+  Provenance provenance;  ///< The same. Unless it is marked as recorded, measuring fills it in.
 };
 
 /// Every method throws if the command fails, or writes no profile where one is due.
@@ -48,6 +50,16 @@ class Recorder {
   void sample_run();
   /// Drops that tool's profile.
   void forget(Tool tool);
+  /// Whether the command does far less work when its clocks run fast. Call after time_run(); it may take two
+  /// more.
+  [[nodiscard]] bool loops_for_set_time();
+
+  // For a command whose benchmarks are measured one by one.
+  /// The request for a run. Also empties the folder that the instrumentation writes to.
+  [[nodiscard]] ProcessRequest prepare_run(std::vector<std::string> profiler = {}) const;
+  void note_program(const std::string& executable) { programs_.insert(executable); }
+  /// Adds the profile's objects to code_files(), and its source files to source_files().
+  void note_code(const Profile& profile);
 
   [[nodiscard]] const Subject& subject() const { return subject_; }
   [[nodiscard]] Evidence& evidence() { return evidence_; }
@@ -56,6 +68,8 @@ class Recorder {
   [[nodiscard]] bool is_instrumented() const { return runs_of(Tool::gcov) + runs_of(Tool::gprof) > 0; }
   /// The executables, libraries and .gcda paths that the profiles came from.
   [[nodiscard]] const std::set<std::string>& code_files() const { return code_files_; }
+  /// The source files of the functions that ran.
+  [[nodiscard]] std::set<std::string> source_files() const;
   /// The executables that were seen in the timed runs. One that runs for a moment may be missing.
   [[nodiscard]] const std::set<std::string>& programs() const { return programs_; }
   /// Adds the warning unless it is already there.
@@ -63,8 +77,6 @@ class Recorder {
 
  private:
   [[nodiscard]] ProcessRequest request_under(std::vector<std::string> profiler = {}) const;
-  /// Also empties the folder that the instrumentation writes to.
-  [[nodiscard]] ProcessRequest prepare_run(std::vector<std::string> profiler = {}) const;
   ProcessUsage run_natively();
   void restrict_to_program(ProcessUsage& usage, const ElapsedParts& elapsed);
   void check_processes(Evidence& run);
@@ -80,6 +92,7 @@ class Recorder {
   std::filesystem::path output_;  ///< The same for both sides, so that their environments are.
   Evidence evidence_;
   std::set<std::string> code_files_;
+  std::set<std::string> noted_sources_;
   std::set<std::string> programs_;
   std::set<std::string> threaded_programs_;
   Descriptor scratch_;  ///< Gives the scratch folder a second name, in /proc.

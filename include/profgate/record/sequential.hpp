@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <string>
 
 #include "profgate/record/session.hpp"
@@ -19,18 +20,23 @@ inline constexpr std::size_t most_pairs = 200;
 /// The part spent by the last look, when the budget has run out. With all the others it is at most 1.
 inline constexpr double final_error_share = 0.35;
 
+/// For Provenance::pairing.
+[[nodiscard]] std::uint64_t new_pairing();
+
 class SequentialTest {
  public:
   /// The session's sides are the baseline and the candidate. The budget's clock starts now.
   SequentialTest(Session& session, const Policy& policy, JudgeOptions options, double budget_seconds);
 
-  /// Takes the first pair, and chooses the tools.
-  void start();
+  /// Takes the first pair, calls `check`, and chooses the tools.
+  void start(const std::function<void()>& check);
   /// Call after start(). The judgement refers to the session's evidence, which is now marked as made in
   /// pairs.
   [[nodiscard]] Judgement finish();
   /// Whether finish() stopped at the budget, where more runs might have given another verdict.
   [[nodiscard]] bool ran_out_of_budget() const { return ran_out_; }
+  /// That of finish()'s look.
+  [[nodiscard]] double error_share() const { return options_.error_share; }
 
  private:
   [[nodiscard]] double elapsed() const;

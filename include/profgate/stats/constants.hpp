@@ -106,6 +106,27 @@ inline constexpr std::size_t least_sampled_pairs = 4;
 /// Noise that is half of layout's adds only 12% to the two together, so more runs of a benchmark are wasted.
 inline constexpr double settled_spread = layout_spread / 2;
 
+// ---- Benchmarks.
+
+/// How long one timed run of a benchmark should be. The timer costs 0.02% of that, and a suite of hundreds
+/// takes seconds.
+inline constexpr double timed_part_seconds = 0.005;
+/// In seconds: what cold caches and a few page faults add to one run. It matters where the user fixed a few
+/// short iterations.
+inline constexpr double timed_part_jitter = 20e-6;
+/// Counted iterations are the first of 4096, 512, 64, 8 and 1 that stays within the instructions below. Many
+/// catch a cost that comes now and then. Wide steps give two separate recordings the same number.
+inline constexpr unsigned most_counted_iterations = 4096;
+inline constexpr unsigned counted_iterations_step = 8;
+inline constexpr double most_counted_instructions = 20e6;
+/// Manual time that is further than this from the time of the whole loop is the time of something else.
+inline constexpr double manual_time_slack = 0.25;
+/// A program that keeps less than this share of its CPU time when its clocks run fast loops for a set time.
+/// A busy machine's runs of equal work differed by a factor of at most 1.8.
+inline constexpr double timed_loop_share = 0.5;
+/// In a shorter run, starting up can make that much difference.
+inline constexpr double least_timed_loop_seconds = 0.02;
+
 // ---- Blame.
 
 /// A change below this share of the program cannot matter to any limit, even in a thousand functions.

@@ -59,12 +59,15 @@ Column shares_spent_in(const CallGraph& graph, const Components& components,
 
 }  // namespace
 
-void drop_instrumentation(Profile& profile) {
+void drop_with_callees(Profile& profile, const std::function<bool(FunctionId)>& is_chosen) {
   const CallGraph graph(profile);
   const Components components = find_components(graph);
   std::vector<bool> is_entry(profile.functions.size());
   for (FunctionId id = 0; id < is_entry.size(); ++id) {
-    is_entry[id] = enters_instrumentation(profile.symbol(id));
+    is_entry[id] = is_chosen(id);
+  }
+  if (profile.edges.empty() || std::ranges::none_of(is_entry, std::identity())) {
+    return;
   }
   const Column asked_of_instructions = shares_asked_for(graph, components, is_entry, 0);
   for (std::size_t metric = 0; metric < profile.metrics.size(); ++metric) {
@@ -87,6 +90,10 @@ void drop_instrumentation(Profile& profile) {
     kept[id] = asked_of_instructions[id] == 1 ? no_function : id;
   }
   merge_functions(profile, kept);
+}
+
+void drop_instrumentation(Profile& profile) {
+  drop_with_callees(profile, [&](FunctionId id) { return enters_instrumentation(profile.symbol(id)); });
 }
 
 }  // namespace profgate::counter

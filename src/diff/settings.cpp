@@ -1,8 +1,10 @@
 #include "profgate/diff/settings.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
+#include "profgate/stats/constants.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 
@@ -25,6 +27,14 @@ bool add_differences(const BuildUnit& unit, const BuildUnit& other, std::vector<
     }
   }
   return differs;
+}
+
+bool is_same_source_as_other_code(const Profile& base, const Profile& candidate) {
+  const auto work = [](const Profile& profile) { return sum(profile.runs.front().self.front()); };
+  // A header of constants is not among the sources that ran, but an edit to one would show in the work.
+  return base.sources_digest != 0 && base.sources_digest == candidate.sources_digest &&
+         base.code_bytes != candidate.code_bytes &&
+         std::abs(work(candidate) - work(base)) <= constants::least_moved_share * work(base);
 }
 
 }  // namespace
@@ -54,7 +64,9 @@ std::optional<SettingsChange> find_settings_change(const Profile& base, const Pr
     change.is_sweeping =
         std::ranges::stable_partition(*words, is_sweeping).size() < words->size() || change.is_sweeping;
   }
-  return change.sources.empty() ? std::nullopt : std::optional(std::move(change));
+  return change.sources.empty() && !is_same_source_as_other_code(base, candidate)
+             ? std::nullopt
+             : std::optional(std::move(change));
 }
 
 }  // namespace profgate

@@ -42,6 +42,8 @@ void merge_quality(Profile& into, const Profile& more) {
   into.cut_short = into.cut_short || more.cut_short;
   into.merged_processes = std::max(into.merged_processes, more.merged_processes);
   add_units(into.units, more.units);
+  into.sources_digest = std::max(into.sources_digest, more.sources_digest);
+  into.code_bytes = std::max(into.code_bytes, more.code_bytes);
   into.defects.insert(into.defects.end(), more.defects.begin(), more.defects.end());
   for (const std::string& warning : more.warnings) {
     into.warn(warning);

@@ -13,11 +13,11 @@
 #include "profgate/match/normalise.hpp"
 #include "profgate/model/combine.hpp"
 #include "profgate/stats/constants.hpp"
-#include "profgate/symbols/build_units.hpp"
 #include "profgate/util/exec_trace.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/shell_word.hpp"
 #include "profgate/util/text.hpp"
+#include "record/build_facts.hpp"
 #include "record/collect.hpp"
 #include "record/instrumentation.hpp"
 #include "record/profiler_settings.hpp"
@@ -235,9 +235,7 @@ void Recorder::time_run() {
   if (evidence_.usage.empty()) {
     check_processes(run);
     for (Profile& profile : run.profiles) {
-      for (const std::string& program : programs_) {
-        add_units(profile.units, find_build_units(program));
-      }
+      record::add_build_facts(profile, programs_);
     }
   }
   run.usage = {usage};

@@ -65,6 +65,8 @@ void lay_out(auto& message, Is<Profile> auto& profile) {
   message.field(26, profile.iterations);
   message.added_column(27, profile.edges, &Edge::inlined);
   message.repeated(28, profile.units);
+  message.field(30, profile.sources_digest);
+  message.field(31, profile.code_bytes);
 }
 
 void lay_out(auto& message, Is<Provenance> auto& provenance) {

@@ -48,9 +48,9 @@ BuildUnit describe_unit(DebugUnit& unit) {
 
 }  // namespace symbols
 
-std::vector<BuildUnit> find_build_units(const std::string& program) {
+std::vector<BuildUnit> find_build_units(const Executable& executable) {
   std::vector<BuildUnit> units;
-  symbols::for_each_unit(looks_executable(program) ? read_executable(program) : Executable(),
+  symbols::for_each_unit(executable,
                          [&](symbols::DebugUnit& unit) { units.push_back(symbols::describe_unit(unit)); });
   return units;
 }

@@ -178,6 +178,12 @@ def test_instrumented_builds_with_other_flags_do_not_pass(change):
     assert any("`-fno-tree-vectorize` was added" in text for text in result["warnings"]) or result["verdict"] == "fail"
 
 
+def test_other_flags_show_even_without_debug_information(change):
+    arguments = change({"FLAGS = -O2": "FLAGS = -O1"}, tool="gcov", flags="-O2 --coverage -g0")
+    result = as_json("compare", *arguments, status=(0, 1))
+    assert result["verdict"] != "pass" and "the same sources compiled to other code" in str(result)
+
+
 def test_an_edit_that_runs_no_code_is_the_suspect(change):
     source = "#define WIDTH 50\n" + C_PROGRAM.replace("count * 50", "count * WIDTH")
     finding = culprit(change({"#define WIDTH 50": "#define WIDTH 90"}, source))

@@ -9,7 +9,8 @@
 
 namespace profgate {
 
-/// Compilers and flags, as words such as "gcc 12.2" and "-O3". The weightiest come first.
+/// Compilers and flags, as words such as "gcc 12.2" and "-O3". The weightiest come first. All are empty if no
+/// debug information tells them, but the same sources did the same work as other machine code.
 struct SettingsChange {
   std::vector<std::string> dropped;
   std::vector<std::string> added;

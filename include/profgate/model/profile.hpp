@@ -159,6 +159,9 @@ struct Profile {
 
   std::string compiler;          ///< "gcc 12.2" or "clang 19"; the version, or all of it, may be missing.
   std::vector<BuildUnit> units;  ///< The user's own, where debug information names them.
+  /// For an instrumented build: a hash of the source files that ran, and the size of the code. 0 if unknown.
+  std::uint64_t sources_digest = 0;
+  std::uint64_t code_bytes = 0;
   /// gcov's count of the processes that added to these counters; 0 if unknown.
   std::uint64_t merged_processes = 0;
   bool calls_exact = true;  ///< False when threads may have lost calls.

@@ -119,6 +119,10 @@ bool is_same_name(std::string_view symbol, std::string_view other) {
 }
 
 std::string settings_words(const SettingsChange& change) {
+  if (change.sources.empty()) {
+    return "the same sources compiled to other code, so a flag or a macro differs (with `-g`, reports name "
+           "flags)";
+  }
   const std::string dropped = code_list(change.dropped, " ");
   const std::string added = code_list(change.added, " ");
   std::string words = dropped + " became " + added;

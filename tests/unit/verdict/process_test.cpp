@@ -63,15 +63,18 @@ TEST(InterleavedTime, ConvictsOrAcquits) {
 
 TEST(TimeRecordedApart, FailsOnlyBeyondWhatAMachineCanDo) {
   constexpr std::string_view doubt = "inconclusive: inconclusive cpu_time";
-  check({{"within the noise", "pass", {.cpu = 1.06, .elapsed = 1.06}},
-         {"its whole range is over", doubt, {.cpu = 1.15, .elapsed = 1.15}},
-         {"steady runs", "fail: fail cpu_time", {.cpu = 1.6, .elapsed = 1.6}},
-         {"one run", doubt, {.cpu = 1.7, .elapsed = 1.7, .count = 1}},
-         {"unsteady runs", doubt, {.cpu = 1.7, .elapsed = 1.7, .jitter = 0.1}},
-         {"one run, far slower", "fail: fail cpu_time", {.cpu = 3, .elapsed = 3, .count = 1}},
-         {"another CPU", doubt, {.cpu = 3, .elapsed = 3, .machine = "another CPU"}},
-         {"a fall acquits nothing", "fail: fail work, fail Ir", {.cpu = 0.6, .elapsed = 0.6}, 150'000}},
-        false);
+  check(
+      {{"within the noise", "pass", {.cpu = 1.06, .elapsed = 1.06}},
+       {"its whole range is over", doubt, {.cpu = 1.15, .elapsed = 1.15}},
+       {"steady runs", "fail: fail cpu_time", {.cpu = 1.6, .elapsed = 1.6}},
+       {"one run", doubt, {.cpu = 1.7, .elapsed = 1.7, .count = 1}},
+       {"unsteady runs", doubt, {.cpu = 1.7, .elapsed = 1.7, .jitter = 0.1}},
+       {"one run, far slower", "fail: fail cpu_time", {.cpu = 3, .elapsed = 3, .count = 1}},
+       {"one run that waited", "inconclusive: inconclusive elapsed_time (waits)", {.elapsed = 3, .count = 1}},
+       {"every run waited", "fail: fail elapsed_time (waits)", {.elapsed = 3}},
+       {"another CPU", doubt, {.cpu = 3, .elapsed = 3, .machine = "another CPU"}},
+       {"a fall acquits nothing", "fail: fail work, fail Ir", {.cpu = 0.6, .elapsed = 0.6}, 150'000}},
+      false);
 }
 
 TEST(PeakMemory, FailsAtHalfAgainAndSeveralMebibytes) {

@@ -1,0 +1,14 @@
+// What can be told about how an instrumented program was built, which its profile does not say.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "profgate/model/profile.hpp"
+
+namespace profgate::record {
+
+/// `programs` are the executables that ran. Fills in the profile's units, sources_digest and code_bytes.
+void add_build_facts(Profile& profile, const std::set<std::string>& programs);
+
+}  // namespace profgate::record

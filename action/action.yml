@@ -292,6 +292,7 @@ runs:
         GATE_DIRECTORY: ${{ steps.start.outputs.directory }}
         GATE_BINARY: ${{ steps.binary.outputs.path }}
         GATE_HISTORY_BRANCH: ${{ inputs.history-branch || 'profgate-history' }}
+        GATE_BUILD: ${{ inputs.build }}
         GATE_NEW: ${{ inputs.new }}
         GATE_EXE: ${{ inputs.exe }}
         GATE_NAME: ${{ inputs.name }}

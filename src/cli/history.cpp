@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <limits>
+#include <set>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -18,6 +19,8 @@
 #include "profgate/report/trend_formats.hpp"
 #include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
+#include "profgate/util/input.hpp"
+#include "profgate/util/lists.hpp"
 #include "profgate/util/log_text.hpp"
 #include "profgate/util/text.hpp"
 
@@ -94,14 +97,70 @@ void refuse_uncommitted_work(const Evidence& evidence, const RunLabel& label, bo
   }
 }
 
+/// The files of any other folder are repetitions of one run.
+std::vector<std::string> with_folders_of_results_opened(const std::vector<std::string>& operands) {
+  std::vector<std::string> paths;
+  for (const std::string& operand : operands) {
+    std::set<std::string> files;
+    std::error_code no_folder;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(operand, no_folder)) {
+      if (entry.is_regular_file() && entry.path().extension() == ".json") {
+        files.insert(entry.path());
+      }
+    }
+    if (std::ranges::any_of(
+            files, [](const std::string& file) { return holds_workloads(Input::open(file).content()); })) {
+      paths.insert(paths.end(), files.begin(), files.end());
+    } else {
+      paths.push_back(operand);
+    }
+  }
+  return paths;
+}
+
+struct AddRequest {
+  RunLabel given;
+  ReadOptions read;
+  bool allow_uncommitted = false;
+  bool is_one_of_many = false;
+};
+
+void add_profile(StoreWriter& store, const std::string& path, const AddRequest& request) {
+  auto workloads = load_workloads(path, request.read);
+  const Provenance& provenance = workloads.front().provenance;
+  if (request.is_one_of_many && provenance.recorded_at == 0) {
+    throw Error({.file = path}, "this profile does not say when it was recorded",
+                "add it with --date or --commit");
+  }
+  RunLabel label = request.given;
+  if (label.commit.empty() && !request.is_one_of_many) {
+    label.commit = assumed_commit(provenance);
+  }
+  const auto labels = complete_labels(workloads, label);
+  if (!request.allow_uncommitted) {
+    refuse_uncommitted_work(workloads.front(), labels.front(), label.commit != request.given.commit);
+  }
+  std::vector<std::string> warnings;
+  for (const Evidence& evidence : workloads) {
+    std::ranges::for_each(evidence.warnings, [&](const std::string& one) { add_once(warnings, one); });
+    for (const Profile& profile : evidence.profiles) {
+      std::ranges::for_each(profile.warnings, [&](const std::string& one) { add_once(warnings, one); });
+    }
+  }
+  print_warnings(warnings);
+  for (std::size_t i = 0; i < workloads.size(); ++i) {
+    const AddedRun added = store.add(std::move(workloads[i]), labels[i]);
+    print(log_line(fmt::format("{} {}", added.is_new ? "added" : "already stored as", added.path)) + "\n");
+  }
+}
+
 int history_add(const Arguments& arguments) {
   StoreOptions common(0,
                       "Stores each profile as one run of each workload in it. What is not given comes from "
                       "the profile, then from git.");
-  RunLabel given;
+  AddRequest request;
+  RunLabel& given = request.given;
   std::string date;
-  bool allow_uncommitted = false;
-  ReadOptions read;
   common.options
       .value("machine", "NAME", "the kind of machine (default: the processor's name)", given.machine)
       .value("commit", "COMMIT", "the commit that was measured", given.commit)
@@ -109,40 +168,39 @@ int history_add(const Arguments& arguments) {
       .list("tag", "TAG", "mark a release, which is never pruned; may be repeated", given.tags)
       .value("build", "COMMAND", "the build command, for the bisect line that trend prints", given.build)
       .flag("allow-uncommitted", "store it as its commit although tracked files were edited",
-            allow_uncommitted);
-  add_read_options(common.options, read);
+            request.allow_uncommitted);
+  add_read_options(common.options, request.read);
   if (!common.parse(arguments, 1, std::numeric_limits<std::size_t>::max())) {
     return exit_pass;
   }
-  const auto& paths = common.options.operands(1, std::numeric_limits<std::size_t>::max());
+  const auto& operands = common.options.operands(1, std::numeric_limits<std::size_t>::max());
   given.workload = common.workload;
   given.date = date_option("date", date);
   std::erase(given.tags, "");
-  if (paths.size() > 1 && (!given.commit.empty() || given.date || !given.tags.empty())) {
+  const bool names_one_run = !given.commit.empty() || given.date || !given.tags.empty();
+  if (operands.size() > 1 && names_one_run) {
     throw Error("--commit, --date and --tag describe one run, and several profiles are given",
                 "add them one at a time");
   }
+  const auto paths = names_one_run ? operands : with_folders_of_results_opened(operands);
+  request.is_one_of_many = paths.size() > 1;
+  StoreWriter store(common.store);
+  std::size_t refused = 0;
   for (const std::string& path : paths) {
-    auto workloads = load_workloads(path, read);
-    const Provenance& provenance = workloads.front().provenance;
-    if (paths.size() > 1 && provenance.recorded_at == 0) {
-      throw Error({.file = path}, "this profile does not say when it was recorded",
-                  "add it on its own, with --date or --commit");
-    }
-    RunLabel label = given;
-    label.commit = given.commit.empty() && paths.size() == 1 ? assumed_commit(provenance) : given.commit;
-    const auto labels = complete_labels(workloads, label);
-    if (!allow_uncommitted) {
-      refuse_uncommitted_work(workloads.front(), labels.front(), label.commit != given.commit);
-    }
-    for (std::size_t i = 0; i < workloads.size(); ++i) {
-      print_warnings(workloads[i].warnings);
-      for (const Profile& profile : workloads[i].profiles) {
-        print_warnings(profile.warnings);
+    try {
+      add_profile(store, path, request);
+    } catch (const Error& error) {
+      if (!request.is_one_of_many) {
+        throw;
       }
-      const AddedRun added = add_to_store(common.store, std::move(workloads[i]), labels[i]);
-      print(log_line(fmt::format("{} {}", added.is_new ? "added" : "already stored as", added.path)) + "\n");
+      print_note(fmt::format("warning: not added: {}", error.what()));
+      ++refused;
     }
+  }
+  if (refused > 0) {
+    throw Error(fmt::format("{} of the {} profiles could not be added, and the rest are stored", refused,
+                            paths.size()),
+                "add one of them on its own to see the cure");
   }
   return exit_pass;
 }

@@ -2,7 +2,7 @@
 
 import pytest
 from browser import chromium, open_page  # noqa: F401
-from histories import add_counts, commit
+from histories import add_counts, commit, day
 from selenium.webdriver import ActionChains, Keys
 from support import profgate
 
@@ -63,3 +63,36 @@ def test_zoom_and_read_values(show):
 def test_a_dark_phone_needs_no_sideways_scrolling(show):
     page = show(dark=True, width=360)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@pytest.mark.parametrize("width", [360, 390, 402])
+def test_a_tapped_night_stays_chosen_in_every_chart(show, width):
+    page = show(width=width)
+    page.evaluate("document.querySelector('.chart svg').scrollIntoView({block: 'center'})")
+    box = page.evaluate("document.querySelector('.chart svg').getBoundingClientRect().toJSON()")
+    finger = [{"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}]
+    for kind, points in (("touchStart", finger), ("touchEnd", [])):
+        page.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    page.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+    (night,) = {text.split(", ")[-1] for text in page.texts(".chart .value")}
+    assert day(4) < night < day(11)
+    assert page.evaluate("document.querySelector('.chart svg').getBoundingClientRect().y") == box["y"]
+
+
+def test_a_clicked_night_stays_while_the_mouse_goes_to_its_link(show):
+    page = show()
+    chart = page.one(".chart svg")
+    ActionChains(page.driver).move_to_element(chart).click().perform()
+    chosen = page.texts(".chart .value")
+    ActionChains(page.driver).move_by_offset(300, -40).move_to_element(page.one(".chart .value a")).perform()
+    assert page.texts(".chart .value") == chosen
+    assert day(17) not in chosen[0]
+
+
+def test_tags_creep_and_the_pinned_level_are_labelled(open_page):  # noqa: F811
+    add_counts([{}], 0, "--tag", "v1")
+    add_counts([{"emit()": 200_000 + 9_000 * night} for night in range(1, 8)], 1)
+    profgate("trend", "store", "--since", "v1", "-f", "html", "-o", "t.html", status=1)
+    page = open_page("t.html")
+    assert page.texts(".flag text") == ["v1"]
+    assert page.texts(".chart .note") == ["level at v1", "crept +6.3% since v1: fail"]

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -73,6 +74,21 @@ struct AddedRun {
 /// Stores the evidence, unless the store has it already; a large run loses its line costs. Without a date,
 /// the run is dated now. Throws if the evidence cannot be trusted.
 AddedRun add_to_store(const std::string& store, Evidence evidence, RunLabel label);
+
+/// For adding many runs: it looks into each workload's folder only once.
+class StoreWriter {
+ public:
+  explicit StoreWriter(std::string store) : store_(std::move(store)) {}
+
+  /// As add_to_store.
+  AddedRun add(Evidence evidence, RunLabel label);
+
+ private:
+  std::vector<std::string> files_starting(const std::string& workload, const std::string& prefix);
+
+  std::string store_;
+  std::map<std::string, std::multimap<std::string, std::string>> files_;  ///< By folder, then by name.
+};
 
 /// Throws if the run or its base file is damaged.
 [[nodiscard]] Evidence load_stored_run(const StoredRun& run);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "history/store/align.hpp"
+#include "history/store/list.hpp"
 #include "history/store/names.hpp"
 #include "history/store/run_file.hpp"
 #include "profgate/history/store.hpp"
@@ -15,6 +16,7 @@
 #include "profgate/util/dates.hpp"
 #include "profgate/util/hash.hpp"
 #include "profgate/util/output_file.hpp"
+#include "profgate/util/text.hpp"
 
 namespace profgate {
 namespace history {
@@ -142,11 +144,27 @@ std::string compiler_of(const Evidence& evidence) {
   return compiler;
 }
 
-AddedRun add_to_store(const std::string& store, Evidence evidence, RunLabel label) {
+std::vector<std::string> StoreWriter::files_starting(const std::string& workload, const std::string& prefix) {
+  const auto [entry, is_new] = files_.try_emplace(workload);
+  auto& files = entry->second;
+  if (std::vector<std::string> debris; is_new && std::filesystem::is_directory(workload)) {
+    for (const std::string& path : history::run_paths(workload, debris)) {
+      files.emplace(base_name(path), path);
+    }
+  }
+  std::vector<std::string> paths;
+  for (auto file = files.lower_bound(prefix); file != files.end() && file->first.starts_with(prefix);
+       ++file) {
+    paths.push_back(file->second);
+  }
+  return paths;
+}
+
+AddedRun StoreWriter::add(Evidence evidence, RunLabel label) {
   using namespace history;
   prepare_for_store(evidence);
   const std::string snapshot = plain_snapshot(evidence);
-  const auto workload = std::filesystem::path(store) / folder_name(label.workload);
+  const auto workload = std::filesystem::path(store_) / folder_name(label.workload);
   const auto folder = workload / folder_name(label.machine);
   if (is_symlink(workload) || is_symlink(folder)) {
     throw Error(fmt::format("{} leads through a link, and perhaps out of the store", folder.string()),
@@ -154,9 +172,8 @@ AddedRun add_to_store(const std::string& store, Evidence evidence, RunLabel labe
   }
   const auto in_range = [](std::int64_t date) { return std::clamp<std::int64_t>(date, 0, latest_moment); };
   // Only a run of the same second can be this one, or share its place.
-  const auto runs = is_directory(workload)
-                        ? list_runs(workload, label.date ? date_stamp(in_range(*label.date)) : "").runs
-                        : std::vector<StoredRun>();
+  const auto runs =
+      read_runs(files_starting(workload, label.date ? date_stamp(in_range(*label.date)) : "")).runs;
 
   StoredRun run{.identity = identity_of(label, snapshot)};
   const auto same = std::ranges::find(runs, run.identity, &StoredRun::identity);
@@ -188,7 +205,12 @@ AddedRun add_to_store(const std::string& store, Evidence evidence, RunLabel labe
       folder / fmt::format("{}-{}-{:016x}{}", date_stamp(*run.label.date),
                            folder_name(run.label.commit).substr(0, 12), stable_hash(bytes), run_extension);
   write_file(path, bytes);
+  files_[workload].emplace(base_name(path), path);
   return {.path = path, .is_new = true};
+}
+
+AddedRun add_to_store(const std::string& store, Evidence evidence, RunLabel label) {
+  return StoreWriter(store).add(std::move(evidence), std::move(label));
 }
 
 }  // namespace profgate

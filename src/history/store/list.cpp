@@ -1,4 +1,6 @@
 // Reads a store.
+#include "history/store/list.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -24,33 +26,6 @@ bool is_debris(const std::filesystem::directory_entry& entry) {
          entry.last_write_time(gone) <
              std::filesystem::file_time_type::clock::now() - std::chrono::hours(1) &&
          !gone;
-}
-
-/// Links and hidden folders are not followed, so nothing outside the store is taken for a part of it.
-std::vector<std::string> run_paths(const std::string& store, std::string_view prefix,
-                                   std::vector<std::string>& debris) {
-  std::vector<std::string> paths;
-  try {
-    for (std::filesystem::recursive_directory_iterator entry(store), end; entry != end; ++entry) {
-      const std::string_view name = base_name(entry->path().native());
-      std::error_code gone;
-      const bool is_file = !entry->is_symlink(gone) && entry->is_regular_file(gone);
-      if (name.starts_with('.')) {
-        entry.disable_recursion_pending();
-        if (is_file && is_debris(*entry)) {
-          debris.push_back(entry->path());
-        }
-      } else if (is_file && name.starts_with(prefix) && name.ends_with(run_extension)) {
-        paths.push_back(entry->path());
-      }
-    }
-  } catch (const std::filesystem::filesystem_error& error) {
-    throw Error(fmt::format("cannot read the history store {}: {}", store, error.code().message()),
-                "check the path; 'profgate history add' creates a store");
-  }
-  std::ranges::sort(paths);
-  std::ranges::sort(debris);
-  return paths;
 }
 
 std::string problem_of_base(const std::string& path) {
@@ -79,9 +54,33 @@ void set_copies_apart(StoreListing& listing) {
 
 }  // namespace
 
-StoreListing list_runs(const std::string& folder, std::string_view prefix) {
+std::vector<std::string> run_paths(const std::string& store, std::vector<std::string>& debris) {
+  std::vector<std::string> paths;
+  try {
+    for (std::filesystem::recursive_directory_iterator entry(store), end; entry != end; ++entry) {
+      const std::string_view name = base_name(entry->path().native());
+      std::error_code gone;
+      const bool is_file = !entry->is_symlink(gone) && entry->is_regular_file(gone);
+      if (name.starts_with('.')) {
+        entry.disable_recursion_pending();
+        if (is_file && is_debris(*entry)) {
+          debris.push_back(entry->path());
+        }
+      } else if (is_file && name.ends_with(run_extension)) {
+        paths.push_back(entry->path());
+      }
+    }
+  } catch (const std::filesystem::filesystem_error& error) {
+    throw Error(fmt::format("cannot read the history store {}: {}", store, error.code().message()),
+                "check the path; 'profgate history add' creates a store");
+  }
+  std::ranges::sort(paths);
+  std::ranges::sort(debris);
+  return paths;
+}
+
+StoreListing read_runs(const std::vector<std::string>& paths) {
   StoreListing listing;
-  const auto paths = run_paths(folder, prefix, listing.debris);
   std::vector<StoredRun> runs(paths.size());
   std::vector<std::string> problems(paths.size());
   parallel_for(paths.size(), [&](std::size_t i) {
@@ -115,7 +114,12 @@ StoreListing list_runs(const std::string& folder, std::string_view prefix) {
 
 }  // namespace history
 
-StoreListing list_store(const std::string& store) { return history::list_runs(store, ""); }
+StoreListing list_store(const std::string& store) {
+  std::vector<std::string> debris;
+  StoreListing listing = history::read_runs(history::run_paths(store, debris));
+  listing.debris = std::move(debris);
+  return listing;
+}
 
 Evidence load_stored_run(const StoredRun& run) {
   return history::RunFile(run.path).evidence(history::read_base(run.base_path));

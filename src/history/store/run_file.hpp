@@ -46,9 +46,6 @@ class RunFile {
 /// Empty for an empty path.
 [[nodiscard]] BaseFile read_base(const std::string& path);
 
-/// As list_store, for only the runs whose file names start so.
-[[nodiscard]] StoreListing list_runs(const std::string& folder, std::string_view prefix);
-
 [[nodiscard]] Error damaged_file(std::string_view path, std::string_view why);
 
 }  // namespace profgate::history

@@ -106,13 +106,17 @@ class StepJudge {
   }
 
   void add_total(const Shift& shift, const ComparedRuns* compared) {
-    const auto decision = judge_total(shift, compared);
+    const auto* total = compared ? compared->total(quantity_) : nullptr;
+    auto decision = judge_total(shift, compared);
+    if (decision && total) {
+      decision->reason = total->reason == Reason::waits_more ? total->reason : decision->reason;
+    }
     LevelChange& step =
         steps_.total.emplace_back(step_for(the_total, shift, judge_.keep(decision), compared));
     if (step.status == TrendStatus::fail && needs_own_waiver(shift, compared)) {
       step.waiver = judge_.waiver_for(*decision, "");
     }
-    if (const auto* total = compared ? compared->total(quantity_) : nullptr) {
+    if (total) {
       step.contributors = main_causes(total->causes, total->figure.impact());
     }
     // New branches that may be harmless stay in creep, where enough of them add up to proof.

@@ -125,7 +125,8 @@ ComparedRuns WorkloadJudge::judge_runs(const Quantity& quantity, const Window& b
       const Attribution* of =
           total.profile ? judged.profiles[*total.profile]->attribution(figure.event) : nullptr;
       compared.totals[figure.event] = {
-          figure, total.accepted, of ? largest_causes(*of, figure.change.base) : std::vector<Contributor>()};
+          figure, total.accepted, total.reason,
+          of ? largest_causes(*of, figure.change.base) : std::vector<Contributor>()};
     }
   }
   std::ranges::stable_sort(compared.functions, {},

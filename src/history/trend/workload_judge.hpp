@@ -23,6 +23,7 @@ struct ComparedRuns {
   struct Total {
     MeasuredChange figure;
     double accepted = 0;
+    Reason reason = Reason::none;
     std::vector<Contributor> causes;  ///< The largest rises and falls, the largest rise first.
   };
 

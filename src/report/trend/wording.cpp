@@ -81,6 +81,24 @@ std::string obstacle_words(const TrendResult& result) {
                                                            : " with this machine and compiler");
 }
 
+bool waits_more(const LevelChange& change) {
+  return change.finding && change.finding->decision.reason == Reason::waits_more;
+}
+
+/// A step in elapsed time says nothing new if CPU time has it too, whose waiver also covers it.
+bool repeats_cpu_time(const Notice& notice) {
+  const LevelChange& step = *notice.change;
+  const auto is_same = [&](const LevelChange& other) {
+    return other.index == step.index && other.status <= step.status;
+  };
+  if (notice.series->event != "elapsed_time" || notice.series->unit.empty() || notice.is_creep() ||
+      waits_more(step)) {
+    return false;
+  }
+  const auto cpu = std::ranges::find(notice.workload->series, "cpu_time", &TrendSeries::event);
+  return cpu != notice.workload->series.end() && std::ranges::any_of(cpu->change_points, is_same);
+}
+
 bool has_steps_apart(const Notice& notice) {
   const LevelChange& change = *notice.change;
   return format_change(change.before, change.after) !=
@@ -105,7 +123,9 @@ std::vector<Notice> notices_of(const TrendResult& result) {
       }
     }
   }
-  std::erase_if(notices, [](const Notice& notice) { return notice.change->status == TrendStatus::minor; });
+  std::erase_if(notices, [](const Notice& notice) {
+    return notice.change->status == TrendStatus::minor || repeats_cpu_time(notice);
+  });
   std::ranges::stable_sort(notices, {}, [](const Notice& notice) {
     return std::tuple(std::min(notice.change->status, TrendStatus::old), notice.is_creep(),
                       notice.workload->runs.size() - notice.change->index, !notice.series->is_function);
@@ -333,6 +353,9 @@ std::vector<std::string> details(const Notice& notice) {
   }
   if (std::string note = note_of(notice); !note.empty()) {
     lines.push_back(std::move(note));
+  }
+  if (waits_more(change)) {
+    lines.push_back(describe_decision(*change.finding->policy, change.finding->decision, nullptr).cause);
   }
   if (has_steps_apart(notice)) {
     lines.push_back(fmt::format(

@@ -27,7 +27,7 @@ struct Notice {
 [[nodiscard]] std::vector<Notice> notices_of(const TrendResult& result);
 
 inline constexpr std::string_view accept_words =
-    "If the cost is intended, add each entry to the `accept` list of the rules file, with your reason:";
+    "If the cost is intended, add this to the rules file with your reason:";
 /// The lines of YAML that accept every failure; none if nothing fails.
 [[nodiscard]] std::vector<std::string> accept_lines(std::span<const Notice> notices);
 

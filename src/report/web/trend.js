@@ -23,7 +23,7 @@ class SeriesTable extends DataTable {
     const rows = series.map((one) => [
       one.name,
       one.isFunction ? one.impact : null,
-      one.pinned ? (one.newest - one.pinned) / Math.abs(one.pinned) : null,
+      one.pinned ? (one.newest - one.pinned) / Math.abs(one.pinned) : one.newest ? "new" : null,
       one.newest,
       one.values.length ? one.steps.length : null,
       severalEvents ? one.event : null,
@@ -56,26 +56,16 @@ class SeriesTable extends DataTable {
   }
 
   /**
-   * Choosing a name shows it in full, with its chart.
+   * The name in full, with its chart.
    * @override
    * @param {number} row
-   * @param {string} name
    */
-  nameCell(row, name) {
+  openedRow(row) {
     const { trend, view, series } = this.source;
-    const cell = super.nameCell(row, name);
-    const place = element("td", "");
-    const below = element("tr", "opened", place);
-    place.colSpan = this.columns.length;
-    cell.querySelector("button")?.addEventListener("click", () => {
-      if (below.isConnected) return below.remove();
-      if (!place.hasChildNodes()) {
-        const chart = series[row].values.length ? new Chart(trend, series[row], view) : undefined;
-        place.append(chart?.node ?? "Only the most notable functions have a chart.");
-      }
-      cell.parentElement?.after(below);
-    });
-    return cell;
+    const chart = series[row].values.length ? new Chart(trend, series[row], view) : undefined;
+    const cell = element("td", "", chart?.node ?? `${series[row].name}: only the most notable functions have a chart.`);
+    cell.colSpan = this.columns.length;
+    return element("tr", "opened", cell);
   }
 }
 

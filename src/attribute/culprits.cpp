@@ -107,7 +107,9 @@ CulpritFinder::Step CulpritFinder::step_by_graph(PairId id) const {
   const double direction = extra != 0 ? extra : comparison_.cost(id).growth();
   const auto part = [&](const CallChange& entry) {
     if (comparison_.has_edge_costs() && !comparison_.is_sampled() && direction != 0) {
-      return entry.cost.growth() * direction;
+      const bool made_extra_calls = !entry.calls || entry.calls->growth() * extra > 0;
+      return made_extra_calls || extra == 0 || comparison_.is_library(id) ? entry.cost.growth() * direction
+                                                                          : -HUGE_VAL;
     }
     return extra != 0 && entry.calls ? entry.calls->growth() * extra : entry.cost.candidate + entry.cost.base;
   };

@@ -119,8 +119,9 @@ std::vector<GrownLine> calling_lines(const Comparison& comparison, PairId id,
   const boost::unordered_flat_set<PairId> affected(members.begin(), members.end());
   std::vector<GrownLine> lines;
   for (auto& [callee, sites] : by_callee) {
-    if (callee == id || !(affected.contains(callee) || comparison.is_library(callee) ||
-                          comparison.started(callee) || comparison.extra_calls(callee) > 0)) {
+    const bool bears_on_it = affected.contains(callee) || comparison.is_library(callee) ||
+                             comparison.started(callee) || comparison.extra_calls(callee) > 0;
+    if (callee == id || !bears_on_it) {
       continue;
     }
     if (!comparison.is_sampled()) {

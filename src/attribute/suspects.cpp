@@ -189,6 +189,7 @@ std::vector<PairId> Suspects::likeliest(PairId culprit, std::span<const PairId> 
                       -std::abs(comparison.cost(id).growth()), id);
   };
   std::vector<decltype(remoteness(culprit))> ranks;
+  ranks.reserve(edits_.size());
   for (const auto& [id, edits] : edits_) {
     ranks.push_back(remoteness(id));
   }

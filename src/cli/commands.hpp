@@ -14,6 +14,9 @@ inline constexpr int exit_pass = 0;
 inline constexpr int exit_fail = 1;
 inline constexpr int exit_error = 2;
 
+inline constexpr std::string_view backfill_usage =
+    "history backfill RANGE --store DIR --build COMMAND [OPTIONS] -- COMMAND...";
+
 struct Command {
   std::string_view name;
   int (*run)(const Arguments&);
@@ -24,6 +27,7 @@ struct Command {
 
 int compare_command(const Arguments& arguments);
 int run_command(const Arguments& arguments);
+int bisect_command(const Arguments& arguments);
 int record_command(const Arguments& arguments);
 int show_command(const Arguments& arguments);
 int explain_command(const Arguments& arguments);
@@ -33,6 +37,7 @@ int dump_command(const Arguments& arguments);
 int rules_command(const Arguments& arguments);
 int init_command(const Arguments& arguments);
 int history_command(const Arguments& arguments);
+int history_backfill(const Arguments& arguments);
 int trend_command(const Arguments& arguments);
 int ci_command(const Arguments& arguments);
 int generate_command(const Arguments& arguments);

@@ -23,6 +23,7 @@
 #include "profgate/util/lists.hpp"
 #include "profgate/util/log_text.hpp"
 #include "profgate/util/text.hpp"
+#include "cli/verbs.hpp"
 
 namespace profgate::cli {
 namespace {
@@ -258,20 +259,9 @@ int history_prune(const Arguments& arguments) {
 }  // namespace
 
 int history_command(const Arguments& arguments) {
-  const std::string verb = arguments.empty() ? "" : arguments.front();
-  for (const auto& [name, run] :
-       {std::pair{"add", &history_add}, {"list", &history_list}, {"prune", &history_prune}}) {
-    if (verb == name) {
-      return run({arguments.begin() + 1, arguments.end()});
-    }
-  }
-  if (verb == "--help" || verb == "-h") {
-    Options options(history_usage,
-                    "Keeps nightly runs. 'profgate history add --help' gives a verb's options.");
-    return options.parse(arguments) ? exit_error : exit_pass;
-  }
-  throw Error("history needs add, list or prune" + (verb.empty() ? "" : ", not " + excerpt(verb)),
-              "see 'profgate history --help'");
+  return run_verb(
+      arguments, fmt::format("{}\n{}", history_usage, backfill_usage), "Keeps nightly runs.",
+      {{"add", history_add}, {"list", history_list}, {"prune", history_prune}, {"backfill", history_backfill}});
 }
 
 }  // namespace profgate::cli

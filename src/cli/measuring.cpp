@@ -40,6 +40,12 @@ class ProgressLine {
     }
   }
 
+  void note(std::string_view message) {
+    const std::scoped_lock lock(mutex_);
+    replace("");
+    print_note(message);
+  }
+
  private:
   [[nodiscard]] std::string line() const {
     const auto waited =
@@ -158,6 +164,15 @@ void write_snapshot(const std::string& path, std::span<const Evidence> workloads
   }
 }
 
+Result describe_measured(const MeasuredSides& measured, DescribeOptions options, double budget_seconds) {
+  options.shard = measured.shard;
+  Result result = describe(measured.judgement, options);
+  if (measured.runs_at_budget) {
+    result.warnings.push_back(out_of_budget_warning(budget_seconds, *measured.runs_at_budget));
+  }
+  return result;
+}
+
 void with_run_context(const std::function<void(RunContext&)>& work) {
   if (piped_input_is_waiting()) {
     print_note("warning: a pipe cannot be replayed, so the command gets no input; redirect a file with '<'");
@@ -165,7 +180,8 @@ void with_run_context(const std::function<void(RunContext&)>& work) {
   defer_interrupts();
   try {
     ProgressLine line;
-    RunContext context{.progress = [&](std::string_view activity) { line.show(activity); }};
+    RunContext context{.progress = [&](std::string_view activity) { line.show(activity); },
+                       .note = [&](std::string_view message) { line.note(message); }};
     work(context);
   } catch (const CommandFailed& failure) {
     print_log_tail(failure.log());

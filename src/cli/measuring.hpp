@@ -1,4 +1,4 @@
-// What record and run share: how commands are measured, and how that is shown.
+// What the commands that measure share: how commands are measured, and how that is shown.
 #pragma once
 
 #include <functional>
@@ -8,8 +8,11 @@
 
 #include "cli/options.hpp"
 #include "profgate/record/measure.hpp"
+#include "profgate/report/describe.hpp"
 
 namespace profgate::cli {
+
+inline constexpr std::size_t default_recorded_runs = 5;
 
 /// --tool, --timeout, --only, --shard and --whole.
 class MeasureOptions {
@@ -36,6 +39,9 @@ void require_writable(const std::string& path);
 
 /// Writes to standard output for "-". With no workload, as in an empty shard, it only says so.
 void write_snapshot(const std::string& path, std::span<const Evidence> workloads);
+
+/// As describe(), with a warning if the budget ran out.
+[[nodiscard]] Result describe_measured(const MeasuredSides& measured, DescribeOptions options, double budget_seconds);
 
 /// Calls `work` with Ctrl-C deferred and with progress shown. If a command fails, shows the
 /// end of its output.

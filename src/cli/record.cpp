@@ -11,8 +11,6 @@
 namespace profgate::cli {
 namespace {
 
-constexpr std::size_t default_recorded_runs = 5;
-
 void print_evidence_warnings(const Evidence& evidence) {
   print_warnings(evidence.warnings);
   for (const Profile& profile : evidence.profiles) {

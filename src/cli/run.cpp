@@ -3,12 +3,10 @@
 
 #include "cli/cache_options.hpp"
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
 #include "cli/gate.hpp"
 #include "cli/measuring.hpp"
 #include "cli/result_output.hpp"
 #include "profgate/record/baseline_tree.hpp"
-#include "profgate/record/provenance.hpp"
 #include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/text.hpp"
 
@@ -77,23 +75,13 @@ struct RunRequest {
     Subject subject = measure.subject(&side == &base ? baseline_label : "the candidate command",
                                       against.empty() ? shell_words(side.command) : command);
     subject.process.folder = side.folder;
-    subject.executables = side.executables.empty() ? executables : side.executables;
+    for (const std::string& executable : side.executables.empty() ? executables : side.executables) {
+      subject.executables.push_back(std::filesystem::path(side.folder) / executable);
+    }
     subject.normalise_runs = true;
     return subject;
   }
 };
-
-void describe_sides(Subject& base, Subject& candidate, const RunRequest& request,
-                    const std::optional<BaselineTree>& tree) {
-  base.source = tree ? request.against : request.base.command;
-  candidate.source = tree ? "working tree" : request.candidate.command;
-  if (tree) {
-    base.provenance = provenance_of(base);
-    base.provenance.commit = tree->commit();
-    base.provenance.source_root = tree->root();
-    base.provenance.command = request.command;
-  }
-}
 
 void save_side(const std::string& path, std::span<const Workload> workloads, Evidence Workload::* side) {
   if (path.empty()) {
@@ -115,21 +103,13 @@ Result measure_and_judge(RunContext& context, const RunRequest& request, const M
   JudgeOptions options = gate.options;
   if (tree) {
     tree->build(request.build);
-    if (!tree->cache_note().empty()) {
-      print_note(tree->cache_note());
-    }
-    subjects.front().process = tree->counterpart(subjects.back().process);
-    subjects.front().only = tree->counterpart({.words = {subjects.back().only}}).words.front();
+    subjects.front() = tree->checkout().counterpart(subjects.front(), baseline_label);
     if (options.patch.empty()) {
       options.patch = parse_patch(tree->patch(), "the diff");
     }
   }
-  for (Subject& subject : subjects) {
-    for (std::string& executable : subject.executables) {
-      executable = std::filesystem::path(subject.process.folder) / executable;
-    }
-  }
-  describe_sides(subjects.front(), subjects.back(), request, tree);
+  subjects.front().source = tree ? request.against : request.base.command;
+  subjects.back().source = tree ? "working tree" : request.candidate.command;
   MeasurePlan plan = measure.plan(request.name);
   if (tree) {
     plan.check_first_runs = [&](std::span<Recorder> sides) {
@@ -140,20 +120,15 @@ Result measure_and_judge(RunContext& context, const RunRequest& request, const M
     try {
       return measure_sides(context, subjects.front(), subjects.back(), plan, gate.policy, options, budget);
     } catch (const CommandFailed& failure) {
-      if (!tree || !std::string_view(failure.what()).starts_with(baseline_label) || *failure.cure() != '\0') {
-        throw;
+      if (tree && std::string_view(failure.what()).starts_with(baseline_label)) {
+        tree->checkout().throw_explained(failure, subjects.back().process);
       }
-      throw CommandFailed(failure.what(), tree->explain_failure(subjects.back().process), failure.log());
+      throw;
     }
   }();
   save_side(request.base.save, measured.workloads, &Workload::base);
   save_side(request.candidate.save, measured.workloads, &Workload::candidate);
-  Result result =
-      describe(measured.judgement, {options.patch, gate.source_root, full_detail, measured.shard});
-  if (measured.runs_at_budget) {
-    result.warnings.push_back(out_of_budget_warning(budget, *measured.runs_at_budget));
-  }
-  return result;
+  return describe_measured(measured, {options.patch, gate.source_root, full_detail}, budget);
 }
 
 }  // namespace

@@ -58,13 +58,13 @@ void BaselineTree::build(const std::string& command) {
     std::ranges::copy_if(edits_, std::back_inserter(build_inputs_), [&](const fs::path& edit) {
       return opened->contains(edit) || (!is_present(root() / edit) && is_source_file(edit.native()));
     });
-    cache_note_ = fmt::format("reusing the build of {} from {}", tree_.describe(), cache_.folder.native());
+    context_->note(fmt::format("reusing the build of {} from {}", tree_.describe(), cache_.folder.native()));
     return;
   }
   const auto trace = build_watching_edits(cached.is_usable());
   if (const std::string obstacle = trace ? cached.keep(*trace) : "it cannot run under ptrace";
       cached.is_usable() && !obstacle.empty()) {
-    cache_note_ = fmt::format("the build of the baseline is not kept for the next run: {}", obstacle);
+    context_->note("the build of the baseline is not kept for the next run: " + obstacle);
   }
 }
 
@@ -119,7 +119,7 @@ std::optional<fs::path> BaselineTree::rebuild_with(const std::vector<fs::path>& 
   const fs::path trial = context_->scratch.path() / "trial";
   fs::remove_all(trial);
   fs::rename(root(), aside);
-  const ProcessRequest build = counterpart({.words = {"/bin/sh", "-c", build_}});
+  const ProcessRequest build = tree_.counterpart({.words = {"/bin/sh", "-c", build_}});
   tree_.repository().check_out(commit_, root());
   fs::create_directories(build.folder);
   for (const fs::path& edit : edits) {

@@ -8,6 +8,7 @@
 #include "profgate/symbols/executable.hpp"
 #include "profgate/util/text.hpp"
 #include "record/paths.hpp"
+#include "profgate/record/provenance.hpp"
 
 namespace profgate {
 namespace {
@@ -103,14 +104,25 @@ ProcessRequest CommitTree::counterpart(const ProcessRequest& users) const {
   return own;
 }
 
-Subject CommitTree::counterpart(const Subject& users) const {
+Subject CommitTree::counterpart(const Subject& users, std::string label) const {
   Subject own = users;
+  own.label = std::move(label);
   own.process = counterpart(users.process);
   own.only = relocation_.argument(users.only);
   for (std::string& executable : own.executables) {
     executable = folder_ / relocation_.argument(executable);
   }
+  own.source = commit_.substr(0, 12);
+  own.provenance = provenance_of(own);
+  own.provenance.commit = commit_;
+  own.provenance.source_root = root_;
+  own.provenance.command = users.process.words;
+  own.provenance.uncommitted = false;  // Any edit is its build's.
   return own;
+}
+
+void CommitTree::throw_explained(const CommandFailed& failure, const ProcessRequest& users) const {
+  throw CommandFailed(failure.what(), *failure.cure() == '\0' ? explain_failure(users) : failure.cure(), failure.log());
 }
 
 std::vector<std::string> CommitTree::missing_inputs(const ProcessRequest& users) const {

@@ -1,4 +1,4 @@
-profgate_module(report USES history verdict LIBRARIES Boost::json dep::pugixml)
+profgate_module(report USES history record verdict LIBRARIES Boost::json dep::pugixml)
 target_compile_options(profgate_report PRIVATE -Wno-overlength-strings) # The embedded files.
 
 # A Content-Security-Policy names each inline script and style by its SHA-256, in base 64.

@@ -289,6 +289,20 @@ def test_a_merge_queue_gets_a_verdict_though_its_base_is_not_stored(act, project
     assert "includes other changes" not in built and "includes other changes" in substituted
 
 
+def test_the_first_night_fills_in_the_past_and_the_next_resumes(act, project, tmp_path):
+    project.git("tag", "v1")
+    past = [project.commit({"README": "Hello\n"}), project.commit(SLOW), project.commit({"README": "More\n"})]
+    project.push()
+    project.git("push", project.remote, "v1")
+    inputs = {**MEASURE, "mode": "nightly", "runs": 1, "backfill": "v1..HEAD", "budget": "1ms"}
+    first = act.run([CHECKOUT, gate(inputs)], "schedule", {})
+    assert "1 commit added, 0 already stored" in first.log, first.log
+    second = act.run([CHECKOUT, gate(inputs | {"budget": "5m"})], "schedule", {})
+    assert "1 commit added, 2 already stored" in second.log and past[1][:7] in second.summary, second.log
+    files = git(project.remote, "ls-tree", "-r", "--name-only", "profgate-history")
+    assert all(commit[:7] in files for commit in past)
+
+
 def test_two_nightly_jobs_at_once_both_land(act, project, github):
     pushes, together = [], threading.Barrier(2)
 

@@ -66,7 +66,7 @@ def test_bash_offers_every_option(generated, options):
     ("line", "expected"),
     [
         ("re", {"record", "report"}),
-        ("history ", {"add", "list", "prune"}),
+        ("history ", {"add", "backfill", "list", "prune"}),
         ("compare a b --format j", {"json", "junit"}),
         ("compare -f bench", {"bencher", "benchmark-action"}),
         ("run --tool g", {"gcov", "gprof"}),

@@ -20,23 +20,15 @@ class BaselineTree {
   /// Runs a shell command line in both trees, unless the cache has the baseline's result. Throws if the
   /// baseline's build reads the candidate's sources.
   void build(const std::string& command);
-  /// As for CommitTree.
-  [[nodiscard]] ProcessRequest counterpart(const ProcessRequest& candidate) const {
-    return tree_.counterpart(candidate);
-  }
-  [[nodiscard]] std::string explain_failure(const ProcessRequest& candidate) const {
-    return tree_.explain_failure(candidate);
-  }
   /// Call after the first runs. Throws if the baseline ran the candidate's code or lacked its input, or if
   /// the candidate was not rebuilt. Where file times suggest the last, it takes further builds to tell.
   void check_sides(const Recorder& base, Recorder& candidate) const;
 
+  [[nodiscard]] const CommitTree& checkout() const { return tree_; }
   [[nodiscard]] const std::string& commit() const { return commit_; }
   [[nodiscard]] const std::filesystem::path& root() const { return tree_.root(); }
   /// From the baseline to the working tree, as it was before the build.
   [[nodiscard]] const std::string& patch() const { return patch_; }
-  /// After build(): that the cache had the baseline, or why it could not take it. May be empty.
-  [[nodiscard]] const std::string& cache_note() const { return cache_note_; }
 
  private:
   std::optional<FileTrace> build_watching_edits(bool traced);
@@ -52,7 +44,6 @@ class BaselineTree {
   std::filesystem::path user_root_;
   std::string patch_;
   std::string build_;
-  std::string cache_note_;
   std::vector<std::filesystem::path> edits_;  ///< The files that the patch adds or changes.
   /// Those of them that the baseline's build may have read.
   std::vector<std::filesystem::path> build_inputs_;

@@ -35,9 +35,11 @@ class CommitTree {
 
   /// The user's command in this tree: paths into the working tree are moved here, in its environment too.
   [[nodiscard]] ProcessRequest counterpart(const ProcessRequest& users) const;
-  [[nodiscard]] Subject counterpart(const Subject& users) const;
-  /// Why the user's command may have failed here: the files that only the working tree has. May be empty.
-  [[nodiscard]] std::string explain_failure(const ProcessRequest& users) const;
+  /// The same, with this commit's provenance, and with `label` for its own.
+  [[nodiscard]] Subject counterpart(const Subject& users, std::string label) const;
+  /// Throws the failure of the user's command in this tree. If it has no cure, it gets the files that only the
+  /// working tree has.
+  [[noreturn]] void throw_explained(const CommandFailed& failure, const ProcessRequest& users) const;
   /// Call after the first runs. Throws if they ran code from outside the tree, or lacked an input. Warns
   /// `reported` if nothing shows that they ran the tree's own.
   void check_runs(const Recorder& runs, const ProcessRequest& users, Recorder& reported) const;
@@ -51,6 +53,7 @@ class CommitTree {
   [[nodiscard]] std::string describe() const;
 
  private:
+  [[nodiscard]] std::string explain_failure(const ProcessRequest& users) const;
   [[nodiscard]] std::vector<std::string> missing_inputs(const ProcessRequest& users) const;
 
   RunContext* context_;

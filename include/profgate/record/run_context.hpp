@@ -14,6 +14,8 @@ namespace profgate {
 struct RunContext {
   /// Told what is about to happen.
   std::function<void(std::string_view)> progress;
+  /// Told what has happened, if the user should still see it afterwards.
+  std::function<void(std::string_view)> note;
   TemporaryFolder scratch{};
   Launcher launcher{scratch.path()};
   Launcher second_launcher{};  ///< For a command that runs beside another.

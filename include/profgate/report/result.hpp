@@ -141,6 +141,8 @@ struct Result {
   std::vector<Shard> shards;  ///< Those that it covers, if the suite was split.
   /// Rules that judged nothing in these shards. They become findings if no other shard has a use for them.
   std::vector<Finding> idle_rules;
+  std::string commit;       ///< The first failing commit, if a search found it.
+  std::string commit_note;  ///< Sentences: what that search found.
 };
 
 /// An interval that allows for no change, and is wider than the baseline itself, is not worth showing.

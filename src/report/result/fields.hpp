@@ -180,6 +180,8 @@ void visit_fields(auto& visit, Is<Shard> auto& shard) {
 void visit_fields(auto& visit, Is<Result> auto& result) {
   visit("verdict", result.verdict);
   visit("fails_build", result.fails_build);
+  visit.if_any("commit", result.commit);
+  visit.if_any("commit_note", result.commit_note);
   visit("rules", result.rules);
   visit("findings", result.findings);
   visit("warnings", result.warnings);

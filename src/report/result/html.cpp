@@ -137,6 +137,7 @@ std::string result_html(const Result& result, const RenderOptions& options) {
     about = fmt::format("{} -> {} · {}", side_words(first.base), side_words(first.candidate), about);
   }
   std::string body = html_banner(badge, answer) + html_aside(about);
+  body += result.commit_note.empty() ? "" : "<p>" + html_text({result.commit_note}) + "</p>\n";
   if (is_suite(result)) {
     const Suite suite(result);
     body += html_suite(suite) + html_findings(result, options.source_url);

@@ -157,6 +157,7 @@ std::string result_markdown(const Result& result, const RenderOptions& options) 
   };
   std::string text = fmt::format("### {} profgate {}: {}\n\n", emoji_of(badge.tone), badge.text,
                                  markdown_text({headline(result)}));
+  text += result.commit_note.empty() ? "" : markdown_text({clip(result.commit_note, 1000)}) + "\n\n";
   text += is_suite(result) ? markdown_suite(result) : "";
   text += markdown_findings(result, options.source_url);
   text += titled("Totals", markdown_table(totals_table(result, 3), CommentBudget::totals));

@@ -125,6 +125,10 @@ void print_waivers(Terminal& terminal, const Result& result) {
 std::string result_text(const Result& result, const RenderOptions& options) {
   Terminal terminal(options.colour);
   terminal.line(0, {verdict_badge(result.verdict), {"  "}, {headline(result), Tone::strong}});
+  if (!result.commit_note.empty()) {
+    terminal.gap();
+    terminal.paragraph(2, {result.commit_note});
+  }
   if (is_suite(result)) {
     print_suite(terminal, result);
   }

@@ -5,6 +5,7 @@
 
 #include "attribute/flow_changes.hpp"
 #include "profgate/diff/libc_variants.hpp"
+#include "profgate/diff/loader_start.hpp"
 #include "profgate/model/capabilities.hpp"
 #include "profgate/stats/constants.hpp"
 
@@ -140,6 +141,10 @@ std::vector<Unproven> find_unproven(const Comparison& comparison,
   std::vector<Unproven> unproven(comparison.size());
   std::ranges::transform(growth_from_other_libc(comparison), unproven.begin(),
                          [](double growth) { return Unproven{.libc = growth}; });
+  const Column at_start = growth_in_loader_start(comparison);
+  for (PairId id = 0; id < at_start.size(); ++id) {
+    unproven[id].libc = at_start[id] != 0 ? at_start[id] : unproven[id].libc;
+  }
   const Profile& candidate = comparison.candidate().profile();
   if (!capabilities_of(candidate).counts_source_lines || &comparison.metric() != &candidate.metrics.front()) {
     return unproven;

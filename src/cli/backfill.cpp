@@ -54,7 +54,8 @@ bool is_of_backfill(const Backfill& backfill, const StoredRun& run) {
 }
 
 std::vector<DatedCommit> unfilled(const Backfill& backfill, std::vector<DatedCommit> commits) {
-  const StoreListing listing = std::filesystem::exists(backfill.store) ? list_store(backfill.store) : StoreListing();
+  const StoreListing listing =
+      std::filesystem::exists(backfill.store) ? list_store(backfill.store) : StoreListing();
   const std::string machine =
       backfill.label.machine.empty() ? provenance_of(backfill.subject).cpu : backfill.label.machine;
   std::map<std::string, std::vector<const StoredRun*>> by_commit;
@@ -65,7 +66,8 @@ std::vector<DatedCommit> unfilled(const Backfill& backfill, std::vector<DatedCom
   }
   std::erase_if(commits, [&](const DatedCommit& commit) {
     return !std::filesystem::exists(unfinished_mark(backfill, commit.hash)) &&
-           std::ranges::any_of(by_commit[commit.hash], [&](const StoredRun* run) { return is_of_backfill(backfill, *run); });
+           std::ranges::any_of(by_commit[commit.hash],
+                               [&](const StoredRun* run) { return is_of_backfill(backfill, *run); });
   });
   return commits;
 }
@@ -76,13 +78,15 @@ std::vector<Evidence> record_commit(RunContext& context, const Backfill& backfil
     tree.check_runs(sides.front(), backfill.subject.process, sides.front());
   };
   try {
-    return record_workloads(context, tree.counterpart(backfill.subject, backfill.subject.label), plan, backfill.runs);
+    return record_workloads(context, tree.counterpart(backfill.subject, backfill.subject.label), plan,
+                            backfill.runs);
   } catch (const CommandFailed& failure) {
     tree.throw_explained(failure, backfill.subject.process);
   }
 }
 
-void store_commit(RunContext& context, const Backfill& backfill, const DatedCommit& commit, std::vector<Evidence> workloads) {
+void store_commit(RunContext& context, const Backfill& backfill, const DatedCommit& commit,
+                  std::vector<Evidence> workloads) {
   RunLabel given = backfill.label;
   given.commit = commit.hash;
   given.date = commit.date;
@@ -129,20 +133,22 @@ std::string fill(RunContext& context, const Backfill& backfill, const std::vecto
   if (added == 0 && commits.size() == range.size()) {
     std::rethrow_exception(last_failure);
   }
-  return fmt::format("{} added, {} already stored, {} passed over{}\n", count_of(static_cast<double>(added), "commit"),
-                    range.size() - commits.size(), tried - added,
-                    tried < commits.size()
-                        ? fmt::format("; the budget is spent, so run this again for the other {}", commits.size() - tried)
-                        : "");
+  return fmt::format(
+      "{} added, {} already stored, {} passed over{}\n", count_of(static_cast<double>(added), "commit"),
+      range.size() - commits.size(), tried - added,
+      tried < commits.size()
+          ? fmt::format("; the budget is spent, so run this again for the other {}", commits.size() - tried)
+          : "");
 }
 
 }  // namespace
 
 int history_backfill(const Arguments& arguments) {
-  Options options(std::string(backfill_usage),
-                  "Builds, measures and stores past commits, in a checkout of its own. RANGE is A..B, DATE..B, or B "
-                  "with all its\nhistory; it follows first parents. Commits that the store has are left out, so it "
-                  "resumes where it stopped.");
+  Options options(
+      std::string(backfill_usage),
+      "Builds, measures and stores past commits, in a checkout of its own. RANGE is A..B, DATE..B, or B "
+      "with all its\nhistory; it follows first parents. Commits that the store has are left out, so it "
+      "resumes where it stopped.");
   Backfill backfill;
   std::size_t step = 1;
   std::string budget;
@@ -179,7 +185,9 @@ int history_backfill(const Arguments& arguments) {
   with_run_context([&](RunContext& context) {
     const record::Repository repository(std::filesystem::current_path());
     if (repository.is_shallow()) {
-      print_note("warning: this clone is shallow, so it may lack commits of the range; 'git fetch --unshallow' gets them");
+      print_note(
+          "warning: this clone is shallow, so it may lack commits of the range; 'git fetch --unshallow' gets "
+          "them");
     }
     summary = fill(context, backfill, commits_in_range(repository, range, step));
   });

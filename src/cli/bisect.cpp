@@ -31,7 +31,8 @@ struct BisectRequest {
 
 bool fails_only_on_counts(const Judgement& judgement) {
   const auto is_other_failure = [](const Decision& decision) {
-    return decision.status == Status::fail && !(decision.figure && decision.figure->kind == MetricKind::exact);
+    return decision.status == Status::fail &&
+           !(decision.figure && decision.figure->kind == MetricKind::exact);
   };
   return judgement.verdict == Verdict::fail &&
          std::ranges::none_of(judgement.workloads, [&](const WorkloadJudgement& workload) {
@@ -83,7 +84,7 @@ class CommitComparisons {
  private:
   void note(const std::string& commit, std::string_view outcome) const {
     context_->note(fmt::format("{} {}: {}", commit.substr(0, 12),
-                                    excerpt(builds_[0].tree().repository().subject_of(commit)), outcome));
+                               excerpt(builds_[0].tree().repository().subject_of(commit)), outcome));
   }
 
   Result measure(const std::string& base, const std::string& commit) {
@@ -103,17 +104,21 @@ class CommitComparisons {
       return tree.counterpart(setup_.subject, "the command at " + tree.commit().substr(0, 12));
     };
     try {
-      const MeasuredSides measured = measure_sides(*context_, subject_in(earlier.tree()), subject_in(later.tree()), plan,
-                                                   setup_.gate.policy, options, setup_.budget_seconds);
-      Result result = describe_measured(measured, {options.patch, setup_.gate.source_root, setup_.full_detail},
-                                        setup_.budget_seconds);
-      // Proving that a commit keeps the limits on time takes most of the runs, and the search is not about them.
+      const MeasuredSides measured =
+          measure_sides(*context_, subject_in(earlier.tree()), subject_in(later.tree()), plan,
+                        setup_.gate.policy, options, setup_.budget_seconds);
+      Result result = describe_measured(
+          measured, {options.patch, setup_.gate.source_root, setup_.full_detail}, setup_.budget_seconds);
+      // Proving that a commit keeps the limits on time takes most of the runs, and the search is not about
+      // them.
       if (results_.empty() && fails_only_on_counts(measured.judgement)) {
         setup_.gate.policy.total_time = setup_.gate.policy.elapsed_time = {};
       }
       return result;
     } catch (const CommandFailed& failure) {
-      (contains(failure.what(), base.substr(0, 12)) ? earlier : later).tree().throw_explained(failure, setup_.subject.process);
+      (contains(failure.what(), base.substr(0, 12)) ? earlier : later)
+          .tree()
+          .throw_explained(failure, setup_.subject.process);
     }
   }
 
@@ -129,22 +134,25 @@ std::pair<std::string, std::string> ends_of_search(const record::Repository& rep
   const std::string bad = repository.baseline_commit(request.bad, true);
   const auto good = repository.try_git({"merge-base", repository.baseline_commit(request.good, true), bad});
   if (!good) {
-    throw Error(fmt::format("{} and {} share no history in this clone", excerpt(request.good), excerpt(request.bad)),
-                "fetch more history (git fetch --unshallow)");
+    throw Error(
+        fmt::format("{} and {} share no history in this clone", excerpt(request.good), excerpt(request.bad)),
+        "fetch more history (git fetch --unshallow)");
   }
   if (*good == bad) {
-    throw Error(fmt::format("{} has no commit that {} lacks", excerpt(request.bad), excerpt(request.good)),
-                "--good is the older, faster commit; to judge uncommitted changes, use 'profgate run --against'");
+    throw Error(
+        fmt::format("{} has no commit that {} lacks", excerpt(request.bad), excerpt(request.good)),
+        "--good is the older, faster commit; to judge uncommitted changes, use 'profgate run --against'");
   }
   return {*good, bad};
 }
 
-Result report_of(const Bisection& found, const CommitComparisons& comparisons, const record::Repository& repository,
-                 const std::string& bad) {
+Result report_of(const Bisection& found, const CommitComparisons& comparisons,
+                 const record::Repository& repository, const std::string& bad) {
   if (found.first.empty() && found.bad != bad) {
-    throw Error(found.bad.empty() ? "no commit after the good one builds"
-                                  : fmt::format("the commits after {} do not build, and that one does not fail",
-                                                found.bad.substr(0, 12)),
+    throw Error(found.bad.empty()
+                    ? "no commit after the good one builds"
+                    : fmt::format("the commits after {} do not build, and that one does not fail",
+                                  found.bad.substr(0, 12)),
                 "--build must work in a fresh checkout of each commit");
   }
   if (found.first.empty()) {
@@ -154,9 +162,9 @@ Result report_of(const Bisection& found, const CommitComparisons& comparisons, c
   }
   Result result = comparisons.result(found.alone == Trial::fails ? found.before : found.good, found.first);
   result.commit = found.first;
-  result.commit_note =
-      describe_bisection(found, repository.subject_of(found.first), comparisons.result(found.good, found.first),
-                         comparisons.result(found.good, found.bad));
+  result.commit_note = describe_bisection(found, repository.subject_of(found.first),
+                                          comparisons.result(found.good, found.first),
+                                          comparisons.result(found.good, found.bad));
   return result;
 }
 
@@ -200,7 +208,8 @@ int bisect_command(const Arguments& arguments) {
     setup.gate = gate_options.load();
     CommitComparisons comparisons(context, request.build, setup);
     comparisons.start_at(good);
-    const Bisection found = bisect(repository, good, bad, std::bind_front(&CommitComparisons::compare, &comparisons));
+    const Bisection found =
+        bisect(repository, good, bad, std::bind_front(&CommitComparisons::compare, &comparisons));
     result = report_of(found, comparisons, repository, bad);
     add_invocation(result, setup.gate, "bisect", arguments);
   });

@@ -10,6 +10,7 @@
 #include "cli/destinations.hpp"
 #include "cli/options.hpp"
 #include "cli/read_options.hpp"
+#include "cli/verbs.hpp"
 #include "profgate/history/commits.hpp"
 #include "profgate/history/labels.hpp"
 #include "profgate/history/store.hpp"
@@ -23,7 +24,6 @@
 #include "profgate/util/lists.hpp"
 #include "profgate/util/log_text.hpp"
 #include "profgate/util/text.hpp"
-#include "cli/verbs.hpp"
 
 namespace profgate::cli {
 namespace {
@@ -259,9 +259,11 @@ int history_prune(const Arguments& arguments) {
 }  // namespace
 
 int history_command(const Arguments& arguments) {
-  return run_verb(
-      arguments, fmt::format("{}\n{}", history_usage, backfill_usage), "Keeps nightly runs.",
-      {{"add", history_add}, {"list", history_list}, {"prune", history_prune}, {"backfill", history_backfill}});
+  return run_verb(arguments, fmt::format("{}\n{}", history_usage, backfill_usage), "Keeps nightly runs.",
+                  {{"add", history_add},
+                   {"list", history_list},
+                   {"prune", history_prune},
+                   {"backfill", history_backfill}});
 }
 
 }  // namespace profgate::cli

@@ -41,7 +41,8 @@ void require_writable(const std::string& path);
 void write_snapshot(const std::string& path, std::span<const Evidence> workloads);
 
 /// As describe(), with a warning if the budget ran out.
-[[nodiscard]] Result describe_measured(const MeasuredSides& measured, DescribeOptions options, double budget_seconds);
+[[nodiscard]] Result describe_measured(const MeasuredSides& measured, DescribeOptions options,
+                                       double budget_seconds);
 
 /// Calls `work` with Ctrl-C deferred and with progress shown. If a command fails, shows the
 /// end of its output.

@@ -65,7 +65,8 @@ std::optional<Bisection> bisect_merged(const record::Repository& repository, con
   for (const std::string& parent : repository.git_lines({"rev-parse", merge.first + "^@"})) {
     const auto start = repository.try_git({"merge-base", merge.before, parent});
     if (start && *start != parent) {
-      if (Bisection found = bisect_line(line_of_descent(repository, *start, parent), compare); !found.first.empty()) {
+      if (Bisection found = bisect_line(line_of_descent(repository, *start, parent), compare);
+          !found.first.empty()) {
         found.merge = merge.merge.empty() ? merge.first : merge.merge;
         return found;
       }

@@ -23,7 +23,8 @@ std::vector<std::string> line_of_descent(const record::Repository& repository, c
   std::vector<std::string> line{commit};
   while (line.back() != ancestor) {
     const auto& parents = descendants.at(line.back());
-    line.push_back(*std::ranges::find_if(parents, [&](const auto& parent) { return descendants.contains(parent); }));
+    line.push_back(
+        *std::ranges::find_if(parents, [&](const auto& parent) { return descendants.contains(parent); }));
   }
   std::ranges::reverse(line);
   return line;
@@ -36,17 +37,26 @@ std::vector<DatedCommit> commits_in_range(const record::Repository& repository, 
   const std::string newest =
       repository.baseline_commit(dots == std::string::npos ? range : or_head(range.substr(dots + 2)), true);
   std::vector<std::string> arguments{"rev-list", "--first-parent", "--timestamp", newest};
+  std::optional<std::int64_t> since;
   if (const std::string start = or_head(range.substr(0, dots)); dots != std::string::npos) {
-    const auto date = repository.find(start) ? std::nullopt : parse_moment(start);
-    arguments.push_back(date ? fmt::format("--max-age={}", *date) : "^" + repository.baseline_commit(start, true));
+    since = repository.find(start) ? std::nullopt : parse_moment(start);
+    if (!since) {
+      arguments.push_back("^" + repository.baseline_commit(start, true));
+    }
   }
   arguments.emplace_back("--");
-  auto depth = parse_u64(repository.git_lines({"rev-list", "--first-parent", "--count", newest, "--"}).front()).value();
+  auto depth =
+      parse_u64(repository.git_lines({"rev-list", "--first-parent", "--count", newest, "--"}).front())
+          .value();
   std::vector<DatedCommit> commits;
   for (const std::string& line : repository.git_lines(arguments)) {
     const auto fields = split(line, ' ');
+    const std::int64_t date = parse_i64(fields.front()).value_or(0);
+    if (since && date < *since) {
+      break;
+    }
     if (--depth % step == 0 || commits.empty()) {
-      commits.push_back({std::string(fields.back()), parse_i64(fields.front()).value_or(0)});
+      commits.push_back({std::string(fields.back()), date});
     }
   }
   if (commits.empty()) {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "profgate/record/provenance.hpp"
 #include "profgate/symbols/executable.hpp"
 #include "profgate/util/text.hpp"
 #include "record/paths.hpp"
-#include "profgate/record/provenance.hpp"
 
 namespace profgate {
 namespace {
@@ -122,7 +122,8 @@ Subject CommitTree::counterpart(const Subject& users, std::string label) const {
 }
 
 void CommitTree::throw_explained(const CommandFailed& failure, const ProcessRequest& users) const {
-  throw CommandFailed(failure.what(), *failure.cure() == '\0' ? explain_failure(users) : failure.cure(), failure.log());
+  throw CommandFailed(failure.what(), *failure.cure() == '\0' ? explain_failure(users) : failure.cure(),
+                      failure.log());
 }
 
 std::vector<std::string> CommitTree::missing_inputs(const ProcessRequest& users) const {

@@ -65,7 +65,9 @@ def main() -> None:
         if done.returncode != 1:
             raise SystemExit(done.stderr)
         found = "yes" if json.loads(done.stdout)["commit"] == commits[regression] else "NO"
-        print(f"| {regression} | {found} | {done.stderr.count(' against ')} | {elapsed:.1f} s | {cpu:.1f} s |")
+        print(
+            f"| {regression} | {found} | {done.stderr.count(' against ')} | {elapsed:.1f} s | {cpu:.1f} s |"
+        )
 
 
 if __name__ == "__main__":

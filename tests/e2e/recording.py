@@ -1,6 +1,7 @@
 """A small program to record, and ways to build it."""
 
 import subprocess
+import time
 from pathlib import Path
 
 GCOV = ["--coverage"]
@@ -39,6 +40,13 @@ def script(path, text):
     path.write_text(f"#!/bin/sh\n{text}\n")
     path.chmod(0o755)
     return path
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def files_in(folder):

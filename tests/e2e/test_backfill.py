@@ -7,7 +7,18 @@ from support import as_json, profgate, refusal
 
 
 def arguments(commits, *options, build="make"):
-    return ["history", "backfill", commits, "--store=../store", "--build", build, "--runs=1", *options, "--", "./app"]
+    return [
+        "history",
+        "backfill",
+        commits,
+        "--store=../store",
+        "--build",
+        build,
+        "--runs=1",
+        *options,
+        "--",
+        "./app",
+    ]
 
 
 def backfill(commits, *options):

@@ -3,12 +3,13 @@
 import os
 import shutil
 import socket
+import subprocess
 from pathlib import Path
 
 import pytest
-from recording import script
+from recording import script, wait_until
 from repository import commit, extra, git, work
-from support import profgate
+from support import BINARY, profgate
 
 
 @pytest.fixture
@@ -140,3 +141,13 @@ def test_a_candidate_that_was_not_rebuilt_is_refused_against_a_kept_baseline(run
     arguments = ["run", "--against=HEAD", "--build=make", "--budget=0.1s", "--", "./app"]
     messages = [profgate(*arguments, status=2).stderr for _ in range(2)]
     assert all("was not rebuilt" in message for message in messages)
+
+
+def test_a_run_that_is_killed_outright_leaves_nothing_and_keeps_nothing(run, counted_project, tmp_path):
+    build = f"make -B; test ! -e .git/objects/info/alternates || {{ touch {tmp_path}/busy; sleep 60; }}"
+    running = subprocess.Popen([BINARY, "run", "--against=HEAD", "--build", build, "--", "./app"])
+    wait_until((tmp_path / "busy").exists)
+    running.kill()
+    running.wait()
+    wait_until(lambda: not list(counted_project.temporary.iterdir()))
+    assert entries() == []

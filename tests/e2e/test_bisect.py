@@ -33,7 +33,11 @@ def test_finds_the_commit_incrementally_and_leaves_the_users_tree_alone(counted_
     assert files_in(".") == untouched
     assert slow[:12] in done.stdout and "Check more" in done.stdout and "spread" not in done.stdout
     result = json.loads(Path("../result.json").read_text())
-    assert (result["commit"], result["verdict"], result["workloads"][0]["base"]["commit"]) == (slow, "fail", before)
+    assert (result["commit"], result["verdict"], result["workloads"][0]["base"]["commit"]) == (
+        slow,
+        "fail",
+        before,
+    )
     assert (result["findings"][0]["function"], result["findings"][0]["file"]) == ("work", "work.c")
     assert counted_project.compiled().count("main.c") == 2
     assert slow[:12] in profgate("report", "../result.json", "--format=markdown", status=1).stdout

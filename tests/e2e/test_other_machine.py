@@ -1,7 +1,12 @@
 """Profiles that were recorded on another machine, or too briefly."""
 
+import os
+import shutil
+import subprocess
+
 import pytest
 from gcov_support import write
+from recording import build
 from support import as_json, profgate
 
 LIBC = "/usr/lib/x86_64-linux-gnu/libc.so.6"
@@ -55,3 +60,16 @@ def test_calls_that_grew_are_named_when_there_are_no_samples():
     assert text.startswith("INCONCLUSIVE")
     assert "grind 5,000 -> 50,000 (+900%)" in text.replace("`", "")
     assert "sift" not in text
+
+
+@pytest.mark.skipif(not shutil.which("valgrind"), reason="valgrind is not installed")
+def test_a_larger_environment_is_no_regression_of_a_short_program():
+    app = build(".")
+    jobs = {"base": (1000, 0), "variables": (1000, 40), "work": (4000, 40)}
+    for name, (rounds, variables) in jobs.items():
+        env = os.environ | {f"JOB_{number}": "x" for number in range(variables)}
+        callgrind = ["valgrind", "--tool=callgrind", f"--callgrind-out-file={name}"]
+        subprocess.run([*callgrind, app, str(rounds)], env=env, check=True, capture_output=True)
+    result = as_json("compare", "base", "variables")
+    assert result["verdict"] == "inconclusive" and "loader's start-up" in result["findings"][0]["advice"]
+    assert as_json("compare", "base", "work", status=1)["findings"][0]["function"] == "churn"

@@ -5,11 +5,21 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
-from recording import GCOV, GPROF, SOURCE, build, files_in, perf_works, script, total, without_profilers
+from recording import (
+    GCOV,
+    GPROF,
+    SOURCE,
+    build,
+    files_in,
+    perf_works,
+    script,
+    total,
+    wait_until,
+    without_profilers,
+)
 from support import BINARY, as_json, profgate, refusal
 
 needs_valgrind = pytest.mark.skipif(not shutil.which("valgrind"), reason="valgrind is not installed")
@@ -168,13 +178,6 @@ def test_every_run_reads_a_redirected_file_from_its_start():
     with open("input") as given:
         record(script("wrapper", f"read n && {build('build', *GCOV)} $n"), runs=3, stdin=given)
     assert calls() == 12
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

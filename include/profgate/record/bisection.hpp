@@ -14,11 +14,13 @@ enum class Trial { passes, inconclusive, fails, unmeasured };
 using CompareCommits = std::function<Trial(const std::string& base, const std::string& commit)>;
 
 struct Bisection {
-  std::string good;    ///< What the commits were compared with. In a merged branch, the commit that it left from.
+  std::string
+      good;  ///< What the commits were compared with. In a merged branch, the commit that it left from.
   std::string bad;     ///< The newest commit that could be measured; empty if none could.
   std::string first;   ///< The first that fails against `good`; empty if `bad` does not.
   std::string before;  ///< The nearest earlier commit that could be measured.
-  std::vector<std::string> passed_over;  ///< Those between `before` and `first`, any of which may be to blame.
+  std::vector<std::string>
+      passed_over;  ///< Those between `before` and `first`, any of which may be to blame.
   bool before_was_inconclusive = false;
   Trial alone = Trial::fails;  ///< `first` against `before`.
   std::size_t commits_up_to_first = 0;
@@ -26,7 +28,8 @@ struct Bisection {
   std::string merge;  ///< The merge that brought `first` in, if it lies on a branch.
 };
 
-/// `good` is an ancestor of `bad`. Where a merge is the first to fail, the search goes on in the merged branch.
+/// `good` is an ancestor of `bad`. Where a merge is the first to fail, the search goes on in the merged
+/// branch.
 [[nodiscard]] Bisection bisect(const record::Repository& repository, const std::string& good,
                                const std::string& bad, const CompareCommits& compare);
 

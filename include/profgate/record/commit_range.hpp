@@ -12,7 +12,8 @@ namespace profgate {
 /// A line of descent from `ancestor` to `commit`, oldest first and with both. It takes first parents where
 /// it can, so a merged branch is one step.
 [[nodiscard]] std::vector<std::string> line_of_descent(const record::Repository& repository,
-                                                       const std::string& ancestor, const std::string& commit);
+                                                       const std::string& ancestor,
+                                                       const std::string& commit);
 
 struct DatedCommit {
   std::string hash;

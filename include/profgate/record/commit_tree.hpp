@@ -37,8 +37,8 @@ class CommitTree {
   [[nodiscard]] ProcessRequest counterpart(const ProcessRequest& users) const;
   /// The same, with this commit's provenance, and with `label` for its own.
   [[nodiscard]] Subject counterpart(const Subject& users, std::string label) const;
-  /// Throws the failure of the user's command in this tree. If it has no cure, it gets the files that only the
-  /// working tree has.
+  /// Throws the failure of the user's command in this tree. If it has no cure, it gets the files that only
+  /// the working tree has.
   [[noreturn]] void throw_explained(const CommandFailed& failure, const ProcessRequest& users) const;
   /// Call after the first runs. Throws if they ran code from outside the tree, or lacked an input. Warns
   /// `reported` if nothing shows that they ran the tree's own.

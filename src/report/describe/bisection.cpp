@@ -27,7 +27,8 @@ std::string later_growth(const Bisection& bisection, const Result& up_to_first, 
     const auto part = std::ranges::find(early->totals, whole->event, &Total::event);
     if (part != early->totals.end() && part->candidate - part->base < (whole->candidate - whole->base) / 2) {
       return fmt::format(
-          " The growth is spread over more commits: {}{} is {} up to this one, and {} up to {}, {} later. To find "
+          " The growth is spread over more commits: {}{} is {} up to this one, and {} up to {}, {} later. To "
+          "find "
           "the next, bisect again with {}.",
           report::workload_prefix(up_to_bad, workload.name), report::event_words(whole->event),
           format_change(part->base, part->candidate), format_change(whole->base, whole->candidate),
@@ -40,10 +41,11 @@ std::string later_growth(const Bisection& bisection, const Result& up_to_first, 
 
 }  // namespace
 
-std::string describe_bisection(const Bisection& bisection, std::string_view subject, const Result& up_to_first,
-                               const Result& up_to_bad) {
-  std::string note = fmt::format("The first commit that fails against {} is {}, {}.", short_hash(bisection.good),
-                                 short_hash(bisection.first), as_code(report::clip(printable(subject), 100)));
+std::string describe_bisection(const Bisection& bisection, std::string_view subject,
+                               const Result& up_to_first, const Result& up_to_bad) {
+  std::string note =
+      fmt::format("The first commit that fails against {} is {}, {}.", short_hash(bisection.good),
+                  short_hash(bisection.first), as_code(report::clip(printable(subject), 100)));
   if (!bisection.merge.empty()) {
     note += fmt::format(" The merge {} brought it in.", short_hash(bisection.merge));
   }
@@ -55,7 +57,8 @@ std::string describe_bisection(const Bisection& bisection, std::string_view subj
                         hashes.size() < others.size() ? "..., " : "", join(hashes, ", "));
   }
   if (bisection.before_was_inconclusive) {
-    note += fmt::format(" {} was inconclusive, so the growth may have begun earlier.", short_hash(bisection.before));
+    note += fmt::format(" {} was inconclusive, so the growth may have begun earlier.",
+                        short_hash(bisection.before));
   }
   if (bisection.alone == Trial::fails) {
     note += fmt::format(" This report compares it with {}.", short_hash(bisection.before));
@@ -65,7 +68,8 @@ std::string describe_bisection(const Bisection& bisection, std::string_view subj
         commits_in_words(bisection.commits_up_to_first));
   } else {
     note += fmt::format(
-        " By itself it is not proven to fail, so the growth may be spread over the {} up to it. This report covers "
+        " By itself it is not proven to fail, so the growth may be spread over the {} up to it. This report "
+        "covers "
         "them all.",
         commits_in_words(bisection.commits_up_to_first));
   }
@@ -73,8 +77,9 @@ std::string describe_bisection(const Bisection& bisection, std::string_view subj
 }
 
 std::string no_bisection_note(const Bisection& bisection) {
-  return fmt::format("There is no commit to find: {} does not fail against {}. Uncommitted changes were not measured.",
-                     short_hash(bisection.bad), short_hash(bisection.good));
+  return fmt::format(
+      "There is no commit to find: {} does not fail against {}. Uncommitted changes were not measured.",
+      short_hash(bisection.bad), short_hash(bisection.good));
 }
 
 }  // namespace profgate

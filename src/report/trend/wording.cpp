@@ -52,7 +52,8 @@ std::string finding_note(const KeptDecision& finding) {
     static const std::map<Doubt, std::string_view> causes{
         {Doubt::source_layout, "gcov cannot tell this growth from reformatting"},
         {Doubt::new_branches, "the growth is in branches that the optimiser may merge"},
-        {Doubt::other_libc, "the C library chose other routines, as it does on another processor"}};
+        {Doubt::other_libc,
+         "the C library chose other routines, as on another processor, or its loader had more to do"}};
     const std::string_view cause =
         causes.contains(doubt) ? causes.at(doubt) : "the figures vary from run to run";
     return fmt::format("not proven: {}; `profgate run` settles it by measuring both commits", cause);

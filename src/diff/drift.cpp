@@ -114,23 +114,29 @@ SuiteDrift suite_drift(std::span<const Sides> suite) {
   const auto ratio = [](const Change& time) { return time.candidate / time.base; };
   std::vector<double> slowdowns;
   std::vector<double> waits;
+  std::vector<double> ranges;
   for (const Sides& sides : suite) {
     if (const auto cpu = sides.is_benchmark() ? sides.cpu_time() : std::nullopt;
         cpu && std::min(cpu->base, cpu->candidate) > 0) {
       slowdowns.push_back(ratio(*cpu));
+      const auto [fastest, slowest] =
+          std::ranges::minmax(sides.candidate().usage, {}, &ProcessUsage::cpu_seconds);
+      ranges.push_back(fastest.cpu_seconds > 0 ? slowest.cpu_seconds / fastest.cpu_seconds : nothing_known);
       if (const auto elapsed = sides.elapsed_time()) {
         waits.push_back(ratio(*elapsed) / ratio(*cpu));
       }
     }
   }
-  const auto most = [](std::vector<double>& ratios) {
+  const auto most = [](std::vector<double>& ratios, double quantile) {
     std::ranges::sort(ratios);
-    const double rank = constants::suite_witness_quantile * static_cast<double>(ratios.size() - 1);
-    return std::max(1.0, ratios[static_cast<std::size_t>(rank)]);
+    return std::max(1.0, ratios[static_cast<std::size_t>(quantile * static_cast<double>(ratios.size() - 1))]);
   };
-  return {.slowdown = slowdowns.size() < constants::least_suite_witnesses ? std::nullopt
-                                                                          : std::optional(most(slowdowns)),
-          .waiting = waits.size() < 2 ? 1 : most(waits)};
+  SuiteDrift drift{.waiting = waits.size() < 2 ? 1 : most(waits, constants::suite_witness_quantile)};
+  if (slowdowns.size() >= constants::least_suite_witnesses) {
+    drift.slowdown =
+        most(slowdowns, constants::suite_witness_quantile) * most(ranges, constants::burst_witness_quantile);
+  }
+  return drift;
 }
 
 }  // namespace profgate

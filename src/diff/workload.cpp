@@ -113,9 +113,13 @@ std::optional<Change> Sides::time(double ProcessUsage::* field) const {
     return change;
   }
   if (is_benchmark()) {
-    change->drift = has_pairs() ? Drift{} : process_drift(machines(), values, suite_drift_.slowdown);
-    change->drift.factor *=
-        !has_pairs() && field == &ProcessUsage::elapsed_seconds ? suite_drift_.waiting : 1;
+    if (!has_pairs()) {
+      change->drift = process_drift(machines(), values, suite_drift_.slowdown);
+      change->drift.factor *= field == &ProcessUsage::elapsed_seconds ? suite_drift_.waiting : 1;
+      // A stall only ever adds time, so the candidate's fastest run must be too slow as well.
+      const double fastest = std::ranges::min(values.candidate);
+      change->drift.factor *= fastest > 0 ? change->candidate / fastest : 1;
+    }
     const double timed_seconds = change->base * static_cast<double>(candidate_->provenance.iterations);
     change->bias_variance =
         std::pow(constants::layout_spread, 2) + std::pow(constants::timed_part_jitter / timed_seconds, 2);

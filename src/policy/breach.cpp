@@ -162,7 +162,7 @@ int LimitTest::runs_needed(const Change& change, double gap, double share) const
     more.base_runs = more.candidate_runs = runs;
     more.degrees = std::max(change.degrees, 2.0 * (runs - 1));
     // A third more than the bare minimum, or the longer recording would succeed only half of the time.
-    if (more.margin(std::max(error_rate_ * share, least_error_rate)) * 4 / 3 <= gap) {
+    if (more.margin(std::max(alarm_rate_ * share, least_error_rate)) * 4 / 3 <= gap) {
       return runs;
     }
   }

@@ -45,7 +45,9 @@ def test_runs_rebuilt_from_aggregates_have_their_mean_and_deviation():
 
 def test_a_deviation_above_the_mean_gives_no_negative_run():
     aggregate = {"run_type": "aggregate", "run_name": "a", "repetitions": 9}
-    runs = times(benchmark_file("a.json", [entry("a_mean", 10, **aggregate), entry("a_stddev", 20, **aggregate)]), "a")
+    runs = times(
+        benchmark_file("a.json", [entry("a_mean", 10, **aggregate), entry("a_stddev", 20, **aggregate)]), "a"
+    )
     assert min(runs) > 0
     assert (statistics.mean(runs), statistics.stdev(runs)) == pytest.approx((10e-9, 20e-9))
 
@@ -82,7 +84,9 @@ def test_a_change_of_unit_is_no_change(unit, value):
 
 def test_bad_files_are_refused():
     base = REAL / "1.9-base.json"
-    assert "'BM_manual/manual_time' reported an error: 'cannot open" in refusal("compare", base, REAL / "1.9-error.json")
+    assert "'BM_manual/manual_time' reported an error: 'cannot open" in refusal(
+        "compare", base, REAL / "1.9-error.json"
+    )
     Path("cut.json").write_text(base.read_text()[:5000])
     assert "cut short" in refusal("compare", base, "cut.json")
     assert "no benchmark that ran" in refusal("compare", base, benchmark_file("none.json", []))
@@ -110,6 +114,19 @@ def test_a_skipped_benchmark_is_removed_and_not_improved():
 def test_time_fails_only_beyond_what_the_machine_explains(changed, jitter, verdict):
     sides = timed_suite("base.json", TEN, jitter), timed_suite("new.json", TEN | changed, jitter)
     assert verdicts(*sides, status=int(verdict == "fail"))["BM_0"] == verdict
+
+
+@pytest.mark.parametrize(
+    "disturbed",
+    [
+        {"BM_0": (295, 204, 231)},  # A stall.
+        {"BM_0": (134, 136, 138), "BM_1": (104, 134, 138), "BM_2": (152, 103, 100)},  # A neighbour's bursts.
+    ],
+)
+def test_a_disturbed_recording_does_not_fail(disturbed):
+    runs = dict.fromkeys(TEN, (100, 101, 99)) | disturbed
+    new = benchmark_file("new.json", [entry(name, time) for name in runs for time in runs[name]])
+    assert verdicts(timed_suite("base.json", TEN), new)["BM_0"] == "inconclusive"
 
 
 @pytest.mark.parametrize(("waiting", "verdict"), [(["BM_0"], "fail"), (TEN, "inconclusive")])

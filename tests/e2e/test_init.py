@@ -28,9 +28,18 @@ BENCHMARK(BM_a);
 PRESETS = [
     {"name": "base", "hidden": True, "binaryDir": "${sourceDir}/out/${presetName}"},
     {"name": "debug", "inherits": "base", "cacheVariables": {"CMAKE_BUILD_TYPE": "Debug"}},
-    {"name": "optimised", "hidden": True, "inherits": "base", "cacheVariables": {"CMAKE_BUILD_TYPE": "Release"}},
+    {
+        "name": "optimised",
+        "hidden": True,
+        "inherits": "base",
+        "cacheVariables": {"CMAKE_BUILD_TYPE": "Release"},
+    },
     {"name": "checked", "inherits": "optimised", "cacheVariables": {"CMAKE_CXX_FLAGS": "-fsanitize=address"}},
-    {"name": "win", "inherits": "optimised", "condition": {"type": "equals", "lhs": "${hostSystemName}", "rhs": "Windows"}},
+    {
+        "name": "win",
+        "inherits": "optimised",
+        "condition": {"type": "equals", "lhs": "${hostSystemName}", "rhs": "Windows"},
+    },
     {"name": "ship", "inherits": "optimised", "cacheVariables": {"CMAKE_CXX_FLAGS": "-fno-plt"}},
 ]
 
@@ -96,7 +105,10 @@ def test_the_guessed_commands_add_debug_information_and_keep_the_projects_flags(
 
 def test_the_workflow_serves_merge_queues_and_forks():
     profgate("init")
-    assert yaml.safe_load(WORKFLOW.read_text())[True] == ["pull_request", "merge_group"]  # YAML 1.1 reads `on` so.
+    assert yaml.safe_load(WORKFLOW.read_text())[True] == [
+        "pull_request",
+        "merge_group",
+    ]  # YAML 1.1 reads `on` so.
     (upload,) = steps("actions/upload-artifact")
     assert upload["with"] == {"name": "profgate-reports", "path": "${{ steps.profgate.outputs.reports }}"}
     assert steps("profgate/")[0]["id"] == "profgate"
@@ -107,8 +119,15 @@ def test_a_preset_and_a_benchmark_behind_an_option_need_no_editing():
     options = ['option(APP_BUILD_BENCHMARKS "Build them (slowly)" OFF)', "option(APP_BENCH_WITH_GPU gpu OFF)"]
     nested = ["if(APP_BUILD_BENCHMARKS)", "add_subdirectory(perf)", "endif()"]
     write("CMakeLists.txt", ["cmake_minimum_required(VERSION 3.21)", "project(app CXX)", *options, *nested])
-    target = ["set(name speed)", "add_executable(${name} a.cpp)", "set_target_properties(speed PROPERTIES OUTPUT_NAME fast)"]
-    write("perf/CMakeLists.txt", ["find_package(benchmark)", *target, "target_link_libraries(speed benchmark::benchmark_main)"])
+    target = [
+        "set(name speed)",
+        "add_executable(${name} a.cpp)",
+        "set_target_properties(speed PROPERTIES OUTPUT_NAME fast)",
+    ]
+    write(
+        "perf/CMakeLists.txt",
+        ["find_package(benchmark)", *target, "target_link_libraries(speed benchmark::benchmark_main)"],
+    )
     Path("perf/a.cpp").write_text(BENCHMARK)
     Path("CMakePresets.json").write_text(json.dumps({"version": 3, "configurePresets": PRESETS}))
     assert "It measures speed, with the preset 'ship'." in profgate("init").stdout

@@ -30,10 +30,14 @@ def test_a_figure_has_one_value_in_every_format():
     saved = json.loads(reports["json"])
     (parts,) = saved["workloads"][0]["breakdowns"]
     for items in (saved["findings"], parts["functions"], parts["flame"]):
-        assert [(one["base"], one["new"]) for one in items if one["function"] == "parse"] == [(200_000.5, 350_002.5)]
+        assert [(one["base"], one["new"]) for one in items if one["function"] == "parse"] == [
+            (200_000.5, 350_002.5)
+        ]
     assert json.loads(reports["bencher"])["total"]["Ir"]["value"] == 450_002.5
     assert json.loads(reports["benchmark-action"])[0]["value"] == 450_002.5
-    worded = {form: text for form, text in reports.items() if form not in ("json", "bencher", "benchmark-action")}
+    worded = {
+        form: text for form, text in reports.items() if form not in ("json", "bencher", "benchmark-action")
+    }
     worded["explain"] = profgate("explain", "parse", "base", "new").stdout
     for form, text in worded.items():
         assert set(re.findall(r"\b(?:200|350),\d{3}\b", text)) == {"200,001", "350,003"}, form
@@ -50,7 +54,11 @@ def test_a_figure_has_one_value_on_every_part_of_a_page(open_page):
     assert "+50.0%" in page.texts("h1")[0]
     assert page.texts("section > .scroll td")[1:4] == ["300,001", "450,003", "+50.0%"]
     assert "300,001 → 450,003 (+50.0%)" in page.texts(".readout")[0]
-    first = dict(page.evaluate("[...document.querySelector('.data tbody tr').cells].map(c => [c.dataset.label, c.textContent])"))
+    first = dict(
+        page.evaluate(
+            "[...document.querySelector('.data tbody tr').cells].map(c => [c.dataset.label, c.textContent])"
+        )
+    )
     assert [first[label] for label in ("baseline", "candidate", "change")] == ["200,001", "350,003", "+75.0%"]
     page.click(".frame", "parse +75.0%")
     assert "200,001 → 350,003 (+75.0%), +50.0% of the program" in page.texts(".readout")[0]
@@ -59,7 +67,15 @@ def test_a_figure_has_one_value_on_every_part_of_a_page(open_page):
 @pytest.mark.slow
 @pytest.mark.parametrize("unit", ["count", "seconds", "bytes"])
 def test_the_script_writes_figures_as_the_program_does(open_page, unit):
-    pairs = [(0.125, 1.005), (100.5, 102.5), (1600, 1700), (1600, 1500), (99.995, 1e12), (2.5e-9, 1.125e-3), (8, 7.999)]
+    pairs = [
+        (0.125, 1.005),
+        (100.5, 102.5),
+        (1600, 1700),
+        (1600, 1500),
+        (99.995, 1e12),
+        (2.5e-9, 1.125e-3),
+        (8, 7.999),
+    ]
     totals = [total(event=f"e{i}", unit=unit, base=base, new=new) for i, (base, new) in enumerate(pairs)]
     rows = [row(f"f{i}", *pair) for i, pair in enumerate(pairs)]
     document = result(workloads=[workload(totals=totals, breakdowns=[breakdown(rows, unit=unit)])])
@@ -73,18 +89,25 @@ def test_the_script_writes_figures_as_the_program_does(open_page, unit):
 
 def test_an_interval_is_shown_only_once_it_means_something():
     def report(jitter):
-        return profgate("compare", timed_suite("a.json", {"BM": 9}, jitter), timed_suite("b.json", {"BM": 10}, jitter)).stdout
+        return profgate(
+            "compare", timed_suite("a.json", {"BM": 9}, jitter), timed_suite("b.json", {"BM": 10}, jitter)
+        ).stdout
 
     wild = report((0.3, 1.7))
     assert "cannot tell a change from noise" in " ".join(wild.split())
     assert not re.search("likely|could hide|-100%", wild)
     assert as_json("compare", "a.json", "b.json")["workloads"][0]["totals"][0]["interval"]
+    assert "likely" not in report((1, 1.01))
     assert re.search(r"likely range.*\n.*% to \+", report((0.9, 1, 1.1)))
 
 
 @pytest.mark.parametrize(
     ("other", "name"),
-    [("ns::put()", "ns::Box::get"), ("ns::Box<int>::get()", LONG.split("(")[0]), (LONG.split("(")[0] + "()", LONG)],
+    [
+        ("ns::put()", "ns::Box::get"),
+        ("ns::Box<int>::get()", LONG.split("(")[0]),
+        (LONG.split("(")[0] + "()", LONG),
+    ],
 )
 def test_a_waiver_has_the_shortest_name_that_means_one_function(other, name):
     for side, cost in (("base", 100_000), ("new", 150_000)):

@@ -157,14 +157,23 @@ def test_no_figure_is_cut_off_on_a_phone(open_page):
 def test_the_flame_graph_starts_at_main_and_marks_the_culprit(open_page):
     document = regression()
     flame = document["workloads"][0]["breakdowns"][0]["flame"]
-    start_up = [frame(None, "0x000000000001ab70", 10_000_000, 11_960_000), frame(0, "(below main)", 10_000_000, 11_960_000)]
-    flame[:] = start_up + [one | {"parent": 1 if one["parent"] is None else one["parent"] + 2} for one in flame]
+    start_up = [
+        frame(None, "0x000000000001ab70", 10_000_000, 11_960_000),
+        frame(0, "(below main)", 10_000_000, 11_960_000),
+    ]
+    flame[:] = start_up + [
+        one | {"parent": 1 if one["parent"] is None else one["parent"] + 2} for one in flame
+    ]
+    flame[0]["new"] += 4786  # An estimate's frames need not add up to the total.
     page = open_page(page_of(document))
+    assert "10,000,000 → 11,960,000" in page.texts(".readout")[0]
     assert page.texts(".frame")[:2] == ["▲ all +19.6%", "▲ main +19.6%"]
     assert page.texts(".frame.culprit") == ["▲ Index::find_slot +164%"]
 
 
-@pytest.mark.parametrize("text", ["Index::find_slot(std::basic_string_view<char>)", "index.cpp:38", "src/index.cpp:41"])
+@pytest.mark.parametrize(
+    "text", ["Index::find_slot(std::basic_string_view<char>)", "index.cpp:38", "src/index.cpp:41"]
+)
 def test_text_as_the_page_prints_it_is_found(open_page, text):
     page = open_page(page_of(regression()))
     assert text in page.texts("main")[0]
@@ -187,7 +196,9 @@ def test_an_open_name_survives_sorting_and_focus_survives_more_rows(open_page):
 
 
 def test_a_new_function_sorts_as_the_largest_change(open_page):
-    page = open_page(page_of(with_breakdown([row("gone", 9, None), row("grew", 1, 5), row("added", None, 3)])))
+    page = open_page(
+        page_of(with_breakdown([row("gone", 9, None), row("grew", 1, 5), row("added", None, 3)]))
+    )
     page.click("th button", "change")
     assert page.texts(NAMES) == ["added", "grew", "gone"]
     assert page.texts(".data td[data-label=change]") == ["new", "+400%", "-100%"]

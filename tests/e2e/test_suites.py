@@ -38,7 +38,9 @@ def test_a_report_opens_with_the_worst_rows_and_folds_the_unchanged():
         shown, folded = made[form].split("97 unchanged", 1)
         assert list(dict.fromkeys(re.findall(r"BM_[\w/]+", shown))) == order
         assert "BM_8/8" in folded
-    cases = {c.get("name").split()[0]: c[0].tag for c in ElementTree.fromstring(made["junit"]).iter("testcase")}
+    cases = {
+        c.get("name").split()[0]: c[0].tag for c in ElementTree.fromstring(made["junit"]).iter("testcase")
+    }
     outcomes = {"BM_50/8": "failure", "BM_7/8": "failure", "BM_old": "skipped", "BM_new": "system-out"}
     assert cases == dict.fromkeys(HUNDRED, "system-out") | outcomes
     assert reports("report", save(json.loads(made["json"])), status=1) == made
@@ -73,7 +75,9 @@ def test_explain_starts_where_the_function_changed_most():
     explained = profgate("explain", "hash", *sides).stdout
     assert re.findall(r"\((w\d+),", explained) == ["w11", "w10", "w09", "w08", "w07"]
     assert "10 more workloads" in explained
-    assert re.findall(r"\((w\d+),", profgate("explain", "hash", *sides, "--workload", "w14").stdout) == ["w14"]
+    assert re.findall(r"\((w\d+),", profgate("explain", "hash", *sides, "--workload", "w14").stdout) == [
+        "w14"
+    ]
 
 
 @pytest.mark.parametrize("source", ["accept", "report"])
@@ -97,7 +101,11 @@ def test_rules_choose_workloads_by_pattern():
 
     lifted = "{match: 'w0*', total: none, functions: {fail: +50%}}"
     assert failing("workloads:", f"  - {lifted}") == ["w10", "w11"]
-    assert failing("workloads:", f"  - {lifted}", "  - {match: /3$/, total: {fail: +1%}}") == ["w03", "w10", "w11"]
+    assert failing("workloads:", f"  - {lifted}", "  - {match: /3$/, total: {fail: +1%}}") == [
+        "w03",
+        "w10",
+        "w11",
+    ]
     rule = "rules: [{match: hash, workload: [w02, w14], fail: +1%}]"
     assert failing("total: none", "functions: none", rule) == ["w02"]
     rules("workloads: [{match: w01}]")
@@ -120,20 +128,36 @@ def test_a_change_cannot_lift_its_own_workloads_limits():
     ],
 )
 def test_the_report_says_when_the_change_edits_a_benchmark(definition, edited):
-    sides = [timed_suite(s, {"BM_sort<int>/8": 9, "Table/Find": 9, "Table/Add": 9}) for s in ("a.json", "b.json")]
+    sides = [
+        timed_suite(s, {"BM_sort<int>/8": 9, "Table/Find": 9, "Table/Add": 9}) for s in ("a.json", "b.json")
+    ]
     Path("d").write_text(f"--- a/bench.cpp\n+++ b/bench.cpp\n@@ -7 +7 @@ {definition}\n-  f(1);\n+  f(2);\n")
     saved = as_json("compare", *sides, "--diff", "d")
     assert [w["name"] for w in saved["workloads"] if w.get("edited")] == edited
-    assert ["edits the benchmark itself, at `bench.cpp:7`" in w for w in saved["warnings"]] == [True] * len(edited)
+    assert ["edits the benchmark itself, at `bench.cpp:7`" in w for w in saved["warnings"]] == [True] * len(
+        edited
+    )
 
 
 def test_a_stored_baseline_may_lack_a_new_benchmark_but_not_all():
     for name in ("kept", "gone"):
-        profgate("history", "add", Path(counted_suite("base", {name: 5}), name), "--store", "s", "--commit", "abc", "--name", name)
+        profgate(
+            "history",
+            "add",
+            Path(counted_suite("base", {name: 5}), name),
+            "--store",
+            "s",
+            "--commit",
+            "abc",
+            "--name",
+            name,
+        )
     saved = as_json("compare", "abc", counted_suite("new", {"kept": 5, "added": 5}), "--each", "--store", "s")
     listed = [[w["name"] for w in saved[key]] for key in ("workloads", "new_workloads", "removed_workloads")]
     assert listed == [["kept"], ["added"], ["gone"]]
-    assert "has no run" in refusal("compare", "abc", counted_suite("other", {"added": 5}), "--each", "--store", "s")
+    assert "has no run" in refusal(
+        "compare", "abc", counted_suite("other", {"added": 5}), "--each", "--store", "s"
+    )
 
 
 def shard(index, count=3, **fields):
@@ -156,7 +180,9 @@ def test_shards_merge_only_when_each_is_there_once():
 
 
 def test_shards_of_different_commits_are_refused():
-    parts = [shard(i, 2, workloads=[workload(name=str(i), new={"source": "s", "commit": f"c{i}"})]) for i in (1, 2)]
+    parts = [
+        shard(i, 2, workloads=[workload(name=str(i), new={"source": "s", "commit": f"c{i}"})]) for i in (1, 2)
+    ]
     assert "different commits" in refusal("report", *parts)
 
 

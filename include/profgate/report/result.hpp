@@ -39,6 +39,7 @@ struct Finding {
   std::vector<std::string> path;     ///< The hot path from the root to the function; empty if unknown.
   std::vector<LineChange> lines;     ///< The few that grew most, worst first; in `event`.
   std::optional<Suspect> suspect;
+  bool few_runs = false;      ///< Too few to show the noise of the process, so the interval is only assumed.
   std::string waiver_name;    ///< A shorter name that means only this function, if `function` is long.
   std::vector<Finding> also;  ///< The same cause in other workloads, worst first. Their own lists are empty.
   std::vector<Suspect> other_edits;  ///< The rest of a small diff, if the function itself is not edited.

@@ -56,6 +56,9 @@ inline constexpr double slowest_quiet_machine = 1.35;
 /// than five leave no quarter to set aside.
 inline constexpr double suite_witness_quantile = 0.75;
 inline constexpr std::size_t least_suite_witnesses = 5;
+/// A neighbour's burst can cover every run of one benchmark. It then shows in the range of the runs of
+/// others, where it began or ended: all but the widest twentieth, which may be noisy by nature.
+inline constexpr double burst_witness_quantile = 0.95;
 /// A function that changed with a p-value below this is no witness to the machine's speed.
 inline constexpr double witness_p = 0.005;
 /// Nor is one below this share of the program, whose time is mostly layout.

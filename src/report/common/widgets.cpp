@@ -1,6 +1,7 @@
 #include "report/common/widgets.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "profgate/symbols/name.hpp"
 #include "report/common/html.hpp"
@@ -75,6 +76,8 @@ std::string flame_widget(const FlameGraph& graph) {
     json.member("unit", graph.unit);
     json.member("differential", graph.differential);
     json.member("noise", graph.noise);
+    json.key("total");
+    graph.total ? json.values(std::array{graph.total->base, graph.total->candidate}) : json.value(nullptr);
     json.key("culprits").values(graph.culprits);
     json.key("places").array([&] {
       for (const auto& entry : graph.places) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -51,6 +52,8 @@ struct FlameGraph {
   bool differential = false;  ///< Otherwise only the candidate's costs are used.
   bool estimated = false;
   double noise = 0;  ///< How far chance may move the whole program's cost. Changes within it are not marked.
+  /// The program's cost as the rest of the page gives it, which an estimate's frames need not add up to.
+  std::optional<BeforeAfter> total{};
   std::vector<std::string> culprits{};
   /// For a search: a function's places in the source, as the page prints them.
   std::map<std::string, std::vector<std::string>> places{};

@@ -32,11 +32,13 @@ void WorkloadSentences::add(std::string_view workload, std::string sentence) {
 
 std::vector<std::string> WorkloadSentences::once_each(bool named, std::size_t all) const {
   constexpr std::size_t most_named = 3;
+  constexpr std::size_t most_listed = 12;
   std::vector<std::string> said;
   for (const std::string& sentence : sentences_) {
     const auto& names = workloads_.at(sentence);
-    const std::string subject =
-        all > 1 && names.size() == all ? fmt::format("{} workloads", all) : workload_list(names, most_named);
+    const std::string subject = (all > 1 && names.size() == all) || names.size() > most_listed
+                                    ? fmt::format("{} workloads", names.size())
+                                    : workload_list(names, most_named);
     said.push_back((named && !names.empty() ? subject + ": " : "") + sentence);
   }
   return said;

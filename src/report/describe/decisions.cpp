@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "profgate/stats/constants.hpp"
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/lists.hpp"
@@ -232,6 +233,9 @@ Finding describe_decision(const Policy& policy, const Decision& decision, const 
     finding.base = figure.value().base;
     finding.candidate = figure.value().candidate;
     finding.interval = decision.interval;
+    finding.few_runs =
+        !decision.profile && decision.interval &&
+        std::min(figure.change.base_runs, figure.change.candidate_runs) < constants::least_pairs;
     finding.impact = figure.program.base > 0 ? std::optional(figure.impact()) : std::nullopt;
   }
   if (blame != nullptr) {

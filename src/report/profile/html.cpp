@@ -23,7 +23,9 @@ std::string profile_flame(const ProfileView& view) {
   const CallTree tree = build_call_tree(*view.profile, view.metric);
   std::vector<FlameNode> nodes;
   nodes.reserve(tree.nodes.size());
-  FlameGraph graph{.unit = view.ranking_metric().unit, .estimated = tree.estimated};
+  FlameGraph graph{.unit = view.ranking_metric().unit,
+                   .estimated = tree.estimated,
+                   .total = BeforeAfter{0, view.whole[view.metric]}};
   for (const auto& [parent, function, cost] : tree.nodes) {
     nodes.push_back({.parent = parent,
                      .function = demangle(view.profile->symbol(function)),

@@ -97,6 +97,7 @@ void visit_fields(auto& visit, Is<Finding> auto& finding) {
   visit.if_any("summed", finding.summed);
   visit.if_any("summed_count", finding.summed_count);
   visit.if_any("build_settings", finding.build_settings);
+  visit.if_any("few_runs", finding.few_runs);
   visit.if_any("waiver_name", finding.waiver_name);
   visit.if_any("also", finding.also);
 }

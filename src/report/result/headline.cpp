@@ -45,9 +45,9 @@ std::string finding_headline(const Finding& finding) {
   }
   std::string change = format_change(finding.base, finding.candidate);
   if (finding.status == Status::inconclusive && finding.interval) {
-    change += is_telling(finding.interval, finding.base)
-                  ? ", likely " + interval_words(*finding.interval, finding.base, finding.unit)
-                  : ", too noisy to tell";
+    const std::string range = likely_range(finding);
+    const std::string_view otherwise = finding.few_runs ? "too few runs to tell" : "too noisy to tell";
+    change += ", " + (range.empty() ? std::string(otherwise) : "likely " + range);
   }
   if (is_total(finding)) {
     return fmt::format("{} {}{}{}{}", event_words(finding.event), change, limit_aside(finding.limit),

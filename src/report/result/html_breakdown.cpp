@@ -64,13 +64,17 @@ class BreakdownPage {
     }
   }
 
-  [[nodiscard]] std::string flame(const Breakdown& breakdown, double noise) const {
+  [[nodiscard]] std::string flame(const WorkloadResult& workload, const Breakdown& breakdown) const {
     FlameGraph graph{.nodes = breakdown.flame,
                      .unit = breakdown.unit,
                      .differential = true,
                      .estimated = breakdown.flame_estimated,
-                     .noise = noise,
                      .culprits = culprits_};
+    if (const auto total = std::ranges::find(workload.totals, breakdown.event, &Total::event);
+        total != workload.totals.end()) {
+      graph.total = {total->base, total->candidate};
+      graph.noise = total->interval ? (total->interval->high - total->interval->low) / 2 : 0;
+    }
     for (const FlameNode& node : breakdown.flame) {
       graph.places.try_emplace(node.function, lines_of(node.function));
     }
@@ -147,13 +151,6 @@ class BreakdownPage {
   std::map<std::string, std::vector<std::string>> blamed_lines_;
 };
 
-double noise_of(const WorkloadResult& workload, const Breakdown& breakdown) {
-  const auto total = std::ranges::find(workload.totals, breakdown.event, &Total::event);
-  return total == workload.totals.end() || !total->interval
-             ? 0
-             : (total->interval->high - total->interval->low) / 2;
-}
-
 }  // namespace
 
 std::string html_breakdowns(const WorkloadResult& workload, std::span<const Finding* const> findings,
@@ -162,8 +159,7 @@ std::string html_breakdowns(const WorkloadResult& workload, std::span<const Find
   std::string html;
   for (const Breakdown& breakdown : workload.breakdowns) {
     const std::string event = event_words(breakdown.event);
-    html += html_section({fmt::format("Where the {} went", event)},
-                         page.flame(breakdown, noise_of(workload, breakdown)));
+    html += html_section({fmt::format("Where the {} went", event)}, page.flame(workload, breakdown));
     html += html_section({fmt::format("Self {} by function", event)}, page.tables(breakdown));
   }
   return html;

@@ -32,8 +32,8 @@ void print_finding(Terminal& terminal, const Result& result, const Finding& find
   if (!is_total(finding) || finding.cause.empty()) {
     terminal.paragraph(4, {finding_figures(finding), Tone::dim});
   }
-  terminal.paragraph(4, {other_workloads(finding, 20)});
   if (finding.status == Status::improved || finding.status == Status::accepted) {
+    terminal.paragraph(4, {other_workloads(finding, 20)});
     terminal.paragraph(4, {finding.advice});
     return;
   }
@@ -58,6 +58,7 @@ void print_finding(Terminal& terminal, const Result& result, const Finding& find
   for (const Suspect& edit : finding.other_edits) {
     print_edit("also edited: ", edit);
   }
+  terminal.paragraph(4, {other_workloads(finding, 20)});
   terminal.paragraph(4, {finding.advice});
 }
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 
+#include "profgate/stats/constants.hpp"
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/lists.hpp"
@@ -167,9 +168,8 @@ std::string finding_figures(const Finding& finding) {
   std::string text = fmt::format(
       "{} {} -> {} ({}", figure_name(finding), format_amount(finding.base, finding.unit),
       format_amount(finding.candidate, finding.unit), format_change(finding.base, finding.candidate));
-  text += is_telling(finding.interval, finding.base)
-              ? ", likely " + interval_words(*finding.interval, finding.base, finding.unit) + ")"
-              : ")";
+  const std::string range = likely_range(finding);
+  text += range.empty() ? ")" : ", likely " + range + ")";
   if (!finding.limit.empty() && finding.status != Status::improved) {
     text += ", limit " + clip(finding.limit, 40);
   }
@@ -307,8 +307,20 @@ std::vector<std::string> harmless_changes(const Result& result) {
 }
 
 std::string likely_range(const Total& total) {
-  return is_telling(total.interval, total.base) ? interval_words(*total.interval, total.base, total.unit)
-                                                : "";
+  const bool is_of_process =
+      total.tool.empty() &&
+      (total.event == "cpu_time" || total.event == "elapsed_time" || total.event == "peak_memory");
+  const bool few_runs =
+      is_of_process && std::min(total.base_runs, total.candidate_runs) < constants::least_pairs;
+  return total.interval && !few_runs && is_telling(total.interval, total.base)
+             ? interval_words(*total.interval, total.base, total.unit)
+             : "";
+}
+
+std::string likely_range(const Finding& finding) {
+  return finding.interval && !finding.few_runs && is_telling(finding.interval, finding.base)
+             ? interval_words(*finding.interval, finding.base, finding.unit)
+             : "";
 }
 
 std::string interval_words(const Interval& interval, double base, std::string_view unit) {

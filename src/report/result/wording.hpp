@@ -71,6 +71,7 @@ namespace profgate::report {
 
 /// Its interval in words; empty if it has none worth showing.
 [[nodiscard]] std::string likely_range(const Total& total);
+[[nodiscard]] std::string likely_range(const Finding& finding);
 /// "+12.0% to +48.2%", or amounts if the base is 0.
 [[nodiscard]] std::string interval_words(const Interval& interval, double base, std::string_view unit);
 /// "+1,200", "-3 ms".

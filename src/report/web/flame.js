@@ -8,6 +8,7 @@
  * @property {boolean} differential
  * @property {number} noise
  * @property {FlameNode[]} nodes
+ * @property {[base: number, candidate: number] | null} total
  * @property {string[]} culprits
  * @property {[name: string, ...places: string[]][]} places
  * @typedef {object} Frame
@@ -79,6 +80,7 @@ class FlameGraph {
     const frames = skipStartUp(linkFrames(data.nodes));
     this.culprits = new Set(data.culprits);
     this.root = this.focus = frames[0];
+    if (data.total) [this.root.base, this.root.candidate] = data.total;
     this.whole = this.root.base || this.root.candidate;
     // A small change must not look as alarming as a large one, even when it is the only one.
     this.fullHeat = frames.reduce((most, frame) => Math.max(most, this.ownWeight(frame)), 0.03);
@@ -187,7 +189,8 @@ class FlameGraph {
    */
   layOutChildren(parent, left, width) {
     const cost = (/** @type {Frame} */ frame) => Math.max(frame[this.side], 0);
-    const room = Math.max(cost(parent), parent.children.reduce((sum, child) => sum + cost(child), 0));
+    const below = parent.children.reduce((sum, child) => sum + cost(child), 0);
+    const room = parent === this.root ? below : Math.max(cost(parent), below);
     const placed = [];
     for (const frame of [...parent.children].sort((a, b) => cost(b) - cost(a))) {
       const share = (width * cost(frame)) / room;

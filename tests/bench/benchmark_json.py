@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""How often `compare` fails Google Benchmark's JSON files of one unchanged program, and how large a slowdown it catches.
+"""False alarms and misses of `compare` on Google Benchmark's JSON files.
 
-Records a suite of 100 benchmarks several times, and compares every ordered pair of recordings. For the slowdowns, one
-benchmark's times in the second file are multiplied.
+Records an unchanged suite of 100 benchmarks several times, and compares every ordered pair of recordings.
+For the slowdowns, one benchmark's times in the second file are multiplied.
 """
 
 import argparse
@@ -39,8 +39,12 @@ BENCHMARK_MAIN();
 """
 
 
-def record(program: Path, path: Path, repetitions: int) -> Path:
-    options = ["--benchmark_min_time=0.005", f"--benchmark_repetitions={repetitions}", f"--benchmark_out={path}"]
+def record(program: Path, path: Path, repetitions: int, seconds: float) -> Path:
+    options = [
+        f"--benchmark_min_time={seconds}",
+        f"--benchmark_repetitions={repetitions}",
+        f"--benchmark_out={path}",
+    ]
     subprocess.run([program, *options], check=True, capture_output=True)
     return path
 
@@ -71,13 +75,18 @@ def main() -> None:
         program = Path(name, "suite")
         build = ["c++", "-O2", "-xc++", "-", "-o", str(program), "-lbenchmark", "-lpthread"]
         subprocess.run(build, input=SOURCE, text=True, check=True)
-        for repetitions in (1, 3):
-            files = [record(program, Path(name, f"{i}.json"), repetitions) for i in range(arguments.recordings)]
+        for repetitions, seconds in ((1, 0.03), (3, 0.005)):
+            files = [
+                record(program, Path(name, f"{i}.json"), repetitions, seconds)
+                for i in range(arguments.recordings)
+            ]
             pairs = list(itertools.permutations(files, 2))
             for factor in (1, 1.5, 3):
                 chosen = pairs if factor == 1 else pairs[:: len(files) // 2]
-                found = Counter(verdict(arguments.profgate, a, slowed(b, i, factor)) for i, (a, b) in enumerate(chosen))
-                print(f"{repetitions} repetitions, one benchmark x{factor}: {dict(found)}", flush=True)
+                found = Counter(
+                    verdict(arguments.profgate, a, slowed(b, i, factor)) for i, (a, b) in enumerate(chosen)
+                )
+                print(f"{repetitions} x {seconds} s, one benchmark x{factor}: {dict(found)}", flush=True)
 
 
 if __name__ == "__main__":

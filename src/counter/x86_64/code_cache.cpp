@@ -12,6 +12,12 @@ namespace {
 /// Where a landing has the distance that its `jrcxz` jumps.
 constexpr std::uint32_t landing_switch = 15;
 
+/// Blocks are indexed by stretches of this many bytes, which keeps the index small enough for the processor's cache.
+constexpr std::uint64_t neighbourhood = 128;
+
+/// To translate a function of this many bytes costs far less than a stop.
+constexpr std::uint64_t small_function = 64;
+
 }  // namespace
 
 bool CodeCache::is_executable(Tracee thread, std::uint64_t address) {
@@ -33,19 +39,29 @@ const Mapping& CodeCache::mapping_at(Tracee thread, std::uint64_t address) {
 }
 
 Block* CodeCache::find(std::uint64_t address) {
-  const auto found = blocks_.find(address);
-  return found == blocks_.end() ? nullptr : &to_.blocks[found->second];
+  const auto chain = blocks_.find(address / neighbourhood);
+  for (auto i = chain == blocks_.end() ? 0 : chain->second; i != 0; i = to_.blocks[i].neighbour) {
+    if (to_.blocks[i].address == address) {
+      return &to_.blocks[i];
+    }
+  }
+  return nullptr;
 }
 
 std::uint32_t CodeCache::entry(Tracee thread, std::uint64_t address, bool for_call) {
-  if (!find(address)) {
-    const bool may_be_called = for_call || mapping_at(thread, address).starts_function(address);
-    to_.hot.align(may_be_called ? 16 : 1);
-    write_way_in(thread, address, may_be_called);
-    link_new_code();
-    write_foreseen_landings(thread);
+  if (find(address)) {
+    link_all_to(*find(address));
+  } else {
+    translate(thread, address, for_call || mapping_at(thread, address).starts_function(address));
+    write_foreseen(thread);
   }
   return entry_of(*find(address), for_call);
+}
+
+void CodeCache::translate(Tracee thread, std::uint64_t address, bool for_call) {
+  to_.hot.align(for_call ? 16 : 1);
+  write_way_in(thread, address, for_call);
+  link_new_code();
 }
 
 std::uint32_t CodeCache::entry_of(Block& block, bool for_call) {
@@ -118,7 +134,7 @@ void CodeCache::write_way_in(Tracee thread, std::uint64_t address, bool for_call
   const std::uint32_t mapping = to_.code_map.find(thread.id(), address).value();
   CodeReader code(thread);
   const Draft draft = draft_unit(address, to_.code_map[mapping], code,
-                                 [&](std::uint64_t start) { return blocks_.contains(start); });
+                                 [&](std::uint64_t start) { return find(start) != nullptr; });
   const std::uint32_t call_entry = for_call ? to_.hot.here() : 0;
   if (for_call) {
     write_prologue(draft.blocks.front().needs_flags);
@@ -126,35 +142,63 @@ void CodeCache::write_way_in(Tracee thread, std::uint64_t address, bool for_call
   auto index = static_cast<std::uint32_t>(to_.blocks.size());
   write_unit(to_, draft, mapping, code);
   to_.blocks[index].call_entry = call_entry;
-  for (const DraftBlock& block : draft.blocks) {
-    if (block.last().relative_modrm != 0 && block.salts_its_key()) {
-      pointer_calls_.push_back({.pointer = block.last().target, .site = index | salted_site});
-    }
-    blocks_.emplace(block.address(), index++);
+  foresee(draft, index);
+  for (; index < to_.blocks.size(); ++index) {
+    Block& block = to_.blocks[index];
+    block.neighbour = std::exchange(blocks_[block.address / neighbourhood], index);
   }
 }
 
-/// Most calls into a library go to a function that has run before. A landing is far cheaper than a stop.
-void CodeCache::write_foreseen_landings(Tracee thread) {
+/// Notes what a new unit will probably need, since each stop that it is spared saves many microseconds.
+void CodeCache::foresee(const Draft& draft, std::uint32_t first_block) {
+  const Mapping& mapping = to_.mapping_of(to_.blocks[first_block]);
+  bool is_certain = true;
+  // The first call of all must stop, since it may be the dynamic loader's.
+  for (std::uint32_t i = 0; i < draft.blocks.size() && first_block > 1 && !mapping.may_change; ++i) {
+    const Instruction& last = draft.blocks[i].last();
+    if (last.relative_modrm != 0 && draft.blocks[i].salts_its_key()) {
+      pointer_calls_.push_back({.pointer = last.target, .site = (first_block + i) | salted_site});
+    } else if (last.kind == Instruction::Kind::call && mapping.holds(last.target) && !find(last.target)) {
+      const auto [start, end] = mapping.function_around(last.target);
+      if (is_certain || end - start <= small_function) {
+        callees_.push_back(last.target);
+      }
+    }
+    is_certain = is_certain && draft.blocks[i].taken == FlowNode::none && draft.blocks[i].next == static_cast<int>(i + 1);
+  }
+}
+
+void CodeCache::write_foreseen(Tracee thread) {
+  while (!callees_.empty()) {
+    const std::uint64_t callee = callees_.back();
+    callees_.pop_back();
+    if (!find(callee)) {
+      translate(thread, callee, true);
+    }
+  }
+  // Most calls into a library go to a function that has run before.
   CodeReader memory(thread);
   for (const auto& [pointer, site] : std::exchange(pointer_calls_, {})) {
     std::uint64_t target = 0;
     const auto bytes = memory.at(pointer, sizeof target);
-    std::copy_n(bytes.begin(), std::min(bytes.size(), sizeof target),
-                reinterpret_cast<std::uint8_t*>(&target));
+    std::copy_n(bytes.begin(), std::min(bytes.size(), sizeof target), reinterpret_cast<std::uint8_t*>(&target));
     if (find(target) && !is_unbound_stub(thread, target)) {
       write_landing(thread, target, site);
     }
   }
 }
 
+void CodeCache::link_all_to(Block& target) {
+  const auto last = last_link_to_.find(target.address);
+  for (auto i = last == last_link_to_.end() ? 0 : last->second; i != 0; i = to_.links[i].previous) {
+    link(to_.links[i], target);
+  }
+}
+
+/// An older link into the middle of a new unit is rare, and is left until it is taken.
 void CodeCache::link_new_code() {
-  for (; linked_blocks_ < to_.blocks.size(); ++linked_blocks_) {
-    const std::uint64_t address = to_.blocks[linked_blocks_].address;
-    const auto last = last_link_to_.find(address);
-    for (auto i = last == last_link_to_.end() ? 0 : last->second; i != 0; i = to_.links[i].previous) {
-      link(to_.links[i], *find(address));
-    }
+  for (; linked_units_ < to_.units.size(); ++linked_units_) {
+    link_all_to(to_.blocks[to_.units[linked_units_].first_block]);
   }
   for (; linked_links_ < to_.links.size(); ++linked_links_) {
     Link& added = to_.links[linked_links_];
@@ -172,7 +216,7 @@ void CodeCache::link(const Link& link, Block& target) {
 
 std::uint32_t CodeCache::landing(Tracee thread, std::uint64_t address, std::uint32_t site) {
   const std::uint32_t start = write_landing(thread, address, site);
-  write_foreseen_landings(thread);
+  write_foreseen(thread);
   return start;
 }
 
@@ -270,10 +314,11 @@ void CodeCache::drop_unit(std::uint32_t unit) {
     for (auto edge = block.calls() ? block.last_edge : 0; edge != 0; edge = to_.edges[edge].previous) {
       std::atomic_ref(to_.edge(edge).continuation).store(write_way_to(to_.edge(edge).return_address));
     }
-    if (find(block.address) != &block) {
-      continue;
+    std::uint32_t* chain = &blocks_[block.address / neighbourhood];
+    while (&to_.blocks[*chain] != &block) {
+      chain = &to_.blocks[*chain].neighbour;
     }
-    blocks_.erase(block.address);
+    *chain = block.neighbour;
     const auto last = last_link_to_.find(block.address);
     for (auto link = last == last_link_to_.end() ? 0 : last->second; link != 0;
          link = to_.links[link].previous) {

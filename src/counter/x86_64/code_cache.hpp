@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "counter/x86_64/draft.hpp"
 #include "counter/x86_64/tracee.hpp"
 #include "counter/x86_64/translation.hpp"
 
@@ -55,13 +56,16 @@ class CodeCache {
   const Mapping& mapping_at(Tracee thread, std::uint64_t address);
   [[nodiscard]] Block* find(std::uint64_t address);
   std::uint32_t entry_of(Block& block, bool for_call);
+  void translate(Tracee thread, std::uint64_t address, bool for_call);
   void write_way_in(Tracee thread, std::uint64_t address, bool for_call);
   void write_entry(Block& block, bool for_call);
   void write_prologue(bool keep_flags);
   std::uint32_t write_landing(Tracee thread, std::uint64_t address, std::uint32_t site);
-  void write_foreseen_landings(Tracee thread);
+  void foresee(const Draft& draft, std::uint32_t first_block);
+  void write_foreseen(Tracee thread);
   void write_arrival(Tracee thread, std::uint64_t address, std::uint32_t site);
   void link_new_code();
+  void link_all_to(Block& target);
   void link(const Link& link, Block& target);
   std::uint32_t write_way_to(std::uint64_t address);
 
@@ -73,8 +77,9 @@ class CodeCache {
   boost::unordered_flat_map<std::uint32_t, std::uint32_t> watched_edges_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> landing_by_key_;
   boost::unordered_flat_map<std::uint64_t, std::vector<Landing>> landings_at_;
-  std::vector<PointerCall> pointer_calls_;  ///< In the newest unit.
-  std::size_t linked_blocks_ = 1;
+  std::vector<PointerCall> pointer_calls_;  ///< These two are foreseen, and not yet written.
+  std::vector<std::uint64_t> callees_;
+  std::size_t linked_units_ = 0;
   std::size_t linked_links_ = 1;
 };
 

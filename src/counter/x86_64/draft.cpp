@@ -1,6 +1,6 @@
 #include "counter/x86_64/draft.hpp"
 
-#include <boost/unordered/unordered_flat_map.hpp>
+
 
 #include <algorithm>
 #include <cstring>
@@ -16,6 +16,8 @@ constexpr std::size_t longest_block = 200;
 constexpr std::size_t longest_unit = 20000;
 /// Generated code has no known ends, and may be mixed with data.
 constexpr std::size_t longest_changeable_unit = 500;
+/// How far a unit may reach from its head, in bytes for each instruction that it may have.
+constexpr std::size_t reach_per_instruction = 4;
 /// A loop around `pause` that is any longer does more than wait.
 constexpr std::size_t longest_spin = 16;
 
@@ -46,6 +48,10 @@ class UnitFinder {
              const std::function<bool(std::uint64_t)>& is_translated)
       : head_(head), mapping_(mapping), code_(code), is_translated_(is_translated) {
     std::tie(function_start_, function_end_) = mapping.function_around(head);
+    const std::uint64_t reach = limit_ * reach_per_instruction;
+    lowest_ = head - std::min(head - function_start_, reach);
+    found_at_.resize(std::min(function_end_, head + reach) - lowest_);
+    draft_.instructions.reserve(std::min(limit_, found_at_.size() / 3));
   }
 
   Draft find() && {
@@ -62,28 +68,24 @@ class UnitFinder {
   }
 
  private:
-  struct Found {
-    std::uint32_t instruction = 0;
-    bool starts_block = false;
-    int block = FlowNode::outside;
-  };
+  static constexpr int starts_block = FlowNode::none;  ///< Until the blocks are numbered.
 
   [[nodiscard]] bool in_function(std::uint64_t address) const {
     return address >= function_start_ && address < function_end_;
   }
 
   void decode_from(std::uint64_t address) {
-    const std::size_t limit = mapping_.may_change ? longest_changeable_unit : longest_unit;
-    for (std::size_t in_block = 0; in_function(address) && draft_.instructions.size() < limit;) {
-      if (const auto known = found_.find(address); known != found_.end()) {
-        known->second.starts_block = true;
+    for (std::size_t in_block = 0; address - lowest_ < found_at_.size() && draft_.instructions.size() < limit_;) {
+      std::uint16_t& found = found_at_[address - lowest_];
+      if (found != 0) {
+        block_of_[found - 1U] = starts_block;
         return;
       }
       if (in_block == 0 && is_translated_(address)) {
         return;
       }
-      found_[address] = {.instruction = static_cast<std::uint32_t>(draft_.instructions.size()),
-                         .starts_block = in_block == 0};
+      block_of_.push_back(in_block == 0 ? starts_block : FlowNode::outside);
+      found = static_cast<std::uint16_t>(block_of_.size());
       const Instruction& instruction =
           draft_.instructions.emplace_back(decode(code_.at(address), address, mapping_.may_change));
       if (jumps_directly(instruction)) {
@@ -99,28 +101,27 @@ class UnitFinder {
     }
   }
 
+  /// In the compiler's order, which wraps round so that the head is first.
   void split_into_blocks() {
     const std::span<const Instruction> all = draft_.instructions;
-    std::vector<std::uint32_t> starts{static_cast<std::uint32_t>(all.size())};
-    for (const auto& [address, found] : found_) {
-      if (found.starts_block) {
-        starts.push_back(found.instruction);
+    std::vector<std::pair<std::uint64_t, std::span<const Instruction>>> pieces;
+    for (std::size_t start = 0, end = 1; end <= all.size(); ++end) {
+      if (end == all.size() || block_of_[end] == starts_block) {
+        pieces.emplace_back(all[start].address - head_, all.subspan(start, end - start));
+        start = end;
       }
     }
-    std::ranges::sort(starts);
-    for (std::size_t i = 0; i + 1 < starts.size(); ++i) {
-      draft_.blocks.push_back({.instructions = all.subspan(starts[i], starts[i + 1] - starts[i])});
-    }
-    // The compiler's order, which wraps round so that the head is first.
-    std::ranges::sort(draft_.blocks, {}, [&](const DraftBlock& block) { return block.address() - head_; });
-    for (std::size_t i = 0; i < draft_.blocks.size(); ++i) {
-      found_[draft_.blocks[i].address()].block = static_cast<int>(i);
+    std::ranges::sort(pieces, {}, [](const auto& piece) { return piece.first; });
+    draft_.blocks.reserve(pieces.size());
+    for (const auto& [distance, instructions] : pieces) {
+      block_of_[static_cast<std::size_t>(instructions.data() - all.data())] = static_cast<int>(draft_.blocks.size());
+      draft_.blocks.push_back({.instructions = instructions});
     }
   }
 
   [[nodiscard]] int block_at(std::uint64_t address) const {
-    const auto found = found_.find(address);
-    return found == found_.end() ? FlowNode::outside : found->second.block;
+    const unsigned found = address - lowest_ < found_at_.size() ? found_at_[address - lowest_] : 0;
+    return found == 0 ? FlowNode::outside : block_of_[found - 1];
   }
 
   void connect(DraftBlock& block) {
@@ -171,7 +172,10 @@ class UnitFinder {
   std::uint64_t function_start_ = 0;
   std::uint64_t function_end_ = 0;
   std::vector<std::uint64_t> waiting_;
-  boost::unordered_flat_map<std::uint64_t, Found> found_;
+  std::size_t limit_ = mapping_.may_change ? longest_changeable_unit : longest_unit;
+  std::uint64_t lowest_ = 0;
+  std::vector<std::uint16_t> found_at_;  ///< For each byte from `lowest_`: 0, or 1 more than its instruction's index.
+  std::vector<int> block_of_;  ///< For each instruction, the block that it starts.
   Draft draft_;
 };
 

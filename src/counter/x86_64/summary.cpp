@@ -1,6 +1,6 @@
 // Turns the counters of a part into counts by instruction and by call.
 #include <algorithm>
-#include <set>
+#include <span>
 
 #include "counter/x86_64/sheet.hpp"
 
@@ -18,13 +18,13 @@ void add_cost(Cost& cost, const Cost& other) {
   add_events(cost, {other.allocations, other.allocated_bytes, other.system_calls});
 }
 
-/// Sorts rows by a key, and adds together those that share one.
+/// Sorts the rows from `first` on by a key, and adds together those that share one.
 template <class Row>
-void merge_rows(std::vector<Row>& rows, const auto& key, const auto& add) {
-  std::ranges::sort(rows, {}, key);
-  std::size_t kept = 0;
-  for (const Row& row : rows) {
-    if (kept > 0 && key(rows[kept - 1]) == key(row)) {
+void merge_rows(std::vector<Row>& rows, std::size_t first, const auto& key, const auto& add) {
+  std::ranges::sort(std::span(rows).subspan(first), {}, key);
+  std::size_t kept = first;
+  for (const Row& row : std::span(rows).subspan(first)) {
+    if (kept > first && key(rows[kept - 1]) == key(row)) {
       add(rows[kept - 1], row);
     } else {
       rows[kept++] = row;
@@ -60,12 +60,9 @@ class Summariser {
     for (const auto& [edge, counts] : tally_.edges) {
       add_call(from_.edges[edge], counts);
     }
+    list_instructions();
     merge_rows(
-        part_.executed,
-        [](const Executed& row) { return std::tuple(row.at.object, row.at.address, row.kind); },
-        [](Executed& sum, const Executed& row) { sum.count += row.count; });
-    merge_rows(
-        part_.calls, [](const Call& row) { return std::pair(row.site, row.target); },
+        part_.calls, 0, [](const Call& row) { return std::pair(row.site, row.target); },
         [](Call& sum, const Call& row) {
           sum.count += row.count;
           add_cost(sum.inclusive, row.inclusive);
@@ -76,6 +73,14 @@ class Summariser {
   }
 
  private:
+  /// How often the first instructions of a block ran.
+  struct Run {
+    Location start;
+    const Block* block;
+    std::uint32_t steps;
+    std::uint64_t count;
+  };
+
   static std::int64_t count_in(const auto& counts, std::uint32_t key) {
     const auto found = counts.find(key);
     return found == counts.end() ? 0 : found->second;
@@ -85,12 +90,8 @@ class Summariser {
     const CodeObject& object = from_.code_map[mapping].object;
     const auto [known, is_new] = object_of_mapping_.try_emplace(mapping);
     if (is_new) {
-      known->second = static_cast<std::uint64_t>(std::ranges::find_if(objects_,
-                                                                      [&](const CodeObject& other) {
-                                                                        return other.path == object.path &&
-                                                                               other.kind == object.kind;
-                                                                      }) -
-                                                 objects_.begin());
+      const auto is_same = [&](const CodeObject& other) { return other.path == object.path && other.kind == object.kind; };
+      known->second = static_cast<std::uint64_t>(std::ranges::find_if(objects_, is_same) - objects_.begin());
       if (known->second == objects_.size()) {
         objects_.push_back(object);
       }
@@ -112,27 +113,53 @@ class Summariser {
                               tally_.departures.lower_bound({unit.first_block + unit.blocks, 0}));
     for (const auto& [place, count] : departures) {
       counts[place.first - unit.first_block].entries -= count;
-      add_instructions(from_.blocks[place.first], place.second, count);
+      add_run(from_.blocks[place.first], place.second, count);
     }
     solve_flow(counts);
     for (std::uint32_t i = 0; i < unit.blocks; ++i) {
       const Block& block = from_.blocks[unit.first_block + i];
-      add_instructions(block, block.steps, counts[i].passes);
+      add_run(block, block.steps, counts[i].passes);
     }
   }
 
-  void add_instructions(const Block& block, std::uint32_t steps, std::int64_t signed_count) {
-    if (signed_count <= 0) {  // It can be -1 where a thread was killed in the middle of counting.
-      return;
+  void add_run(const Block& block, std::uint32_t steps, std::int64_t count) {
+    if (count > 0 && steps > 0) {  // The count can be -1 where a thread was killed in the middle of counting.
+      runs_.push_back({location(from_.units[block.unit].mapping, block.address), &block, steps, static_cast<std::uint64_t>(count)});
     }
+  }
+
+  /// Runs are far fewer than instructions, so they are what is sorted. Only those that overlap need more.
+  void list_instructions() {
+    std::ranges::sort(runs_, {}, &Run::start);
+    std::size_t rows = 0;
+    for (const Run& run : runs_) {
+      rows += run.steps + 1;
+    }
+    part_.executed.reserve(rows);
+    for (auto run = runs_.begin(); run != runs_.end();) {
+      const std::size_t first = part_.executed.size();
+      const auto first_run = run;
+      for (Location end = add_instructions(*run++); run != runs_.end() && run->start < end;) {
+        end = std::max(end, add_instructions(*run++));
+      }
+      if (run - first_run > 1) {
+        merge_rows(part_.executed, first, [](const Executed& row) { return std::pair(row.at, row.kind); },
+                   [](Executed& sum, const Executed& row) { sum.count += row.count; });
+      }
+    }
+  }
+
+  /// Returns where they end.
+  Location add_instructions(const Run& run) {
     using Kind = Executed::Kind;
-    const auto count = static_cast<std::uint64_t>(signed_count);
+    const Block& block = *run.block;
+    const std::uint64_t count = run.count;
     const auto add = [&](const Location& at, std::uint64_t times, Kind kind) {
       part_.executed.push_back({.at = at, .count = times, .kind = block.is_waiting ? Kind::waiting : kind});
       part_.total.instructions += block.is_waiting ? 0 : times;
     };
-    Location at = location(from_.units[block.unit].mapping, block.address);
-    for (std::uint32_t i = 0; i < steps; ++i) {
+    Location at = run.start;
+    for (std::uint32_t i = 0; i < run.steps; ++i) {
       const bool is_last = i + 1 == block.steps;
       add(at, count,
           is_last && block.ending == Instruction::Kind::system_call ? Kind::system_call : Kind::plain);
@@ -146,6 +173,7 @@ class Summariser {
       }
       at.address += step.length;
     }
+    return at;
   }
 
   void add_call(const EdgeOrigin& edge, const Tally::EdgeCounts& counts) {
@@ -166,6 +194,7 @@ class Summariser {
   const Translation& from_;
   std::vector<CodeObject>& objects_;
   Part part_;
+  std::vector<Run> runs_;
   boost::unordered_flat_map<std::uint32_t, std::int64_t> calls_by_block_;
   boost::unordered_flat_map<std::uint32_t, std::uint64_t> object_of_mapping_;
 };

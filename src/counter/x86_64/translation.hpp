@@ -42,6 +42,7 @@ struct Block {
   std::uint32_t entry = 0;          ///< Code that jumps from other units can aim at, once made.
   std::uint32_t call_entry = 0;     ///< The same for calls.
   std::uint32_t last_edge = 0;
+  std::uint32_t neighbour = 0;  ///< The next in a chain of blocks whose addresses are close.
   std::uint16_t counted_at = 0;  ///< The offset of its counting, if that precedes an instruction.
   std::uint8_t steps = 0;
   std::uint8_t stub_instructions = 0;

@@ -3,7 +3,8 @@
 #include <boost/pending/disjoint_sets.hpp>
 
 #include <algorithm>
-#include <numeric>
+#include <functional>
+#include <utility>
 
 namespace profgate::counter {
 namespace {
@@ -14,42 +15,71 @@ using JunctionSets = boost::disjoint_sets_with_storage<>;
 std::size_t start_of_node(std::size_t node) { return 2 * node + 1; }
 std::size_t end_of_node(std::size_t node) { return 2 * node + 2; }
 
+std::size_t start_of_successor(int next) {
+  return next < 0 ? 0 : start_of_node(static_cast<std::size_t>(next));
+}
+
+/// Joins the ends that no counter could come between.
 JunctionSets join_nodes(std::span<const FlowNode> nodes) {
   JunctionSets sets(2 * nodes.size() + 1);
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (nodes[i].entered_from_outside) {
       sets.union_set(start_of_node(i), std::size_t{0});
     }
-    for (const int next : nodes[i].successors) {
-      if (next != FlowNode::none) {
-        sets.union_set(end_of_node(i), next < 0 ? 0 : start_of_node(static_cast<std::size_t>(next)));
+    for (const std::size_t way : {0U, 1U}) {
+      if (nodes[i].successors[way] != FlowNode::none && nodes[i].way_costs[way] == 0) {
+        sets.union_set(end_of_node(i), start_of_successor(nodes[i].successors[way]));
       }
     }
   }
   return sets;
 }
 
-/// Marks the nodes off a spanning tree as counted.
-void choose_counted(std::span<const FlowNode> nodes, JunctionSets connected, std::span<Flow> flows) {
-  std::vector<std::size_t> order(nodes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(-nodes[i].counter_cost, i); });
-  for (const std::size_t i : order) {
-    const auto from = connected.find_set(start_of_node(i));
-    const auto to = connected.find_set(end_of_node(i));
-    flows[i].counted = nodes[i].always_counted || from == to;
-    if (!flows[i].counted) {
-      connected.link(from, to);
+/// Counts the nodes and ways that are off a spanning tree, and joins the ends of the other ways.
+FlowPlan choose_counted(std::span<const FlowNode> nodes, JunctionSets& junctions) {
+  constexpr std::uint32_t itself = 2;
+  struct Place {
+    float cost;
+    std::uint32_t node;
+    std::uint32_t way;
+  };
+  std::vector<Place> places;
+  places.reserve(3 * nodes.size());
+  for (std::uint32_t i = 0; i < nodes.size(); ++i) {
+    if (!nodes[i].always_counted) {
+      places.push_back({nodes[i].counter_cost, i, itself});
+    }
+    for (const std::uint32_t way : {0U, 1U}) {
+      if (nodes[i].way_costs[way] != 0) {
+        places.push_back({nodes[i].way_costs[way], i, way});
+      }
     }
   }
+  std::ranges::sort(places, std::greater(), &Place::cost);
+  FlowPlan plan{.nodes = std::vector<Flow>(nodes.size(), {.counted = true})};
+  JunctionSets connected = junctions;
+  for (const auto& [cost, node, way] : places) {
+    const std::size_t other =
+        way == itself ? start_of_node(node) : start_of_successor(nodes[node].successors[way]);
+    if (connected.find_set(end_of_node(node)) != connected.find_set(other)) {
+      connected.union_set(end_of_node(node), other);
+      if (way == itself) {
+        plan.nodes[node].counted = false;
+      } else {
+        junctions.union_set(end_of_node(node), other);
+      }
+    } else if (way != itself) {
+      plan.counted_ways.push_back({.node = node, .successor = way});
+    }
+  }
+  return plan;
 }
 
 }  // namespace
 
-std::vector<Flow> plan_flow(std::span<const FlowNode> nodes) {
+FlowPlan plan_flow(std::span<const FlowNode> nodes) {
   JunctionSets sets = join_nodes(nodes);
-  std::vector<Flow> flows(nodes.size());
-  choose_counted(nodes, sets, flows);
+  FlowPlan plan = choose_counted(nodes, sets);
 
   struct Junction {
     std::size_t first_end = 0;  ///< Of the tree's blocks that start or end here; `next_end` has the rest.
@@ -59,7 +89,7 @@ std::vector<Flow> plan_flow(std::span<const FlowNode> nodes) {
   std::vector<Junction> junctions(2 * nodes.size() + 1);
   std::vector<std::size_t> next_end(junctions.size());
   for (std::size_t end = 1; end < junctions.size(); ++end) {
-    if (!flows[(end - 1) / 2].counted) {
+    if (!plan.nodes[(end - 1) / 2].counted) {
       next_end[end] = std::exchange(junctions[sets.find_set(end)].first_end, end);
     }
   }
@@ -77,16 +107,23 @@ std::vector<Flow> plan_flow(std::span<const FlowNode> nodes) {
       }
     }
   }
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    const Junction& from = junctions[sets.find_set(start_of_node(i))];
-    const Junction& to = junctions[sets.find_set(end_of_node(i))];
-    flows[i] = {.from = from.number,
+  const auto flow_between = [&](std::size_t start, std::size_t end, int instructions, bool counted) {
+    const Junction& from = junctions[sets.find_set(start)];
+    const Junction& to = junctions[sets.find_set(end)];
+    return Flow{.from = from.number,
                 .to = to.number,
                 .owed = from.owed,
-                .adds = from.owed + nodes[i].instructions - to.owed,
-                .counted = flows[i].counted};
+                .adds = from.owed + instructions - to.owed,
+                .counted = counted};
+  };
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    plan.nodes[i] =
+        flow_between(start_of_node(i), end_of_node(i), nodes[i].instructions, plan.nodes[i].counted);
   }
-  return flows;
+  for (auto& [node, successor, flow] : plan.counted_ways) {
+    flow = flow_between(end_of_node(node), start_of_successor(nodes[node].successors[successor]), 0, true);
+  }
+  return plan;
 }
 
 void solve_flow(std::span<FlowCount> blocks) {

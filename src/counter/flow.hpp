@@ -1,9 +1,10 @@
-// Chooses the few blocks that need a counter, and works out the counts of the rest.
+// Chooses the few places that need a counter, and works out the counts of the rest.
 //
-// Blocks meet at junctions: the end of a block and the starts of its successors are one junction. As much
-// flows out of a junction as into it, so the blocks of a spanning tree over the junctions need no counter
-// (Knuth and Stevenson, 1973). Nor need they add to the thread's running total of instructions: what is still
-// owed to the total at a junction is the same by every path, and the counted blocks make up the difference.
+// Blocks meet at junctions: the end of a block and the starts of its successors are one junction, unless the
+// way from one to the other is counted. As much flows out of a junction as into it, so the blocks of a
+// spanning tree over the junctions need no counter (Knuth and Stevenson, 1973). Nor need they add to the
+// thread's running total of instructions: what is still owed to the total at a junction is the same by every
+// path, and the counted places make up the difference.
 #pragma once
 
 #include <array>
@@ -24,7 +25,9 @@ struct FlowNode {
   bool entered_from_outside = false;
   bool always_counted = false;  ///< Only for a node whose one successor is outside.
   int instructions = 0;
-  int counter_cost = 0;  ///< The dearest nodes are the first to be spared a counter.
+  float counter_cost = 0;  ///< The dearest places are the first to be spared a counter.
+  /// The same for the way to each successor. 0 if it cannot have a counter.
+  std::array<float, 2> way_costs{};
 };
 
 struct Flow {
@@ -35,8 +38,19 @@ struct Flow {
   bool counted = false;
 };
 
+struct FlowPlan {
+  struct Way {
+    std::size_t node;
+    std::size_t successor;  ///< 0 or 1.
+    Flow flow;
+  };
+
+  std::vector<Flow> nodes;
+  std::vector<Way> counted_ways;
+};
+
 /// Every node must be reachable from one that is entered from outside.
-[[nodiscard]] std::vector<Flow> plan_flow(std::span<const FlowNode> nodes);
+[[nodiscard]] FlowPlan plan_flow(std::span<const FlowNode> nodes);
 
 struct FlowCount {
   Flow flow;
@@ -44,7 +58,7 @@ struct FlowCount {
   std::int64_t entries = 0;  ///< Arrivals at its start by no planned path, less such departures.
 };
 
-/// Fills in the passes of the blocks that are not counted.
+/// Fills in the passes of the blocks that are not counted. The counted ways must be among them.
 void solve_flow(std::span<FlowCount> blocks);
 
 }  // namespace profgate::counter

@@ -12,7 +12,8 @@ namespace {
 /// Where a landing has the distance that its `jrcxz` jumps.
 constexpr std::uint32_t landing_switch = 15;
 
-/// Blocks are indexed by stretches of this many bytes, which keeps the index small enough for the processor's cache.
+/// Blocks are indexed by stretches of this many bytes, which keeps the index small enough for the processor's
+/// cache.
 constexpr std::uint64_t neighbourhood = 128;
 
 /// To translate a function of this many bytes costs far less than a stop.
@@ -164,7 +165,8 @@ void CodeCache::foresee(const Draft& draft, std::uint32_t first_block) {
         callees_.push_back(last.target);
       }
     }
-    is_certain = is_certain && draft.blocks[i].taken == FlowNode::none && draft.blocks[i].next == static_cast<int>(i + 1);
+    is_certain = is_certain && draft.blocks[i].taken == FlowNode::none &&
+                 draft.blocks[i].next == static_cast<int>(i + 1);
   }
 }
 
@@ -181,7 +183,8 @@ void CodeCache::write_foreseen(Tracee thread) {
   for (const auto& [pointer, site] : std::exchange(pointer_calls_, {})) {
     std::uint64_t target = 0;
     const auto bytes = memory.at(pointer, sizeof target);
-    std::copy_n(bytes.begin(), std::min(bytes.size(), sizeof target), reinterpret_cast<std::uint8_t*>(&target));
+    std::copy_n(bytes.begin(), std::min(bytes.size(), sizeof target),
+                reinterpret_cast<std::uint8_t*>(&target));
     if (find(target) && !is_unbound_stub(thread, target)) {
       write_landing(thread, target, site);
     }

@@ -1,10 +1,8 @@
 #include "counter/x86_64/draft.hpp"
 
-
-
 #include <algorithm>
 #include <cstring>
-#include <numeric>
+#include <utility>
 
 namespace profgate::counter {
 namespace {
@@ -18,16 +16,10 @@ constexpr std::size_t longest_unit = 20000;
 constexpr std::size_t longest_changeable_unit = 500;
 /// How far a unit may reach from its head, in bytes for each instruction that it may have.
 constexpr std::size_t reach_per_instruction = 4;
-/// A loop around `pause` that is any longer does more than wait.
-constexpr std::size_t longest_spin = 16;
 
 bool jumps_directly(const Instruction& instruction) {
   return instruction.kind == DraftKind::branch || instruction.kind == DraftKind::branch_on_rcx ||
          instruction.kind == DraftKind::jump;
-}
-
-bool is_call(const Instruction& instruction) {
-  return instruction.kind == DraftKind::call || instruction.kind == DraftKind::indirect_call;
 }
 
 bool goes_on(const Instruction& instruction) {
@@ -75,7 +67,8 @@ class UnitFinder {
   }
 
   void decode_from(std::uint64_t address) {
-    for (std::size_t in_block = 0; address - lowest_ < found_at_.size() && draft_.instructions.size() < limit_;) {
+    for (std::size_t in_block = 0;
+         address - lowest_ < found_at_.size() && draft_.instructions.size() < limit_;) {
       std::uint16_t& found = found_at_[address - lowest_];
       if (found != 0) {
         block_of_[found - 1U] = starts_block;
@@ -114,7 +107,8 @@ class UnitFinder {
     std::ranges::sort(pieces, {}, [](const auto& piece) { return piece.first; });
     draft_.blocks.reserve(pieces.size());
     for (const auto& [distance, instructions] : pieces) {
-      block_of_[static_cast<std::size_t>(instructions.data() - all.data())] = static_cast<int>(draft_.blocks.size());
+      block_of_[static_cast<std::size_t>(instructions.data() - all.data())] =
+          static_cast<int>(draft_.blocks.size());
       draft_.blocks.push_back({.instructions = instructions});
     }
   }
@@ -174,84 +168,11 @@ class UnitFinder {
   std::vector<std::uint64_t> waiting_;
   std::size_t limit_ = mapping_.may_change ? longest_changeable_unit : longest_unit;
   std::uint64_t lowest_ = 0;
-  std::vector<std::uint16_t> found_at_;  ///< For each byte from `lowest_`: 0, or 1 more than its instruction's index.
+  std::vector<std::uint16_t>
+      found_at_;               ///< For each byte from `lowest_`: 0, or 1 more than its instruction's index.
   std::vector<int> block_of_;  ///< For each instruction, the block that it starts.
   Draft draft_;
 };
-
-/// The flags are taken to matter in all other code. If `alone`, that includes other blocks, which may change.
-void find_free_flags(std::span<DraftBlock> blocks, bool alone) {
-  for (int pass = 0; pass < 2; ++pass) {  // Stopping early errs on the safe side.
-    for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
-      const auto needed_by = [&](int next) {
-        return next == FlowNode::outside || (next >= 0 && blocks[static_cast<std::size_t>(next)].needs_flags);
-      };
-      bool needed = alone || is_call(block->last()) || needed_by(block->taken) || needed_by(block->next);
-      for (auto i = static_cast<int>(block->instructions.size()); i-- > 0;) {
-        const auto flags = block->instructions[static_cast<std::size_t>(i)].flags;
-        needed = flags == Instruction::Flags::kept ? needed : flags == Instruction::Flags::read;
-        block->flags_free_at = needed ? block->flags_free_at : i;
-      }
-      block->needs_flags = needed;
-    }
-  }
-}
-
-/// Marks the blocks on the short paths from `from` to `goal`, and says whether there is one.
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than longest_spin
-bool mark_spin(std::span<DraftBlock> blocks, int from, int goal, std::size_t budget) {
-  DraftBlock& block = blocks[static_cast<std::size_t>(from)];
-  if (block.instructions.size() > budget || is_call(block.last()) ||
-      block.last().kind == DraftKind::system_call) {
-    return false;
-  }
-  bool found = false;
-  for (const int next : {block.taken, block.next}) {
-    found |= next == goal || (next >= 0 && mark_spin(blocks, next, goal, budget - block.instructions.size()));
-  }
-  block.is_waiting |= found;
-  return found;
-}
-
-/// How many backward jumps pass over each block.
-std::vector<int> loop_depths(std::span<const DraftBlock> blocks) {
-  std::vector<int> depths(blocks.size() + 1);
-  for (std::size_t i = 0; i < blocks.size(); ++i) {
-    if (blocks[i].taken >= 0 && static_cast<std::size_t>(blocks[i].taken) <= i) {
-      ++depths[static_cast<std::size_t>(blocks[i].taken)];
-      --depths[i + 1];
-    }
-  }
-  std::partial_sum(depths.begin(), depths.end(), depths.begin());
-  return depths;
-}
-
-void plan_counters(std::span<DraftBlock> blocks) {
-  const std::vector<int> depths = loop_depths(blocks);
-  std::vector<FlowNode> nodes(blocks.size());
-  nodes.front().entered_from_outside = true;
-  for (std::size_t i = 0; i < blocks.size(); ++i) {
-    const DraftBlock& block = blocks[i];
-    FlowNode& node = nodes[i];
-    node.successors = {block.taken, block.next};
-    if (is_call(block.last()) ||
-        block.last().kind == DraftKind::system_call) {  // It may never return, or return twice.
-      node.successors = {FlowNode::outside, FlowNode::none};
-      if (block.next >= 0) {
-        nodes[static_cast<std::size_t>(block.next)].entered_from_outside = true;
-      }
-    }
-    // Calls and returns are counted on the way, at almost no cost.
-    node.always_counted = is_call(block.last()) || block.last().kind == DraftKind::ret;
-    node.instructions =
-        block.is_waiting ? 0 : static_cast<int>(block.instructions.size()) + block.stub_instructions;
-    node.counter_cost = 2 * depths[i] + (block.flags_free_at < 0 ? 3 : 0);
-  }
-  const std::vector<Flow> flows = plan_flow(nodes);
-  for (std::size_t i = 0; i < blocks.size(); ++i) {
-    blocks[i].flow = flows[i];
-  }
-}
 
 }  // namespace
 
@@ -268,14 +189,7 @@ std::span<const std::uint8_t> CodeReader::at(std::uint64_t address, std::size_t 
 Draft draft_unit(std::uint64_t address, const Mapping& mapping, CodeReader& code,
                  const std::function<bool(std::uint64_t)>& is_translated) {
   Draft draft = UnitFinder(address, mapping, code, is_translated).find();
-  find_free_flags(draft.blocks, mapping.may_change);
-  for (std::size_t i = 0; i < draft.blocks.size(); ++i) {
-    draft.blocks[i].is_waiting |= mapping.object.kind == CodeObject::Kind::vdso;
-    if (std::ranges::any_of(draft.blocks[i].instructions, &Instruction::is_pause)) {
-      mark_spin(draft.blocks, static_cast<int>(i), static_cast<int>(i), longest_spin);
-    }
-  }
-  plan_counters(draft.blocks);
+  plan_counters(draft, mapping);
   return draft;
 }
 

@@ -35,6 +35,8 @@ struct DraftBlock {
   int taken = FlowNode::none;
   int next = FlowNode::none;
   Flow flow;
+  Flow taken_flow;  ///< These two are of the ways on from a branch, and matter only if counted.
+  Flow next_flow;
   bool is_tail_call = false;  ///< Its direct jump is to another function.
   bool is_waiting = false;
   bool needs_flags = true;  ///< At its start.
@@ -56,7 +58,15 @@ struct DraftBlock {
 struct Draft {
   std::vector<Instruction> instructions;
   std::vector<DraftBlock> blocks;  ///< In the order to write them in, from the one at that address.
+
+  /// At the start of a successor.
+  [[nodiscard]] bool needs_flags(int block) const {
+    return block < 0 || blocks[static_cast<std::size_t>(block)].needs_flags;
+  }
 };
+
+/// The last stage of draft_unit.
+void plan_counters(Draft& draft, const Mapping& mapping);
 
 [[nodiscard]] Draft draft_unit(std::uint64_t address, const Mapping& mapping, CodeReader& code,
                                const std::function<bool(std::uint64_t)>& is_translated);

@@ -47,6 +47,7 @@ struct Instruction {
   bool stores = false;  ///< Other than to the stack. Only known if asked for.
 
   [[nodiscard]] std::uint64_t end() const { return address + length; }
+  [[nodiscard]] bool is_call() const { return kind == Kind::call || kind == Kind::indirect_call; }
 };
 
 /// If the bytes are no instruction, it is unsupported and one byte long.

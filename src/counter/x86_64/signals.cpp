@@ -33,17 +33,22 @@ Registers as_if_not_interrupted(Registers registers) {
 
 }  // namespace
 
+/// Whether the thread can be taken from where it is to anywhere else.
+bool Thread::is_settled(const Registers& registers, const std::optional<Position>& position) const {
+  return !arena::holds(registers.rip) || (position && position->is_clean && !parts_.is_binding());
+}
+
 void Thread::on_signal(int signal) {
   siginfo_t info = tracee_.signal_info();
   Registers registers = tracee_.registers();
   const bool faulted_here = is_fault(info) && std::bit_cast<std::uint64_t>(info.si_addr) == registers.rip;
-  interrupted_at_ = translation().locate(registers.rip);
-  if (arena::holds(registers.rip) &&
-      (!interrupted_at_ || !interrupted_at_->is_clean || parts_.is_binding())) {
-    interrupted_at_ = is_fault(info) ? undo_faulting_step(registers) : step_to_clean_place(registers);
+  std::optional<Position> position = translation().locate(registers.rip);
+  if (!is_settled(registers, position)) {
+    position = is_fault(info) ? undo_faulting_step(registers) : step_to_clean_place(registers);
   }
+  interrupted_at_ = position;
   Registers shown = registers;
-  shown.rip = interrupted_at_ ? program_address(*interrupted_at_) : registers.rip;
+  shown.rip = position ? program_address(*position) : registers.rip;
   if (faulted_here) {
     info.si_addr = std::bit_cast<void*>(shown.rip);
   }
@@ -55,7 +60,7 @@ void Thread::on_signal(int signal) {
   stops_->put_back(stops_->next_of(tracee_.id()));
 
   Registers handler = tracee_.registers();
-  const std::optional<Position> position = std::exchange(interrupted_at_, std::nullopt);
+  interrupted_at_.reset();
   if (handler.rsp == shown.rsp) {
     tracee_.set_registers(as_if_not_interrupted(registers));
     return;
@@ -81,7 +86,7 @@ void Thread::catch_up() {
     return;
   }
   std::optional<Position> position = translation().locate(registers.rip);
-  if (arena::holds(registers.rip) && (!position || !position->is_clean || parts_.is_binding())) {
+  if (!is_settled(registers, position)) {
     position = step_to_clean_place(registers);
   }
   if (position) {
@@ -111,7 +116,7 @@ std::optional<Position> Thread::step_to_clean_place(Registers& registers) {
       throw Unsupported("it is sent signals that imitate faults, faster than the counter can pass them on");
     }
     const std::optional<Position> position = translation().locate(registers.rip);
-    if (!arena::holds(registers.rip) || (position && position->is_clean && !parts_.is_binding())) {
+    if (is_settled(registers, position)) {
       return position;
     }
     if (info.si_signo != SIGTRAP) {  // It will fault again after the signal that is waiting.

@@ -90,7 +90,9 @@ class Summariser {
     const CodeObject& object = from_.code_map[mapping].object;
     const auto [known, is_new] = object_of_mapping_.try_emplace(mapping);
     if (is_new) {
-      const auto is_same = [&](const CodeObject& other) { return other.path == object.path && other.kind == object.kind; };
+      const auto is_same = [&](const CodeObject& other) {
+        return other.path == object.path && other.kind == object.kind;
+      };
       known->second = static_cast<std::uint64_t>(std::ranges::find_if(objects_, is_same) - objects_.begin());
       if (known->second == objects_.size()) {
         objects_.push_back(object);
@@ -108,6 +110,11 @@ class Summariser {
                                            : count_in(tally_.counters, block.counter),
                    .entries = count_in(tally_.counters, block.entry_counter)};
     }
+    for (std::uint32_t i = 0; i < unit.ways; ++i) {
+      const CountedWay& way = from_.ways[unit.first_way + i];
+      counts.push_back({.flow = {.from = way.from, .to = way.to, .counted = true},
+                        .passes = count_in(tally_.counters, way.counter)});
+    }
     const auto departures =
         std::ranges::subrange(tally_.departures.lower_bound({unit.first_block, 0}),
                               tally_.departures.lower_bound({unit.first_block + unit.blocks, 0}));
@@ -124,7 +131,8 @@ class Summariser {
 
   void add_run(const Block& block, std::uint32_t steps, std::int64_t count) {
     if (count > 0 && steps > 0) {  // The count can be -1 where a thread was killed in the middle of counting.
-      runs_.push_back({location(from_.units[block.unit].mapping, block.address), &block, steps, static_cast<std::uint64_t>(count)});
+      runs_.push_back({location(from_.units[block.unit].mapping, block.address), &block, steps,
+                       static_cast<std::uint64_t>(count)});
     }
   }
 
@@ -143,8 +151,9 @@ class Summariser {
         end = std::max(end, add_instructions(*run++));
       }
       if (run - first_run > 1) {
-        merge_rows(part_.executed, first, [](const Executed& row) { return std::pair(row.at, row.kind); },
-                   [](Executed& sum, const Executed& row) { sum.count += row.count; });
+        merge_rows(
+            part_.executed, first, [](const Executed& row) { return std::pair(row.at, row.kind); },
+            [](Executed& sum, const Executed& row) { sum.count += row.count; });
       }
     }
   }

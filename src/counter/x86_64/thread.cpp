@@ -28,7 +28,7 @@ void Thread::start_child(Registers registers, Thread* parent) {
 }
 
 void Thread::end(const std::optional<Registers>& last) {
-  if (parts_.is_binding() && (!last || last->orig_rax == SYS_exit_group || last->orig_rax == SYS_exit)) {
+  if (parts_.is_binding() && last && (last->orig_rax == SYS_exit_group || last->orig_rax == SYS_exit)) {
     throw Unsupported("its dynamic loader did not finish binding a symbol");
   }
   if (const auto position = last && !interrupted_at_ ? translation().locate(last->rip) : interrupted_at_) {

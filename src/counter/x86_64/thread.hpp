@@ -20,7 +20,7 @@ class Thread {
   void start_program(Registers registers);
   /// `registers` are as a fork or clone left them. With a `parent`, the calls that it has open go on here.
   void start_child(Registers registers, Thread* parent);
-  /// At a stop by the filter. See requests.cpp and system_calls.cpp.
+  /// At a stop by the filter. See system_calls.cpp.
   void on_system_call();
   /// At the stop before a signal. Deals with it, and leaves the stop that follows for Stops::next.
   void on_signal(int signal);
@@ -56,6 +56,7 @@ class Thread {
 
   void before_remapping(const Registers& registers);
   void before_signal_return(const Registers& registers);
+  [[nodiscard]] bool is_settled(const Registers& registers, const std::optional<Position>& position) const;
   [[nodiscard]] std::optional<Position> step_to_clean_place(Registers& registers);
   [[nodiscard]] std::optional<Position> undo_faulting_step(Registers& registers);
 

@@ -26,6 +26,19 @@ void check_tracing(long result) {
   }
 }
 
+/// An exiting thread is never kept waiting, since the end of its process's first thread is reported only
+/// after it.
+Stop wait_for_stop() {
+  Stop stop;
+  stop.thread = ::waitpid(-1, &stop.status, __WALL);
+  if (Registers last{}; stop.thread > 0 && stop.event() == PTRACE_EVENT_EXIT &&
+                        ::ptrace(PTRACE_GETREGS, stop.thread, nullptr, &last) == 0) {
+    stop.last_registers = last;
+    ::ptrace(PTRACE_CONT, stop.thread, nullptr, nullptr);
+  }
+  return stop;
+}
+
 }  // namespace
 
 unsigned long long& register_numbered(Registers& registers, unsigned number) {
@@ -45,16 +58,14 @@ std::optional<Stop> Stops::next() {
     waiting_.pop_front();
     return stop;
   }
-  stop.thread = ::waitpid(-1, &stop.status, __WALL);
+  stop = wait_for_stop();
   return stop.thread > 0 ? std::optional(stop) : std::nullopt;
 }
 
 Stop Stops::next_of(pid_t thread) {
   auto found = std::ranges::find(waiting_, thread, &Stop::thread);
   while (found == waiting_.end()) {
-    Stop stop;
-    stop.thread = ::waitpid(-1, &stop.status, __WALL);
-    if (stop.thread > 0) {
+    if (const Stop stop = wait_for_stop(); stop.thread > 0) {
       waiting_.push_back(stop);
     } else if (errno != EINTR) {
       throw ThreadGone{};

@@ -29,7 +29,8 @@ struct ThreadGone {};
 
 struct Stop {
   pid_t thread = 0;
-  int status = 0;  ///< As from waitpid.
+  int status = 0;                           ///< As from waitpid.
+  std::optional<Registers> last_registers;  ///< Of a thread that is exiting, which has been let go on.
 
   [[nodiscard]] bool is_death() const;
   [[nodiscard]] int event() const { return status >> 16; }

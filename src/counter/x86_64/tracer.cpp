@@ -57,9 +57,6 @@ class Tracer {
     const auto known = threads_.find(stop.thread);
     if (known == threads_.end()) {
       unclaimed_[stop.thread] = stop;
-      if (stop.event() == PTRACE_EVENT_EXIT) {
-        tracee.command(PTRACE_CONT);
-      }
       return;
     }
     std::optional<Thread>& thread = known->second;
@@ -73,9 +70,7 @@ class Tracer {
     } else if (stop.event() == PTRACE_EVENT_STOP && stop.signal() != SIGTRAP) {
       tracee.command(PTRACE_LISTEN);
     } else if (stop.event() == PTRACE_EVENT_EXIT) {
-      const Registers last = tracee.registers();
-      attempt([&] { tracee.command(PTRACE_CONT); });
-      end(thread, last);
+      end(thread, stop.last_registers);
     } else if (thread) {
       on_event(tracee, *thread, stop.event());
     } else {

@@ -42,7 +42,7 @@ struct Block {
   std::uint32_t entry = 0;          ///< Code that jumps from other units can aim at, once made.
   std::uint32_t call_entry = 0;     ///< The same for calls.
   std::uint32_t last_edge = 0;
-  std::uint32_t neighbour = 0;  ///< The next in a chain of blocks whose addresses are close.
+  std::uint32_t neighbour = 0;   ///< The next in a chain of blocks whose addresses are close.
   std::uint16_t counted_at = 0;  ///< The offset of its counting, if that precedes an instruction.
   std::uint8_t steps = 0;
   std::uint8_t stub_instructions = 0;
@@ -55,10 +55,19 @@ struct Block {
   }
 };
 
+/// A way on from a branch that has a counter of its own.
+struct CountedWay {
+  std::uint32_t from = 0;  ///< Junctions, as in Flow.
+  std::uint32_t to = 0;
+  std::uint32_t counter = 0;
+};
+
 /// Blocks that were translated together, and jump straight to one another.
 struct Unit {
   std::uint32_t first_block = 0;
   std::uint32_t blocks = 0;
+  std::uint32_t first_way = 0;
+  std::uint32_t ways = 0;
   std::uint32_t mapping = 0;
   bool is_dropped = false;
 };
@@ -130,6 +139,7 @@ struct Translation {
   // Deques, because a vector that grows needs three times its size for a moment.
   std::deque<Block> blocks{1};  ///< In the order of their code.
   std::deque<Step> steps;
+  std::deque<CountedWay> ways;
   std::deque<Unit> units;
   std::deque<EdgeOrigin> edges{1};
   std::deque<Link> links{1};

@@ -21,12 +21,18 @@ class UnitWriter {
         code_(code) {
     to_.units.push_back({.first_block = first_block_,
                          .blocks = static_cast<std::uint32_t>(draft.blocks.size()),
+                         .first_way = static_cast<std::uint32_t>(to_.ways.size()),
                          .mapping = mapping});
   }
 
   void write() {
     for (const DraftBlock& block : draft_.blocks) {
       write_block(block);
+    }
+    for (const auto& [place, block] : counted_branches_) {
+      out_.aim(place, out_.here());
+      write_way_count(block->taken_flow, block->taken);
+      write_jump(block->taken, block->last().target);
     }
     for (const auto& [place, block] : inner_jumps_) {
       out_.aim(place, to_.blocks[first_block_ + static_cast<std::uint32_t>(block)].code);
@@ -79,9 +85,18 @@ class UnitWriter {
     if (block.ending == Kind::call) {
       to_.add_edge(block_index(), draft.last().target);
     }
+    if (draft.next_flow.counted) {
+      write_way_count(draft.next_flow, draft.next);
+    }
     if (draft.next != FlowNode::none && draft.next != static_cast<int>(block_index() - first_block_ + 1)) {
       write_jump(draft.next, draft.last().end());
     }
+  }
+
+  void write_way_count(const Flow& flow, int successor) {
+    to_.ways.push_back({.from = flow.from, .to = flow.to, .counter = to_.add_counter(unit_)});
+    ++to_.units.back().ways;
+    Translation::write_count(out_, to_.ways.back().counter, flow.adds, draft_.needs_flags(successor));
   }
 
   void write_hook(const DraftBlock& draft) {
@@ -244,6 +259,10 @@ class UnitWriter {
   }
 
   void write_taken(const DraftBlock& draft, std::optional<unsigned> condition) {
+    if (draft.taken_flow.counted) {
+      counted_branches_.emplace_back(out_.branch(condition.value()), &draft);
+      return;
+    }
     if (!draft.is_tail_call) {
       write_jump(draft.taken, draft.last().target, condition);
       return;
@@ -334,6 +353,7 @@ class UnitWriter {
   std::uint32_t unit_ = static_cast<std::uint32_t>(to_.units.size());
   std::uint32_t first_block_ = static_cast<std::uint32_t>(to_.blocks.size());
   std::vector<std::pair<std::uint32_t, int>> inner_jumps_;
+  std::vector<std::pair<std::uint32_t, const DraftBlock*>> counted_branches_;
 };
 
 }  // namespace

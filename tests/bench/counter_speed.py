@@ -8,11 +8,13 @@ that it makes, so it includes translating the code, reading symbols and writing 
 import argparse
 import json
 import random
+import re
 import resource
 import shutil
 import statistics
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 from timing import Command
@@ -75,19 +77,40 @@ def cpu_seconds(command: Command, folder: Path, rounds: int) -> float:
     return min(once() for _ in range(rounds))
 
 
-def counted_seconds(profgate: Path, command: Command, folder: Path, rounds: int, native: float) -> float:
-    record: Command = [profgate, "record", "--tool", "count", "--runs", "1", "-o", "out", "--", *command]
-    return cpu_seconds(record, folder, rounds) - native
+def recorded(profgate: Path, command: Command) -> Command:
+    return [profgate, "record", "--tool", "count", "--runs", "1", "-o", "out", "--", *command]
 
 
 def measure(profgate: Path, command: Command, folder: Path, rounds: int, callgrind: bool) -> list[float]:
     native = cpu_seconds(command, folder, rounds)
-    counted = counted_seconds(profgate, command, folder, rounds, native)
+    counted = cpu_seconds(recorded(profgate, command), folder, rounds) - native
     if not callgrind:
         return [native, counted / native]
     under = ["valgrind", "--tool=callgrind", "--trace-children=yes", "--callgrind-out-file=/dev/null"]
     slow = cpu_seconds([*under, *command], folder, 1)
     return [native, counted / native, slow / native, slow / counted]
+
+
+def peak_megabytes(command: Command, folder: Path) -> float:
+    """Of the command's processes together. A page that several of them share counts once."""
+
+    def kilobytes(process: str) -> int:
+        try:
+            own = re.search(r"^Pss: *(\d+)", Path(f"/proc/{process}/smaps_rollup").read_text(), re.MULTILINE)
+            lists = Path(f"/proc/{process}/task").glob("*/children")
+            children = [child for path in lists for child in path.read_text().split()]
+        except OSError:
+            return 0
+        return (int(own[1]) if own else 0) + sum(map(kilobytes, children))
+
+    peak = 0
+    with subprocess.Popen(
+        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as running:
+        while running.poll() is None:
+            peak = max(peak, kilobytes(str(running.pid)))
+            time.sleep(0.05)
+    return peak / 1024
 
 
 def main() -> None:
@@ -116,8 +139,12 @@ def main() -> None:
                 print(f"| {program} |", " | ".join(f"{figure:.2f}" for figure in rows[-1]), "|", flush=True)
         means = (f"{statistics.geometric_mean(column):.2f}" for column in zip(*rows, strict=True))
         print("| Geometric mean |", " | ".join(means), "|")
-        trivial = counted_seconds(profgate, ["true"], folder, rounds=20, native=0)
+        trivial = cpu_seconds(recorded(profgate, ["true"]), folder, rounds=20)
         print(f"\nAll of `profgate record -- true`: {1000 * trivial:.0f} ms")
+        if "g++" in (arguments.programs or ["g++"]):
+            compiler = workloads()["g++"]
+            peaks = [peak_megabytes(command, folder) for command in (compiler, recorded(profgate, compiler))]
+            print(f"Peak memory of g++: {peaks[0]:.0f} MB natively, {peaks[1]:.0f} MB with all of profgate")
 
 
 if __name__ == "__main__":

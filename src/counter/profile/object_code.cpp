@@ -140,27 +140,35 @@ SourceFunction ObjectCode::describe(const CodeSymbol& code) {
   return function;
 }
 
+const ObjectCode::Stretch* ObjectCode::stretch_holding(std::uint64_t address) const {
+  if (!last_found_ || address < last_found_->start || address >= last_found_->end) {
+    const auto next = stretches_.upper_bound(address);
+    last_found_ = next != stretches_.end() && next->second.start <= address ? &next->second : nullptr;
+  }
+  return last_found_;
+}
+
+const CodePlace& ObjectCode::place(std::uint64_t address) const { return stretch_holding(address)->place; }
+
 void ObjectCode::look_up(std::span<const std::uint64_t> addresses) {
   sources_.look_up(executable_, addresses);
-  CodeSymbol code;
-  CodePlace place;
-  places_.reserve(addresses.size());
   for (const std::uint64_t address : addresses) {
-    if (places_.contains(address)) {
+    if (stretch_holding(address)) {
       continue;
     }
-    if (address >= code.end || !code.has_size) {
-      code = symbol_holding(address);
-      const CodeSymbol& origin = origin_of(code);
-      const auto [known, is_new] =
-          function_at_entry_.try_emplace(origin.address, static_cast<std::uint32_t>(functions_.size()));
-      if (is_new) {
-        functions_.push_back(describe(origin));
-        functions_.back().frame = sources_.outermost(sources_.place(address).frame);
-      }
-      place = {.function = known->second, .is_cold = &origin != &code};
+    const CodeSymbol code = symbol_holding(address);
+    const CodeSymbol& origin = origin_of(code);
+    const auto [known, is_new] =
+        function_at_entry_.try_emplace(origin.address, static_cast<std::uint32_t>(functions_.size()));
+    if (is_new) {
+      functions_.push_back(describe(origin));
+      functions_.back().frame = sources_.outermost(sources_.place(address).frame);
     }
-    places_.emplace(address, place);
+    const auto next = stretches_.upper_bound(address);
+    std::uint64_t end = code.has_size ? std::max(code.end, address + 1) : address + 1;
+    end = next == stretches_.end() ? end : std::min(end, next->second.start);
+    stretches_.emplace_hint(next, end,
+                            Stretch{address, end, {.function = known->second, .is_cold = &origin != &code}});
   }
 }
 

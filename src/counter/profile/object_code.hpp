@@ -42,7 +42,7 @@ class ObjectCode {
   /// `addresses` are in order.
   void look_up(std::span<const std::uint64_t> addresses);
   /// Of an address that has been looked up.
-  [[nodiscard]] const CodePlace& place(std::uint64_t address) const { return places_.at(address); }
+  [[nodiscard]] const CodePlace& place(std::uint64_t address) const;
 
   [[nodiscard]] const std::vector<SourceFunction>& functions() const { return functions_; }
   [[nodiscard]] const StringPool& strings() const { return strings_; }
@@ -52,6 +52,15 @@ class ObjectCode {
   [[nodiscard]] const std::string& compiler() const { return executable_.compiler; }
 
  private:
+  /// Code that has one place.
+  struct Stretch {
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+    CodePlace place;
+  };
+
+  /// Null if the address has not been looked up.
+  [[nodiscard]] const Stretch* stretch_holding(std::uint64_t address) const;
   void find_variants();
   [[nodiscard]] std::string_view bytes_of(const CodeSymbol& code) const;
   /// With no name for code that only the unwind table knows, and no extent for code that nothing does.
@@ -74,7 +83,8 @@ class ObjectCode {
   StringPool strings_;
   std::vector<SourceFunction> functions_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> function_at_entry_;
-  boost::unordered_flat_map<std::uint64_t, CodePlace> places_;
+  std::map<std::uint64_t, Stretch> stretches_;   ///< By their ends. They never overlap.
+  mutable const Stretch* last_found_ = nullptr;  ///< Addresses mostly come in order.
 };
 
 class ObjectCache {

@@ -25,6 +25,13 @@ int main(int argc, char **argv) {
 }
 """
 
+# Natively there is no tracer, so this ends differently when it is counted, and `auto` turns to another tool.
+SHYNESS = r"""{ char line[99]; int tracer = 0;
+  for (FILE *status = fopen("/proc/self/status", "r"); fgets(line, sizeof line, status);)
+    sscanf(line, "TracerPid: %d", &tracer);
+  if (tracer) return 3; }""".replace("\n", "")
+SHY = SOURCE.replace("  churn(argc", SHYNESS + "  churn(argc")
+
 
 def build(folder, *flags, source=SOURCE, compiler="gcc"):
     """Compile folder/app, and return its path."""

@@ -70,7 +70,9 @@ def change(monkeypatch):
     def make(edits, source=C_PROGRAM, name="app.c", tool="count", compiler=None, flags="-O2", rounds=2000):
         compiler = compiler or ("gcc" if name.endswith(".c") else "g++")
         Path(name).write_text(source)
-        Path("Makefile").write_text(f"FLAGS = {flags}\napp:\n\t{compiler} -g $(FLAGS) -DROUNDS={rounds} {name} -o app\n")
+        Path("Makefile").write_text(
+            f"FLAGS = {flags}\napp:\n\t{compiler} -g $(FLAGS) -DROUNDS={rounds} {name} -o app\n"
+        )
         git("init", "-q")
         git("add", ".")
         git("commit", "-qm", "Start")
@@ -106,7 +108,10 @@ def test_an_inlined_function_is_named_with_its_line(change, tool, compiler):
     finding = culprit(change(DEARER_MIX, tool=tool, compiler=compiler))
     assert (finding["function"], finding["file"], finding["line"]) == ("mix", "app.c", 5)
     assert finding["path"][-3:] == ["batch", "digest", "mix"]
-    assert finding["lines"][0]["text"] == "for (int k = 0; k < 4; k++) x += sink;" and finding["lines"][0]["edited"]
+    assert (
+        finding["lines"][0]["text"] == "for (int k = 0; k < 4; k++) x += sink;"
+        and finding["lines"][0]["edited"]
+    )
     assert (finding["suspect"]["function"], finding["suspect"]["line"]) == ("mix", 5)
 
 
@@ -116,7 +121,9 @@ def test_perf_sees_inlined_functions(change):
         pytest.skip("needs perf")
     shown = as_json("show", change({}, tool="perf", rounds=1_000_000)[0])
     names = [function["name"] for function in shown["functions"]]
-    assert {("batch", "digest"), ("digest", "mix")} <= {(names[e["caller"]], names[e["callee"]]) for e in shown["edges"]}
+    assert {("batch", "digest"), ("digest", "mix")} <= {
+        (names[e["caller"]], names[e["callee"]]) for e in shown["edges"]
+    }
 
 
 def test_rules_waivers_and_explain_know_an_inlined_function(change):
@@ -132,20 +139,26 @@ def test_rules_waivers_and_explain_know_an_inlined_function(change):
 
 
 def test_more_calls_of_an_inlined_function_are_the_callers_doing(change):
-    finding = culprit(change({"sink = digest(n);": "sink = digest(n) + digest(n + 1);", "return 1;": "return 1 + 0;"}))
+    finding = culprit(
+        change({"sink = digest(n);": "sink = digest(n) + digest(n + 1);", "return 1;": "return 1 + 0;"})
+    )
     assert (finding["function"], finding["line"]) == ("batch", 17)
     assert finding["suspect"]["function"] == "batch"
 
 
 def test_an_edited_caller_is_a_likelier_suspect_than_a_trivially_edited_callee(change):
-    finding = culprit(change({"digest(n);": "digest(2 * n);", "return x * 2654435761u;": "return 2654435761u * x;"}))
+    finding = culprit(
+        change({"digest(n);": "digest(2 * n);", "return x * 2654435761u;": "return 2654435761u * x;"})
+    )
     assert finding["function"] == "digest"
     assert (finding["suspect"]["function"], finding["suspect"]["line"]) == ("batch", 17)
     assert [edit["function"] for edit in finding["other_edits"]] == ["mix"]
 
 
 def test_a_call_that_costs_little_moves_no_cost(change):
-    arguments = change({"static inline unsigned digest": "__attribute__((noinline)) unsigned digest"}, rounds=2000)
+    arguments = change(
+        {"static inline unsigned digest": "__attribute__((noinline)) unsigned digest"}, rounds=2000
+    )
     result = as_json("compare", *arguments, status=(0, 1))
     assert [f for f in result["findings"] if f["unit"] == "count" and f["status"] == "fail"] == []
     assert result["workloads"][0]["harmless"] == []
@@ -171,11 +184,16 @@ def test_other_flags_are_one_finding_at_the_build_files_line(change):
 
 
 def test_instrumented_builds_with_other_flags_do_not_pass(change):
-    arguments = change({"FLAGS = -O2": "FLAGS = -O2 -fno-tree-vectorize"}, tool="gcov", flags="-O2 --coverage")
+    arguments = change(
+        {"FLAGS = -O2": "FLAGS = -O2 -fno-tree-vectorize"}, tool="gcov", flags="-O2 --coverage"
+    )
     result = as_json("compare", *arguments, status=(0, 1))
     assert result["verdict"] != "pass"
     assert any("compiled with other settings" in f["cause"] for f in result["findings"])
-    assert any("`-fno-tree-vectorize` was added" in text for text in result["warnings"]) or result["verdict"] == "fail"
+    assert (
+        any("`-fno-tree-vectorize` was added" in text for text in result["warnings"])
+        or result["verdict"] == "fail"
+    )
 
 
 def test_other_flags_show_even_without_debug_information(change):
@@ -187,7 +205,12 @@ def test_other_flags_show_even_without_debug_information(change):
 def test_an_edit_that_runs_no_code_is_the_suspect(change):
     source = "#define WIDTH 50\n" + C_PROGRAM.replace("count * 50", "count * WIDTH")
     finding = culprit(change({"#define WIDTH 50": "#define WIDTH 90"}, source))
-    assert finding["suspect"] == {"function": "WIDTH", "file": "app.c", "line": 1, "change": "+ #define WIDTH 90"}
+    assert finding["suspect"] == {
+        "function": "WIDTH",
+        "file": "app.c",
+        "line": 1,
+        "change": "+ #define WIDTH 90",
+    }
 
 
 @pytest.mark.parametrize("named", ["../secret.c", "ignored.c", "link.c"])
@@ -203,7 +226,9 @@ def test_only_files_of_the_repository_are_quoted(change, named):
 def test_quoted_source_stays_text(change):
     hostile = "x += sink; /* <script>`x` | @all ::error::y \x1b[2J */"
     arguments = change({"  x ^= x >> 7;\n": f"  x ^= x >> 7;\n  for (int k = 0; k < 4; k++) {hostile}\n"})
-    text, markdown, page = (profgate("compare", *arguments, "-f", f, status=1).stdout for f in ("text", "markdown", "html"))
+    text, markdown, page = (
+        profgate("compare", *arguments, "-f", f, status=1).stdout for f in ("text", "markdown", "html")
+    )
     assert "@all" in text and "\x1b" not in text + markdown + page
     assert "&#60;script&#62;" in page and "/* <script>" not in page
     (row,) = [line for line in markdown.splitlines() if line.startswith("|") and "@all" in line]
@@ -213,7 +238,9 @@ def test_quoted_source_stays_text(change):
 def test_time_alone_is_explained_by_the_system_calls_that_wait():
     for side, pause in (("base", ""), ("new", "usleep(60000);")):
         Path(side).mkdir()
-        source = "#include <unistd.h>\n" + C_PROGRAM.replace("(unsigned n) {\n  for", f"(unsigned n) {{ {pause}\n  for")
+        source = "#include <unistd.h>\n" + C_PROGRAM.replace(
+            "(unsigned n) {\n  for", f"(unsigned n) {{ {pause}\n  for"
+        )
         Path(side, "app.c").write_text(source)
         subprocess.run(["gcc", "-O2", "-g", "-DROUNDS=200000", "app.c", "-o", "app"], cwd=side, check=True)
     first = as_json("run", "--base", "base/app", "--new", "new/app", status=1)["findings"][0]

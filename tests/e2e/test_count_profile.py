@@ -76,14 +76,20 @@ def test_allocations_and_system_calls_go_to_the_function_that_asked():
 
 
 def test_divisions_and_atomic_operations_are_counted_by_function():
-    source = NOINLINE + """
+    source = (
+        NOINLINE
+        + """
     APART void divides(void) { for (int i = 0; i < 70; i++) sink = 1000 / (sink | 1); }
     APART void locks(void) { for (int i = 0; i < 30; i++) __sync_fetch_and_add(&sink, 1); }
     int main(void) { divides(); locks(); return 0; }
     """
+    )
     functions = by_name(count(build("build", source=source)))
     for name, expected in {"divides": (70, 0), "locks": (0, 30)}.items():
-        assert (functions[name]["self"]["divisions"], functions[name]["self"]["atomic_operations"]) == expected
+        assert (
+            functions[name]["self"]["divisions"],
+            functions[name]["self"]["atomic_operations"],
+        ) == expected
 
 
 def test_allocations_that_no_symbol_shows_are_unknown_and_not_zero():

@@ -6,19 +6,8 @@ from pathlib import Path
 
 import pytest
 from counting import by_name
-from recording import GCOV, GPROF, SOURCE, build, script, total, without_profilers
+from recording import GCOV, GPROF, SHY, build, script, total, without_profilers
 from support import as_json, profgate, refusal
-
-# Natively there is no tracer, so this ends differently when it is counted.
-SHY = SOURCE.replace(
-    "  churn(",
-    """  char line[99];
-  int tracer = 0;
-  for (FILE *status = fopen("/proc/self/status", "r"); fgets(line, sizeof line, status);)
-    sscanf(line, "TracerPid: %d", &tracer);
-  if (tracer) return 3;
-  churn(""",
-)
 
 # Sleeps, and meanwhile looks for its twin, whose sighting shows in the profile.
 WATCHFUL = """\

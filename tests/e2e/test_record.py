@@ -11,6 +11,8 @@ import pytest
 from recording import (
     GCOV,
     GPROF,
+    SHY,
+    SHYNESS,
     SOURCE,
     build,
     files_in,
@@ -56,6 +58,7 @@ def test_a_program_built_with_both_gives_both_unless_one_is_named():
         record(app, options=options)
         assert {t["event"] for t in totals()["workloads"][0]["totals"]} == expected | {
             "cpu_time",
+            "elapsed_time",
             "peak_memory",
         }
 
@@ -99,7 +102,7 @@ def test_finds_the_notes_of_a_copied_build_folder():
 
 @needs_valgrind
 def test_an_ordinary_build_is_counted_by_callgrind_and_timed_without_it():
-    record(build("build"), runs=3)
+    record(build("build"), runs=3, options=["--tool", "callgrind"])
     result = totals()
     assert calls() == 1000
     assert (total(result, "Ir")["base_runs"], total(result, "cpu_time")["base_runs"]) == (2, 3)
@@ -114,7 +117,9 @@ def test_perf_samples_when_named_or_when_valgrind_fails(named):
     Path("tools").mkdir()
     script("tools/valgrind", "exit 1")
     env = {"PATH": f"{Path('tools').resolve()}:{os.environ['PATH']}"}
-    done = record(build("build"), 30_000_000, options=["--tool", "perf"] if named else [], env=env)
+    done = record(
+        build("build", source=SHY), 30_000_000, options=["--tool", "perf"] if named else [], env=env
+    )
     functions = as_json("show", "a.snapshot")["functions"]
     assert functions[0]["name"] in ("step", "churn")
     assert (
@@ -127,7 +132,11 @@ def test_perf_samples_when_named_or_when_valgrind_fails(named):
 
 
 def test_without_a_profiler_it_keeps_the_totals_and_says_how_to_get_functions():
-    source = "#include <stdlib.h>\nint main(void) { volatile char *p = malloc(1 << 26);"
+    source = (
+        "#include <stdio.h>\n#include <stdlib.h>\nint main(void) { "
+        + SHYNESS
+        + " volatile char *p = malloc(1 << 26);"
+    )
     source += " for (int i = 0; i < 1 << 26; i += 4096) p[i] = 1; }"
     done = record(build("build", source=source), env=without_profilers())
     assert "--coverage" in done.stderr

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from recording import GCOV, GPROF, build, script, total, without_profilers
+from recording import GCOV, GPROF, SHY, build, script, total, without_profilers
 from support import BINARY, as_json, profgate, refusal, with_reason
 
 
@@ -38,7 +38,7 @@ def test_counts_fail_once_they_have_repeated():
 def test_an_ordinary_build_fails_by_its_instructions():
     result = as_json(*sides(extra=30), "--budget", "10m", status=1)
     assert result["findings"][0]["function"] == "churn"
-    assert total(result, "Ir")["base_runs"] == 2
+    assert total(result, "instructions")["base_runs"] == 2
 
 
 def test_a_pass_has_judged_time_and_minds_no_difference_in_the_commands():
@@ -56,7 +56,7 @@ def test_equal_counts_do_not_pass_when_the_budget_leaves_time_unjudged():
 
 
 def test_time_fails_where_no_profiler_sees_it():
-    app = build("build")
+    app = build("build", source=SHY)
     commands = [
         "--base",
         f"{app} 20000000",

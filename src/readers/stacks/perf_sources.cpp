@@ -52,6 +52,7 @@ class SampledProgram {
 struct SourceFrame {
   FunctionId function;
   LeafLine line;
+  LeafLine start;
   bool is_inlined = false;
 };
 
@@ -64,9 +65,9 @@ void expand(const PerfFrame& frame, const SampledProgram& program, StackBuilder&
     is_inlined = sources.is_inlined(id);
     const std::string_view symbol =
         is_inlined ? sources.strings().text(sources.function(id).symbol) : frame.symbol;
-    stack.push_back({builder.function(symbol, frame.object), program.line(line), is_inlined});
+    stack.push_back({builder.function(symbol, frame.object), program.line(line), {}, is_inlined});
     if (id != no_frame) {
-      builder.set_first_line(stack.back().function, program.line(sources.function(id).start));
+      stack.back().start = program.line(sources.function(id).start);
       line = sources.frame(id).call;
       id = sources.frame(id).parent;
     }
@@ -103,12 +104,22 @@ void add_with_sources(std::span<const PerfSample> samples, StackBuilder& builder
     program.look_up();
     builder.add_units(program.sources().units());
   }
+  std::map<FunctionId, LeafLine> starts;
   for (const PerfSample& sample : samples) {
     std::vector<SourceFrame> stack;
     for (const PerfFrame& frame : sample.frames) {
       expand(frame, programs.at(frame.object), builder, stack);
     }
     add_sample(sample, stack, builder);
+    for (const SourceFrame& frame : stack) {
+      if (!frame.start.file.empty()) {
+        starts.emplace(frame.function, frame.start);
+      }
+    }
+  }
+  // Last, since the builder tells functions apart by their files.
+  for (const auto& [function, start] : starts) {
+    builder.set_first_line(function, start);
   }
 }
 

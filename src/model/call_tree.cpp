@@ -1,6 +1,7 @@
 #include "profgate/model/call_tree.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <queue>
 #include <tuple>
 
@@ -53,9 +54,17 @@ class GraphUnfolder {
       whole_[components_.of[function]] += own_[function];
       members_[components_.of[function]].push_back(function);
     }
-    for (std::size_t i = 0; i < whole_.size(); ++i) {
-      if (const double cost = whole_[i] + unclaimed[i]; cost > 1e-9 * whole_[i] && !members_[i].empty()) {
+    std::ranges::transform(unclaimed, whole_, unclaimed.begin(), std::plus());
+    // Code that is jumped into has no caller, though its cost is within some call. So the costliest roots
+    // come first, and the rest get only what is left of the program.
+    double left = profile.metrics[metric].has_self ? sum(profile.summed_self(metric)) : HUGE_VAL;
+    for (double& cost : unclaimed) {
+      cost = std::max(cost, 0.0);
+    }
+    for (const std::uint32_t i : working_set(unclaimed, 1)) {
+      if (const double cost = std::min(unclaimed[i], left); cost > 1e-9 * whole_[i] && !members_[i].empty()) {
         waiting_.emplace(cost, StackNode::root, members_[i].front());
+        left -= cost;
       }
     }
   }

@@ -43,6 +43,7 @@ void ask_about_failure(const WorkloadJudgement& workload, OpenQuestions& open) {
   bool time_fails = false;
   bool is_named = false;
   bool is_counted = false;
+  bool is_timed = false;
   double worst = 0;
   for (const Decision& decision : workload.decisions) {
     if (decision.status != Status::fail) {
@@ -57,6 +58,7 @@ void ask_about_failure(const WorkloadJudgement& workload, OpenQuestions& open) {
     time_fails = time_fails || decision.rule == RuleKind::total_time || has_few_samples;
     is_named = is_named || decision.by_settings || (decision.function != no_pair && !has_few_samples);
     is_counted = is_counted || !is_time;
+    is_timed = is_timed || is_time;
     worst = std::max(worst, decision.figure->impact());
   }
   for (const RuleKind rule : {RuleKind::total_time, RuleKind::elapsed_time}) {
@@ -66,7 +68,8 @@ void ask_about_failure(const WorkloadJudgement& workload, OpenQuestions& open) {
                                         plausible_growth(*time, -1) > constants::far_worse * worst);
     }
   }
-  open.time = open.time || (!is_counted && !workload.sides.has_pairs());
+  // The report shows failing time, and offers a waiver for it, so its noise must be known.
+  open.time = open.time || (is_timed && !workload.sides.has_pairs());
   open.culprit = time_fails && !is_named && !is_counted;
 }
 

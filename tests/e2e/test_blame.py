@@ -155,6 +155,15 @@ def test_an_edited_caller_is_a_likelier_suspect_than_a_trivially_edited_callee(c
     assert [edit["function"] for edit in finding["other_edits"]] == ["mix"]
 
 
+def test_the_flame_graph_adds_up_to_the_total(change):
+    (workload,) = as_json("compare", *change({}, CPP_PROGRAM, "app.cpp"), status=(0, 1))["workloads"]
+    (total,) = [one for one in workload["totals"] if one["event"] == "instructions"]
+    assert (
+        sum(node["new"] for node in workload["breakdowns"][0]["flame"] if node["parent"] is None)
+        == total["new"]
+    )
+
+
 def test_a_call_that_costs_little_moves_no_cost(change):
     arguments = change(
         {"static inline unsigned digest": "__attribute__((noinline)) unsigned digest"}, rounds=2000

@@ -63,7 +63,7 @@ std::string reason_as_cause(const Decision& decision) {
       return "the sides share few functions and little cost, so they may not be the same program and "
              "workload";
     default:
-      return decision.accepted > 0 && decision.function == no_pair
+      return decision.accepted > 0 && decision.function == no_pair && decision.status != Status::accepted
                  ? format_change(decision.figure->change.base,
                                  decision.figure->change.candidate - decision.accepted) +
                        " without the growth that is accepted"

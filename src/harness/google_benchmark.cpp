@@ -104,6 +104,10 @@ std::vector<std::string> listed_lines(const Command& command, std::vector<std::s
   return {lines.begin(), lines.end()};
 }
 
+bool is_surely_a_name(std::string_view line) {
+  return line.empty() || (line.starts_with("BM_") && !contains(line, ": "));
+}
+
 std::optional<std::vector<Benchmark>> list_google_benchmarks(const Command& command,
                                                              const Runner& /*runner*/) {
   bool all_have_iterations = false;
@@ -118,9 +122,11 @@ std::optional<std::vector<Benchmark>> list_google_benchmarks(const Command& comm
     std::erase_if(line, is_digit);
     return line;
   };
-  std::set<std::string> others{""};
-  std::ranges::transform(listed_lines(command, {"--benchmark_filter=^$"}),
-                         std::inserter(others, others.end()), without_digits);
+  std::set<std::string> others;
+  if (!std::ranges::all_of(lines, is_surely_a_name)) {  // Starting the program may take long.
+    std::ranges::transform(listed_lines(command, {"--benchmark_filter=^$"}),
+                           std::inserter(others, others.end()), without_digits);
+  }
   std::vector<Benchmark> benchmarks;
   for (const std::string& line : lines) {
     if (!line.empty() && (!others.contains(without_digits(line)) || without_digits(line).empty())) {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "profgate/match/normalise.hpp"
 #include "profgate/model/combine.hpp"
 #include "profgate/stats/constants.hpp"
-#include "profgate/util/figures.hpp"
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/text.hpp"
 #include "record/benchmark_names.hpp"
@@ -22,10 +22,10 @@ namespace {
 using harness::Order;
 using harness::Timing;
 
-/// The timer's own cost hides a short iteration, so one step of the search for the iterations is bounded.
-constexpr double most_iteration_growth = 1000;
+/// Later iterations may cost more than the first, so one step of the search for their number is bounded.
+constexpr double most_iteration_growth = 4000;
 /// A loop that the compiler removed takes no time, however long it is.
-constexpr std::uint64_t most_timed_iterations = 100'000'000;
+constexpr std::uint64_t most_timed_iterations = 16'000'000;
 
 std::vector<Order> orders_for(const BenchmarkSet& batch, std::size_t side,
                               std::uint64_t MeasuredBenchmark::* iterations) {
@@ -34,6 +34,11 @@ std::vector<Order> orders_for(const BenchmarkSet& batch, std::size_t side,
     orders.push_back({*benchmark->places[side], std::max<std::uint64_t>(1, benchmark->*iterations)});
   }
   return orders;
+}
+
+std::string describe_batch(const BenchmarkSet& batch) {
+  return batch.size() == 1 ? batch.front()->name
+                           : fmt::format("{} and {} more", batch.front()->name, batch.size() - 1);
 }
 
 /// The iterations for the next try, so that the slower side takes long enough; 0 if it already does.
@@ -165,8 +170,8 @@ std::vector<BenchmarkSet> BenchmarkSession::batches_of(const BenchmarkSet& chose
   std::vector<BenchmarkSet> batches;
   std::map<std::vector<bool>, std::size_t> open;
   for (MeasuredBenchmark* benchmark : chosen) {
-    std::vector<bool> kind{has_own_iterations(*benchmark), counted && benchmark->counted_alone};
-    std::size_t room = counted && benchmark->counted_alone ? 1 : chosen.size();
+    std::vector<bool> kind{has_own_iterations(*benchmark)};
+    std::size_t room = chosen.size();
     for (std::size_t side = 0; side < sides_.size(); ++side) {
       kind.push_back(benchmark->places[side].has_value());
       room = kind.back() ? std::min(room, sides_[side]->program().batch_size(counted)) : room;
@@ -194,10 +199,8 @@ std::vector<std::size_t> BenchmarkSession::sides_to_run(const BenchmarkSet& batc
 std::vector<std::vector<Timing>> BenchmarkSession::time_batch(const BenchmarkSet& batch) {
   std::vector timings(batch.size(), std::vector<Timing>(sides_.size()));
   for (const std::size_t side : sides_to_run(batch)) {
-    context_->progress(fmt::format("run {} of {}, from {}: {}",
-                                   batch.front()->evidence[side].usage.size() + 1,
-                                   count_of(static_cast<double>(batch.size()), "benchmark"),
-                                   batch.front()->name, sides_[side]->recorder().subject().label));
+    context_->progress(fmt::format("run {} of {}: {}", batch.front()->evidence[side].usage.size() + 1,
+                                   describe_batch(batch), sides_[side]->recorder().subject().label));
     const auto own = sides_[side]->time(orders_for(batch, side, &MeasuredBenchmark::timed_iterations));
     for (std::size_t i = 0; i < batch.size(); ++i) {
       timings[i][side] = own[i];
@@ -264,37 +267,48 @@ void BenchmarkSession::time_round(const BenchmarkSet& chosen) {
   }
 }
 
-void BenchmarkSession::choose_counted_iterations(const BenchmarkSet& chosen) {
-  BenchmarkSet unknown;
-  std::ranges::copy_if(chosen, std::back_inserter(unknown), [&](const MeasuredBenchmark* benchmark) {
-    return benchmark->counted_iterations == 0 && !has_own_iterations(*benchmark);
-  });
-  for (const BenchmarkSet& batch : batches_of(unknown, true)) {
-    const std::size_t side = std::ranges::min(sides_to_run(batch));
-    context_->progress(fmt::format("choosing the iterations of {}",
-                                   count_of(static_cast<double>(batch.size()), "benchmark")));
-    const auto counted =
+void BenchmarkSession::choose_counted_iterations(const BenchmarkSet& batch) {
+  if (batch.front()->counted_iterations > 0 || has_own_iterations(*batch.front())) {
+    return;
+  }
+  const std::size_t side = std::ranges::min(sides_to_run(batch));
+  context_->progress("choosing the iterations of " + describe_batch(batch));
+  const auto counted =
+      sides_[side]->count(orders_for(batch, side, &MeasuredBenchmark::counted_iterations), tool_);
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    batch[i]->counted_iterations = iterations_to_count(*batch[i], sum(counted[i].profile.summed_self(0)));
+  }
+}
+
+void BenchmarkSession::count_batch(const BenchmarkSet& batch, const BenchmarkSet& kept) {
+  for (const std::size_t side : sides_to_run(batch)) {
+    context_->progress(
+        fmt::format("counting {}: {}", describe_batch(batch), sides_[side]->recorder().subject().label));
+    auto counted =
         sides_[side]->count(orders_for(batch, side, &MeasuredBenchmark::counted_iterations), tool_);
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      batch[i]->counted_iterations = iterations_to_count(*batch[i], sum(counted[i].profile.summed_self(0)));
+      if (std::ranges::count(kept, batch[i]) > 0) {
+        add_count(batch[i]->evidence[side], std::move(counted[i]));
+      }
     }
   }
 }
 
-void BenchmarkSession::count_with_tool(BenchmarkSet chosen) {
+void BenchmarkSession::count_with_tool(const BenchmarkSet& chosen) {
   require_installed(tool_);
-  std::erase_if(chosen, [](const MeasuredBenchmark* benchmark) { return benchmark->reports_own_time; });
-  choose_counted_iterations(chosen);
-  for (const BenchmarkSet& batch : batches_of(chosen, true)) {
-    for (const std::size_t side : sides_to_run(batch)) {
-      context_->progress(fmt::format("counting {}, from {}: {}",
-                                     count_of(static_cast<double>(batch.size()), "benchmark"),
-                                     batch.front()->name, sides_[side]->recorder().subject().label));
-      auto counted =
-          sides_[side]->count(orders_for(batch, side, &MeasuredBenchmark::counted_iterations), tool_);
-      for (std::size_t i = 0; i < batch.size(); ++i) {
-        add_count(batch[i]->evidence[side], std::move(counted[i]));
+  const std::set<MeasuredBenchmark*> is_chosen(chosen.begin(), chosen.end());
+  for (const BenchmarkSet& batch : counted_batches_) {
+    choose_counted_iterations(batch);
+    BenchmarkSet together;
+    for (MeasuredBenchmark* benchmark : batch) {
+      if (is_chosen.contains(benchmark) && benchmark->counted_alone) {
+        count_batch({benchmark}, {benchmark});
+      } else if (is_chosen.contains(benchmark)) {
+        together.push_back(benchmark);
       }
+    }
+    if (!together.empty()) {
+      count_batch(batch, together);
     }
   }
 }
@@ -337,7 +351,10 @@ void BenchmarkSession::start() {
       warn(fmt::format("The benchmarks were only timed, so small changes go unseen: {}.", cause));
     }
   }
-  count_round(all());
+  BenchmarkSet counted = all();
+  std::erase_if(counted, [](const MeasuredBenchmark* benchmark) { return benchmark->reports_own_time; });
+  counted_batches_ = batches_of(counted, true);
+  count_round(counted);
 }
 
 }  // namespace profgate::record

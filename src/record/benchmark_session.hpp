@@ -52,13 +52,16 @@ class BenchmarkSession {
   [[nodiscard]] bool has_own_iterations(const MeasuredBenchmark& benchmark) const;
   void take_first_times();
   void add_times(MeasuredBenchmark& benchmark, std::span<const harness::Timing> timings);
-  void choose_counted_iterations(const BenchmarkSet& chosen);
-  void count_with_tool(BenchmarkSet chosen);
+  void choose_counted_iterations(const BenchmarkSet& batch);
+  void count_batch(const BenchmarkSet& batch, const BenchmarkSet& kept);
+  void count_with_tool(const BenchmarkSet& chosen);
   void warn(const std::string& warning);
 
   RunContext* context_;
   std::vector<std::optional<BenchmarkRecorder>> sides_;
   std::vector<MeasuredBenchmark> benchmarks_;
+  /// Counts repeat only if the same benchmarks run before, so these stay as they are.
+  std::vector<BenchmarkSet> counted_batches_;
   Tool asked_ = Tool::automatic;
   Tool tool_ = Tool::count;  ///< Tool::automatic for none.
   std::string tool_failures_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -15,6 +16,9 @@ namespace {
 
 /// More failing benchmarks than this are counted again together, as a process for each would take too long.
 constexpr std::size_t most_counted_alone = 8;
+
+/// Reports do not show a smaller change of a benchmark's counts.
+constexpr double least_move_to_repeat = 0.01;
 
 using Questions = std::map<MeasuredBenchmark*, OpenQuestions>;
 
@@ -64,6 +68,20 @@ void confirm_counts(BenchmarkSession& session, const BenchmarkSet& failing) {
   }
 }
 
+/// Those whose counts differ between the sides, after one run. A second shows whether that is only chance, as
+/// it is where a background thread takes on more or less of the work.
+BenchmarkSet counted_once_and_moved(BenchmarkSession& session) {
+  BenchmarkSet moved = session.all();
+  std::erase_if(moved, [](const MeasuredBenchmark* benchmark) {
+    const auto& sides = benchmark->evidence;
+    return !benchmark->is_on_every_side() || sides.front().profiles.empty() ||
+           sides.front().profiles.front().runs.size() > 1 ||
+           std::abs(counted_total(sides.back()) - counted_total(sides.front())) <=
+               least_move_to_repeat * counted_total(sides.front());
+  });
+  return moved;
+}
+
 }  // namespace
 
 TestEnding test_benchmarks(BenchmarkSession& session, const Policy& policy, JudgeOptions options,
@@ -106,10 +124,13 @@ TestEnding test_benchmarks(BenchmarkSession& session, const Policy& policy, Judg
   for (std::size_t pairs = 1;; ++pairs) {
     if (const double share = error_share_after(pairs); share > 0) {
       look(share);
-      if (const auto failing =
-              asking(questions, [](const OpenQuestions& open) { return open.repeat_counts; });
-          !failing.empty()) {
-        confirm_counts(session, failing);
+      const BenchmarkSet failing =
+          asking(questions, [](const OpenQuestions& open) { return open.repeat_counts; });
+      confirm_counts(session, failing);
+      const BenchmarkSet moved = counted_once_and_moved(session);
+      session.count_round(moved);
+      std::ranges::for_each(moved, [&](MeasuredBenchmark* benchmark) { questions[benchmark]; });
+      if (!failing.empty() || !moved.empty()) {
         look(share);
       }
     }

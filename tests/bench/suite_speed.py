@@ -55,8 +55,8 @@ def build(folder: Path, count: int, slower: bool = False, backwards: bool = Fals
     registrations = []
     for index in range(count):
         body = BODIES[index % len(BODIES)]
-        if slower and index == CULPRIT:
-            body = body.replace("i < size", f"i < size + {EXTRA_ITEMS}")
+        if index == CULPRIT:  # Volatile, so that the loop's code stays as it is.
+            body = f"volatile int extra = {EXTRA_ITEMS if slower else 0}; size += extra; {body}"
         functions.append(
             f"[[gnu::noinline]] unsigned long work_{index}(const Data& data, int size) {{\n"
             f"  unsigned long sum = {index};\n  {body}\n  return sum;\n}}\n"

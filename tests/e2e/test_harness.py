@@ -1,6 +1,7 @@
 """run and record on Google Benchmark, Catch2, marked regions and ctest."""
 
 import json
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -174,6 +175,12 @@ def test_a_loop_for_a_set_time_is_refused_unless_marked(regions):
     assert "loops for a set time" in refusal(*sides(regions, f"{unmarked} WORK=20000", base=unmarked))
     profgate("record", "--whole", "--runs", 1, "-o", "whole", "--", regions)
     assert as_json("show", "whole")["usage"]
+
+
+@pytest.mark.slow
+def test_a_log_gets_a_line_of_progress_now_and_then():
+    log = profgate("record", "--tool", "count", "--timeout", "10.5s", "-o", "a", "--", "sleep", 60, status=2).stderr
+    assert re.search(r"^\[1\ds\] run 1: the command$", log, re.MULTILINE)
 
 
 TESTS = """\

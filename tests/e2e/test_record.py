@@ -78,6 +78,10 @@ def test_works_through_ctest(flags):
     app = build("programs", *flags)
     Path("CTestTestfile.cmake").write_text(f'add_test(a "{app}" 10)\nadd_test(b "{app}" 32)\n')
     record("ctest", "-j2")
+    for test, steps in (("a", 10), ("b", 32)):
+        functions = as_json("show", "a.snapshot", "--workload", test)["functions"]
+        assert [f["calls"] for f in functions if f["name"] == "step"] == [steps]
+    profgate("record", "--output", "a.snapshot", "--runs", 1, "--whole", "--", "ctest", "-j2")
     assert calls() == 42
 
 

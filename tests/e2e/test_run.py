@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -107,9 +108,10 @@ def test_gmon_files_go_to_their_own_side_of_two_alike_programs():
     assert {f["name"]: f["calls"] for f in as_json("show", "saved")["functions"]}["step"] == 300
 
 
-def test_progress_is_shown_only_on_a_terminal():
+def test_progress_is_redrawn_only_on_a_terminal():
     arguments = sides(*GCOV, extra=50)
-    assert profgate(*arguments, status=1).stderr == ""
+    log = profgate(*arguments, status=1).stderr
+    assert all(re.match(r"\[\d{2,}s\] ", line) for line in log.splitlines())  # Only on a very slow machine.
     screen, terminal = pty.openpty()
     subprocess.run([BINARY, *arguments], stdout=subprocess.DEVNULL, stderr=terminal, timeout=120)
     assert b"run 1: the baseline command" in os.read(screen, 4096)

@@ -61,8 +61,8 @@ Waits read_waits() {
     ::close(file);
   }
   std::int64_t queued = 0;
-  for (const char* next = std::ranges::find(text, ' '); next != text.end() && *++next >= '0';) {
-    queued = queued * 10 + (*next - '0');
+  for (const char* next = std::ranges::find(text, ' '); next != text.end() && next[1] >= '0'; ++next) {
+    queued = queued * 10 + (next[1] - '0');
   }
   rusage usage{};
   ::getrusage(RUSAGE_THREAD, &usage);

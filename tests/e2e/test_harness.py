@@ -98,7 +98,9 @@ def test_a_cost_that_comes_once_in_256_iterations_is_seen(google):
 @pytest.mark.slow
 def test_waiting_fails_by_elapsed_time(google):
     result = as_json(*sides(google, "NAP=10000", only("Waiting")), status=1)
-    assert "elapsed_time" in {finding["rule"] for finding in result["findings"] if finding["status"] == "fail"}
+    assert "elapsed_time" in {
+        finding["rule"] for finding in result["findings"] if finding["status"] == "fail"
+    }
 
 
 def test_manual_time_is_judged_in_place_of_the_loop(google):
@@ -114,7 +116,9 @@ def test_new_and_removed_benchmarks_fail_nothing(google):
     assert [workload["name"] for workload in removed["removed_workloads"]] == ["Added"]
 
 
-@pytest.mark.parametrize(("fault", "cause"), [(1, "error in the benchmark `Added`: no input"), (2, "signal 6")])
+@pytest.mark.parametrize(
+    ("fault", "cause"), [(1, "error in the benchmark `Added`: no input"), (2, "signal 6")]
+)
 def test_a_broken_benchmark_is_an_error(google, fault, cause):
     message = refusal(*sides(google, f"ADDED=1 BROKEN={fault}", only("Added|Fixed")))
     assert cause in message
@@ -141,13 +145,19 @@ def test_recordings_compare_and_shards_cover_the_suite(google):
     profgate("record", "-o", "new", *command, env={"WORK": "1100"})
     assert failing(by_counts("compare", "base", "new", status=1)) == {"Plain/1", "Plain/2", "Table/Lookup"}
     shards = [by_counts(*sides(google, "", only("Plain|Table")), "--shard", f"{k}/2") for k in (1, 2)]
-    assert sorted(name for shard in shards for name in figures(shard)) == ["Plain/1", "Plain/2", "Table/Lookup"]
+    assert sorted(name for shard in shards for name in figures(shard)) == [
+        "Plain/1",
+        "Plain/2",
+        "Table/Lookup",
+    ]
 
 
 @pytest.mark.slow
 def test_catch2(tmp_path_factory):
     program = compiled(tmp_path_factory, "g++", "-g1", SOURCES / "catch2.cpp")
-    result = by_counts(*sides(program, "WORK=1050 UNTIMED=3000", "[speed]", "--benchmark-samples", "50"), status=1)
+    result = by_counts(
+        *sides(program, "WORK=1050 UNTIMED=3000", "[speed]", "--benchmark-samples", "50"), status=1
+    )
     assert set(figures(result)) == {"Parsing/small", "with set-up", "Printing/small"}
     assert failing(result) == {"Parsing/small", "with set-up"}
     assert result["findings"][0]["function"] == "churn"
@@ -167,7 +177,9 @@ def test_regions_nest_and_are_judged_per_iteration(regions):
 
 
 def test_a_region_that_never_ends_is_an_error(regions):
-    assert "`inner` of the candidate command began 1 times and ended 0" in refusal(*sides(regions, "UNENDED=1"))
+    assert "`inner` of the candidate command began 1 times and ended 0" in refusal(
+        *sides(regions, "UNENDED=1")
+    )
 
 
 def test_a_loop_for_a_set_time_is_refused_unless_marked(regions):
@@ -179,7 +191,9 @@ def test_a_loop_for_a_set_time_is_refused_unless_marked(regions):
 
 @pytest.mark.slow
 def test_a_log_gets_a_line_of_progress_now_and_then():
-    log = profgate("record", "--tool", "count", "--timeout", "10.5s", "-o", "a", "--", "sleep", 60, status=2).stderr
+    log = profgate(
+        "record", "--tool", "count", "--timeout", "10.5s", "-o", "a", "--", "sleep", 60, status=2
+    ).stderr
     assert re.search(r"^\[1\ds\] run 1: the command$", log, re.MULTILINE)
 
 
@@ -204,7 +218,9 @@ def test_each_test_of_ctest_is_a_workload(google):
         build(side, source=SOURCE)
         Path(side, "sub").mkdir()
         benchmarks = f"add_test(speed {json.dumps(str(google))} {only('Fixed')})\n"
-        text = TESTS.replace("{zeros}", zeros).replace("DIRECTORY sub", f"DIRECTORY {Path(side, 'sub').resolve()}")
+        text = TESTS.replace("{zeros}", zeros).replace(
+            "DIRECTORY sub", f"DIRECTORY {Path(side, 'sub').resolve()}"
+        )
         Path(side, "CTestTestfile.cmake").write_text(text + benchmarks + more)
     result = by_counts("run", "--base", "ctest --test-dir base", "--new", "cd new && ctest -j2", status=1)
     assert set(figures(result)) == {"sized", "small", "speed/Fixed/iterations:7"}

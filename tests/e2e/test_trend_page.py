@@ -96,3 +96,9 @@ def test_tags_creep_and_the_pinned_level_are_labelled(open_page):  # noqa: F811
     page = open_page("t.html")
     assert page.texts(".flag text") == ["v1"]
     assert page.texts(".chart .note") == ["level at v1", "crept +6.3% since v1: fail"]
+
+
+def test_an_opened_chart_fills_a_phone(show):
+    page = show(width=390)
+    page.click("td.name button", "emit")
+    assert 280 < page.one(".opened .chart svg").size["width"] <= 390

@@ -32,6 +32,7 @@ struct Contributor {
   double before = 0;
   double after = 0;
   double impact = 0;  ///< Its part of the change, as a share of the total before.
+  std::size_t others = 0;  ///< The further functions that it affects, whose costs are in these figures.
 };
 
 /// A decision of the verdict, with what it needs once the stored runs are closed.

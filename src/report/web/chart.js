@@ -75,7 +75,7 @@ class Viewport extends EventTarget {
     this.first = Math.max(0, first);
     this.last = last;
     this.dispatchEvent(new Event("zoom"));
-    this.point(this.cursor);
+    this.point(this.isHeld ? this.cursor : last);
   }
 
   /** @param {number} run */
@@ -178,10 +178,10 @@ class Chart {
     this.svg.replaceChildren(
       ...axis,
       ...this.runAxis(),
-      ...this.pinnedLevel(),
       ...this.flags(),
       shape("path", { class: "line", d: line }),
       ...this.markers(),
+      ...this.pinnedLevel(),
       ...this.creep(),
       this.overlay,
     );

@@ -117,7 +117,7 @@ TEST(Trend, JudgesSteps) {
       {"a waiver is spent on one step",
        {{1, {}}, {1, {.parse = 540'000}}, {1, {.parse = 580'000}}},
        "fail: Ir 1 accepted, Ir 2 fail+",
-       "functions: {fail: none}\naccept: [{event: Ir, from: 1000000, up_to: 1100000, reason: r}]"},
+       "functions: {fail: none}\naccept: [{total: Ir, from: 1000000, up_to: 1100000, reason: r}]"},
       {"the placeholder is no reason",
        {{1, {}}, {1, slow}},
        "fail: Ir 1 fail, parse 1 fail+",
@@ -153,7 +153,7 @@ TEST(Trend, JudgesCreep) {
        "pass: Ir 8 improved, emit 8 improved", pinned},
       {"a large step is no creep", {{1, {}}, {8, {.parse = 600'000}}}, "pass: Ir 1 old, parse 1 old", pinned},
       {"accepted", creeping_then(), "pass: Ir creep accepted",
-       "trend: {since: 1970-01-01}\naccept: [{event: Ir, from: 1000000, up_to: 1070000, reason: r}]"},
+       "trend: {since: 1970-01-01}\naccept: [{total: Ir, from: 1000000, up_to: 1070000, reason: r}]"},
   });
 }
 

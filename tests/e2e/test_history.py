@@ -7,7 +7,19 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from histories import COSTS, add, add_counts, commit, counted, day, large_program, listed, steps, stored_files, trend
+from histories import (
+    COSTS,
+    add,
+    add_counts,
+    commit,
+    counted,
+    day,
+    large_program,
+    listed,
+    steps,
+    stored_files,
+    trend,
+)
 from support import DATA, as_json, profgate, refusal
 
 

@@ -22,7 +22,9 @@ def make_commit(date=9):
 
 def store(revision, night, render=300_000, *options):
     Path("profile").write_text(counted({**COSTS, "render(int)": render}))
-    profgate("history", "add", "profile", "--store", "store", "--commit", revision, "--date", day(night), *options)
+    profgate(
+        "history", "add", "profile", "--store", "store", "--commit", revision, "--date", day(night), *options
+    )
 
 
 def test_neither_a_late_job_nor_a_wrong_clock_turns_a_regression_into_an_improvement():
@@ -64,9 +66,22 @@ def test_a_step_over_several_commits_comes_with_the_command_that_finds_the_first
     good, next_to_it, _, bad = (make_commit(date) for date in range(4))
     store(good, 0)
     store(bad, 3, 400_000, "--build", "make CFLAGS='-O2 -g'")
-    lines = [line for line in profgate("trend", "store", status=1).stdout.splitlines() if "profgate bisect" in line]
+    lines = [
+        line for line in profgate("trend", "store", status=1).stdout.splitlines() if "profgate bisect" in line
+    ]
     assert [shlex.split(line) for line in lines] == [
-        ["profgate", "bisect", "--good", good, "--bad", bad, "--build", "make CFLAGS='-O2 -g'", "--", "COMMAND"]
+        [
+            "profgate",
+            "bisect",
+            "--good",
+            good,
+            "--bad",
+            bad,
+            "--build",
+            "make CFLAGS='-O2 -g'",
+            "--",
+            "COMMAND",
+        ]
     ]
     store(next_to_it, 1, 400_000)
     assert "bisect" not in profgate("trend", "store", status=1).stdout

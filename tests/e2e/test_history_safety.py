@@ -8,8 +8,20 @@ import time
 from pathlib import Path
 
 import pytest
-from histories import add, add_counts, commit, counted, day, git, large_program, listed, sampled, stored_files, trend
-from support import BINARY, as_json, profgate
+from histories import (
+    add,
+    add_counts,
+    commit,
+    counted,
+    day,
+    git,
+    large_program,
+    listed,
+    sampled,
+    stored_files,
+    trend,
+)
+from support import BINARY, as_json, profgate, refusal
 
 
 def night_of(program, night):
@@ -73,6 +85,12 @@ def test_prune_keeps_the_pinned_run(since):
     assert trend()["warnings"] == []
 
 
+def test_prune_deletes_nothing_while_it_cannot_find_the_pin():
+    add_counts([{}] * 2)
+    assert "'v1'" in refusal("history", "prune", "--store", "store", "--keep", 1, "--since", "v1")
+    assert len(listed()) == 2
+
+
 def test_prune_keeps_the_runs_that_make_a_noisy_pinned_level():
     for night in range(16):
         add(night, sampled({"work": 50_000 + 500 * night}, night))
@@ -116,7 +134,9 @@ class Clones:
         Path(f"night{night}").write_text(night_of(program, night))
         self.totals[night] = sum(program.values()) + night * len(program)
         tag = ["--tag", f"v{night}"] if tagged else []
-        return self.start(clone, "add", f"night{night}", "--commit", commit(night), "--date", day(night), *tag)
+        return self.start(
+            clone, "add", f"night{night}", "--commit", commit(night), "--date", day(night), *tag
+        )
 
     def round(self):
         """Start some jobs at once, and kill some of them. Returns the nights that were added for certain."""
@@ -162,5 +182,7 @@ def test_random_adds_prunes_kills_and_merges_lose_nothing(seed):
     (workload,) = result["workloads"]
     found = dict(zip((run["commit"] for run in workload["runs"]), result["series"][0]["values"], strict=True))
     assert found.items() <= {commit(night): total for night, total in clones.totals.items()}.items()
-    assert {commit(night) for night in clones.kept | {n for n in added if n >= clones.horizon}} <= found.keys()
+    assert {
+        commit(night) for night in clones.kept | {n for n in added if n >= clones.horizon}
+    } <= found.keys()
     assert workload["runs"][workload["pinned_index"]]["commit"] == commit(0)

@@ -18,10 +18,19 @@ def write_results(nights, nanoseconds):
             if times := nanoseconds(name, night):
                 noise = rng.gauss(1, 0.005)
                 entries.append(
-                    {"name": name, "run_type": "iteration", "iterations": rng.randrange(1000, 9000), "cpu_time": times[0] * noise, "real_time": times[1] * noise, "time_unit": "ns"}
+                    {
+                        "name": name,
+                        "run_type": "iteration",
+                        "iterations": rng.randrange(1000, 9000),
+                        "cpu_time": times[0] * noise,
+                        "real_time": times[1] * noise,
+                        "time_unit": "ns",
+                    }
                 )
         context = {"date": f"{day(night)}T02:00:00+00:00", "executable": "./bench", "num_cpus": 2}
-        Path(f"results/{nights - night}.json").write_text(json.dumps({"context": context, "benchmarks": entries}))
+        Path(f"results/{nights - night}.json").write_text(
+            json.dumps({"context": context, "benchmarks": entries})
+        )
 
 
 def test_a_folder_of_results_becomes_a_trend_with_one_waiver_for_the_slower_benchmark():
@@ -39,7 +48,9 @@ def test_a_folder_of_results_becomes_a_trend_with_one_waiver_for_the_slower_benc
 
 
 def test_a_benchmark_that_waits_more_fails_and_one_that_stops_running_is_reported():
-    write_results(20, lambda name, night: (100, 100) if night < 16 else (100, 150) if name == "BM_emit" else None)
+    write_results(
+        20, lambda name, night: (100, 100) if night < 16 else (100, 150) if name == "BM_emit" else None
+    )
     profgate("history", "add", *Path("results").iterdir(), "--store", "store")
     done = profgate("trend", "store", status=1)
     assert "BM_emit: elapsed time +" in done.stdout

@@ -31,7 +31,7 @@ struct Contributor {
   std::string function;  ///< Demangled.
   double before = 0;
   double after = 0;
-  double impact = 0;  ///< Its part of the change, as a share of the total before.
+  double impact = 0;       ///< Its part of the change, as a share of the total before.
   std::size_t others = 0;  ///< The further functions that it affects, whose costs are in these figures.
 };
 

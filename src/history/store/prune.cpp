@@ -7,6 +7,8 @@
 #include "profgate/history/commits.hpp"
 #include "profgate/history/store.hpp"
 #include "profgate/stats/constants.hpp"
+#include "profgate/util/error.hpp"
+#include "profgate/util/text.hpp"
 
 namespace profgate {
 namespace history {
@@ -46,6 +48,10 @@ std::set<std::uint64_t> pinned_runs(std::span<const StoredRun> runs, const PinFi
 
 std::vector<std::string> expired_files(const StoreListing& listing, const Retention& retention) {
   const auto pinned = history::pinned_runs(listing.runs, PinFinder(retention.since));
+  if (!retention.since.empty() && pinned.empty() && !listing.runs.empty()) {
+    throw Error("cannot tell which run the pin " + excerpt(retention.since) + " names, so nothing is deleted",
+                "prune in a checkout that has that reference, or give --since its commit or date");
+  }
   std::map<std::tuple<std::string, std::string, bool>, std::size_t> newer;
   std::set<std::uint64_t> expired;
   for (std::size_t i = listing.runs.size(); i-- > 0;) {

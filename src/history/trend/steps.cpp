@@ -183,7 +183,9 @@ class StepJudge {
   void add_function(SeriesId id, const Shift& shift, const std::optional<KeptDecision>& finding,
                     const ComparedRuns* compared) {
     LevelChange& step = steps_.functions[id].emplace_back(step_for(id, shift, finding, compared));
-    if (step.status == TrendStatus::fail && finding->blame) {
+    // Only the total's own waiver accepts a side event.
+    if (step.status == TrendStatus::fail && finding->blame &&
+        finding->decision.rule != RuleKind::side_event) {
       step.waiver = judge_.waiver_for(finding->decision, demangle(finding->blame->culprit.symbol));
     }
   }

@@ -44,7 +44,8 @@ std::vector<Contributor> largest_causes(const Attribution& attribution, double t
     if (const Change& change = causes[i].change; std::min(i, causes.size() - 1 - i) < most_each_way) {
       largest.push_back({demangle(attribution.comparison().symbol(causes[i].culprit)), change.base,
                          change.candidate, change.growth() / total,
- static_cast<std::size_t>(std::ssize(causes[i].members) - std::ranges::count(causes[i].members, causes[i].culprit))});
+                         static_cast<std::size_t>(std::ssize(causes[i].members) -
+                                                  std::ranges::count(causes[i].members, causes[i].culprit))});
     }
   }
   return largest;

@@ -372,10 +372,12 @@ std::vector<std::string> details(const Notice& notice) {
     lines.push_back("formerly " + function_code(notice.series->former_names.back()));
   }
   for (const Contributor& part : change.contributors) {
-    lines.push_back(fmt::format("{} from {}{} ({} -> {})", format_change(part.impact),
-                                function_code(part.function),
- part.others == 0 ? "" : " and " + count_of(static_cast<double>(part.others), "function") + " that it affects", format_amount(part.before, notice.series->unit),
-                                format_amount(part.after, notice.series->unit)));
+    lines.push_back(fmt::format(
+        "{} from {}{} ({} -> {})", format_change(part.impact), function_code(part.function),
+        part.others == 0
+            ? ""
+            : " and " + count_of(static_cast<double>(part.others), "function") + " that it affects",
+        format_amount(part.before, notice.series->unit), format_amount(part.after, notice.series->unit)));
   }
   return lines;
 }

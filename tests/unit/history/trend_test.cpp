@@ -27,9 +27,12 @@ struct HistoryCase {
   std::string_view rules;
 };
 
-Evidence evidence_of(const Night& night) {
+Evidence evidence_of(const Night& night, std::int64_t day) {
   const auto times = static_cast<double>(night.iterations);
-  Profile profile = made_up::instructions({{"parse", night.parse * times}, {"emit", night.emit * times}});
+  const auto calls = static_cast<std::int64_t>(night.iterations);
+  Profile profile =
+      made_up::instructions({{"parse", night.parse * times, calls}, {"emit", night.emit * times, calls}});
+  profile.runs[0].calls[0] = calls;
   profile.runs[0].self[0][0] *= times;
   profile.iterations = night.iterations;
   const std::size_t allocations = profile.add_metric({.name = "allocations", .unit = "count"});
@@ -37,7 +40,9 @@ Evidence evidence_of(const Night& night) {
   Evidence evidence;
   evidence.profiles.push_back(std::move(profile));
   if (night.output != 0) {
-    made_up::add_usage(evidence, {.elapsed = night.elapsed, .output = night.output, .count = 1}, false);
+    const double noise = 1 + 0.001 * static_cast<double>(day * day % 7);
+    made_up::add_usage(evidence, {.elapsed = night.elapsed * noise, .output = night.output, .count = 1},
+                       false);
   }
   return evidence;
 }
@@ -75,7 +80,7 @@ void check_histories(const std::vector<HistoryCase>& cases) {
     std::int64_t day = 0;
     for (const auto& [count, night] : one.nights) {
       for (int i = 0; i < count; ++i, ++day) {
-        add_to_store(store.path(), evidence_of(night),
+        add_to_store(store.path(), evidence_of(night, day),
                      {.workload = "default", .compiler = night.compiler, .date = day * seconds_per_day});
       }
     }
@@ -116,7 +121,7 @@ TEST(Trend, JudgesSteps) {
        "accept: [{function: parse, from: 500000, up_to: 600000, reason: r}]"},
       {"a waiver is spent on one step",
        {{1, {}}, {1, {.parse = 540'000}}, {1, {.parse = 580'000}}},
-       "fail: Ir 1 accepted, Ir 2 fail+",
+       "fail: Ir 1 accepted, Ir 2 fail, parse 2 fail+",
        "functions: {fail: none}\naccept: [{total: Ir, from: 1000000, up_to: 1100000, reason: r}]"},
       {"the placeholder is no reason",
        {{1, {}}, {1, slow}},
@@ -132,12 +137,12 @@ TEST(Trend, FollowsEveryTotal) {
       {"a sleep", {{6, {.output = 1}}, {3, {.output = 1, .elapsed = 1.3}}}, "fail: elapsed_time 6 fail+"},
       {"within elapsed time's own limit",
        {{6, {.output = 1}}, {3, {.output = 1, .elapsed = 1.07}}},
-       "pass: elapsed_time 6 warn"},
+       "pass: elapsed_time 6 warn, elapsed_time creep warn"},
       {"one slow night", {{8, {.output = 1}}, {1, {.output = 1, .elapsed = 1.3}}}, "pass"},
       {"allocations without a limit", {{1, {}}, {1, {.allocations = 200}}}, "pass"},
       {"allocations with one",
        {{1, {}}, {1, {.allocations = 200}}},
-       "fail: parse 1 fail+, allocations 1 fail+",
+       "fail: parse 1 fail, allocations 1 fail+",
        "allocations: {fail: +10%}"},
   });
 }

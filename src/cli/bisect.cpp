@@ -32,7 +32,7 @@ struct BisectRequest {
 bool fails_only_on_counts(const Judgement& judgement) {
   const auto is_other_failure = [](const Decision& decision) {
     return decision.status == Status::fail &&
-           !(decision.figure && decision.figure->kind == MetricKind::exact);
+           (!decision.figure || decision.figure->kind != MetricKind::exact);
   };
   return judgement.verdict == Verdict::fail &&
          std::ranges::none_of(judgement.workloads, [&](const WorkloadJudgement& workload) {
@@ -77,7 +77,7 @@ class CommitComparisons {
     }
   }
 
-  [[nodiscard]] const Result& result(const std::string& base, const std::string& commit) const {
+  [[nodiscard]] Result& result(const std::string& base, const std::string& commit) {
     return results_.at({base, commit});
   }
 
@@ -146,8 +146,8 @@ std::pair<std::string, std::string> ends_of_search(const record::Repository& rep
   return {*good, bad};
 }
 
-Result report_of(const Bisection& found, const CommitComparisons& comparisons,
-                 const record::Repository& repository, const std::string& bad) {
+Result report_of(const Bisection& found, CommitComparisons& comparisons, const record::Repository& repository,
+                 const std::string& bad) {
   if (found.first.empty() && found.bad != bad) {
     throw Error(found.bad.empty()
                     ? "no commit after the good one builds"
@@ -156,16 +156,16 @@ Result report_of(const Bisection& found, const CommitComparisons& comparisons,
                 "--build must work in a fresh checkout of each commit");
   }
   if (found.first.empty()) {
-    Result result = comparisons.result(found.good, bad);
+    Result result = std::move(comparisons.result(found.good, bad));
     result.commit_note = no_bisection_note(found);
     return result;
   }
-  Result result = comparisons.result(found.alone == Trial::fails ? found.before : found.good, found.first);
+  Result& result = comparisons.result(found.alone == Trial::fails ? found.before : found.good, found.first);
   result.commit = found.first;
   result.commit_note = describe_bisection(found, repository.subject_of(found.first),
                                           comparisons.result(found.good, found.first),
                                           comparisons.result(found.good, found.bad));
-  return result;
+  return std::move(result);
 }
 
 }  // namespace
@@ -213,7 +213,7 @@ int bisect_command(const Arguments& arguments) {
     result = report_of(found, comparisons, repository, bad);
     add_invocation(result, setup.gate, "bisect", arguments);
   });
-  return output.publish(result);
+  return output.publish(std::move(result));
 }
 
 }  // namespace profgate::cli

@@ -161,7 +161,7 @@ int run_command(const Arguments& arguments) {
     result = measure_and_judge(context, request, measure, gate, tree, output.needs_full_detail());
     add_invocation(result, gate, "run", arguments);
   });
-  return output.publish(result);
+  return output.publish(std::move(result));
 }
 
 }  // namespace profgate::cli

@@ -15,8 +15,9 @@ namespace profgate {
 std::vector<std::string> line_of_descent(const record::Repository& repository, const std::string& ancestor,
                                          const std::string& commit) {
   std::map<std::string, std::vector<std::string>, std::less<>> descendants{{ancestor, {}}};
+  const std::string range = ancestor + ".." + commit;
   for (const std::string& line :
-       repository.git_lines({"rev-list", "--ancestry-path", "--parents", ancestor + ".." + commit, "--"})) {
+       repository.git_lines({"rev-list", "--ancestry-path", "--parents", range, "--"})) {
     const auto hashes = split(line, ' ');
     descendants.try_emplace(std::string(hashes.front()), hashes.begin() + 1, hashes.end());
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "attribute/culprits.hpp"
 #include "attribute/moves.hpp"
@@ -11,6 +10,22 @@
 
 namespace profgate {
 namespace {
+
+/// As a stable sort, but it works each key out once, and moves each item once.
+template <class Item>
+void sort_largest_first(std::vector<Item>& items, const auto& key_of) {
+  std::vector<std::pair<double, std::size_t>> order(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    order[i] = {key_of(items[i]), i};
+  }
+  std::ranges::stable_sort(order, std::greater<>(), &std::pair<double, std::size_t>::first);
+  std::vector<Item> sorted;
+  sorted.reserve(items.size());
+  for (const auto& [key, index] : order) {
+    sorted.push_back(std::move(items[index]));
+  }
+  items = std::move(sorted);
+}
 
 /// Functions whose change is worth following, largest first. A sampled function counts by its size, since
 /// picking by growth would pick lucky noise.
@@ -24,8 +39,7 @@ std::vector<PairId> find_movers(const Comparison& comparison) {
       movers.push_back(id);
     }
   }
-  std::ranges::stable_sort(movers, std::greater<>(),
-                           [&](PairId id) { return std::abs(comparison.cost(id).growth()); });
+  sort_largest_first(movers, [&](PairId id) { return std::abs(comparison.cost(id).growth()); });
   return movers;
 }
 
@@ -37,13 +51,13 @@ struct Unit {
   PairId culprit = no_pair;
 };
 
-/// Keyed by the first member of the culprit's own unit.
-std::map<PairId, std::vector<Unit>> units_by_culprit(const Attribution& attribution,
+/// Indexed by the first member of the culprit's own unit.
+std::vector<std::vector<Unit>> units_by_culprit(const Attribution& attribution,
                                                      std::span<const PairId> movers, CulpritFinder& finder) {
   const auto unit_of = [&](const PairId& id) {
     return attribution.move_of(id).empty() ? std::span(&id, 1) : attribution.move_of(id);
   };
-  std::map<PairId, std::vector<Unit>> groups;
+  std::vector<std::vector<Unit>> groups(attribution.comparison().size());
   std::vector<bool> seen(attribution.comparison().size());
   for (const PairId& id : movers) {
     const auto members = unit_of(id);
@@ -149,7 +163,12 @@ Attribution::Attribution(const Comparison& comparison)
   unproven_ = find_unproven(comparison, moves_);
 
   CulpritFinder finder(comparison, changes, inferred);
-  for (auto& [first, units] : units_by_culprit(*this, movers, finder)) {
+  causes_.reserve(movers.size());
+  for (std::vector<Unit>& units : units_by_culprit(*this, movers, finder)) {
+    if (units.size() <= 1) {
+      std::ranges::for_each(units, [&](const Unit& unit) { causes_.push_back(cause_of(*this, {&unit, 1})); });
+      continue;
+    }
     const double largest =
         std::abs(std::ranges::max(units, {}, [](const Unit& unit) { return std::abs(unit.growth); }).growth);
     const auto apart = std::ranges::stable_partition(
@@ -162,8 +181,7 @@ Attribution::Attribution(const Comparison& comparison)
     }
   }
   share_error_rate(comparison, causes_);
-  std::ranges::stable_sort(causes_, std::greater<>(),
-                           [](const Cause& cause) { return cause.change.growth(); });
+  sort_largest_first(causes_, [](const Cause& cause) { return cause.change.growth(); });
 }
 
 std::span<const Cause> Attribution::causes_behind(double total_growth) const {

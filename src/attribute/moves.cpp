@@ -86,6 +86,18 @@ class MoveFinder {
     }
   }
 
+  /// No call to it could carry enough cost for a move. This spares most functions a list of their callers.
+  [[nodiscard]] bool has_only_cheap_calls(PairId id) const {
+    const auto are_cheap = [&](const Side& side, FunctionId function) {
+      const Column& costs = side.inclusive().edges;
+      return function == no_function || std::ranges::all_of(side.graph().edges_to(function), [&](std::uint32_t edge) {
+               return edge < costs.size() && side.per_run(costs[edge]) < least_moved_;
+             });
+    };
+    return are_cheap(comparison_.base(), comparison_.pair(id).base) &&
+           are_cheap(comparison_.candidate(), comparison_.pair(id).candidate);
+  }
+
   /// Inlining and extraction change how often a function is called, and move its cost along those calls.
   void link_to_callers(PairId id) {
     const bool counted = comparison_.calls(id).has_value();
@@ -93,7 +105,7 @@ class MoveFinder {
         (counted ? comparison_.extra_calls(id) == 0 : growth(id) == 0)) {
       return;
     }
-    if (comparison_.has_edge_costs() && comparison_.is_library(id)) {
+    if (comparison_.has_edge_costs() && (comparison_.is_library(id) || (!maybe_replaced(id) && has_only_cheap_calls(id)))) {
       return;
     }
     for (const CallChange& entry : comparison_.callers(id)) {

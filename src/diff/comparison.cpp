@@ -10,6 +10,8 @@
 #include "profgate/model/working_set.hpp"
 #include "profgate/stats/constants.hpp"
 #include "profgate/util/lists.hpp"
+#include <array>
+#include "profgate/diff/both_sides.hpp"
 
 namespace profgate {
 namespace {
@@ -36,21 +38,35 @@ std::optional<double> comparable_calls(const Side& side, FunctionId id, const Si
   return calls;
 }
 
+std::pair<Side, Side> both_sides(const Profile& base, const Profile& candidate, std::string_view metric,
+                                 const FunctionTest& is_library) {
+  std::array<std::optional<Side>, 2> sides;
+  const auto make = [&](std::size_t index) {
+    const Profile& profile = index == 0 ? base : candidate;
+    sides.at(index).emplace(profile, profile.find_metric(metric).value(), is_library);
+  };
+  for_both_sides(base.functions.size(), make);
+  return {std::move(sides[0]).value(), std::move(sides[1]).value()};
+}
+
 }  // namespace
 
 Comparison::Comparison(const Profile& base, const Profile& candidate, const Matching& matching,
-                       std::string_view metric, DiffOptions options)
+                       std::string_view metric, const DiffOptions& options)
+    : Comparison(both_sides(base, candidate, metric, options.is_library), matching, options) {}
+
+Comparison::Comparison(std::pair<Side, Side> sides, const Matching& matching, DiffOptions options)
     : options_(std::move(options)),
-      base_(base, base.find_metric(metric).value(), options_.is_library),
-      candidate_(candidate, candidate.find_metric(metric).value(), options_.is_library),
+      base_(std::move(sides.first)),
+      candidate_(std::move(sides.second)),
       matching_(&matching),
       costs_(matching.pairs.size()),
       ignored_(costs_.size()),
       library_(costs_.size()) {
   for (PairId id = 0; id < size(); ++id) {
     const auto [before, after, reason] = pair(id);
-    ignored_[id] = options_.is_ignored && ((base_.ran(before) && options_.is_ignored(base, before)) ||
-                                           (candidate_.ran(after) && options_.is_ignored(candidate, after)));
+    ignored_[id] = options_.is_ignored && ((base_.ran(before) && options_.is_ignored(base_.profile(), before)) ||
+                                           (candidate_.ran(after) && options_.is_ignored(candidate_.profile(), after)));
     costs_[id] = ignored_[id] ? BeforeAfter{} : BeforeAfter{base_.cost(before), candidate_.cost(after)};
   }
   bound_missing_rows();
@@ -110,6 +126,9 @@ std::string_view Comparison::symbol(PairId id) const {
 }
 
 bool Comparison::is_library(PairId id) const {
+  if (pair(id).candidate != no_function && !candidate_.library().empty()) {
+    return candidate_.library()[pair(id).candidate];
+  }
   if (!library_[id]) {
     library_[id] = std::apply(options_.is_library, newest(id));
   }

@@ -1,5 +1,7 @@
 #include "profgate/diff/drift.hpp"
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <algorithm>
 #include <cmath>
 
@@ -61,10 +63,17 @@ DriftEstimate::DriftEstimate(const Comparison& comparison) : comparison_(&compar
   }
   const double typical = typical_ratio(comparison, candidates);
   steady_.resize(comparison.size());
+  // Most functions have only a few samples, so the same figures come again and again.
+  boost::unordered_flat_map<std::pair<double, double>, bool> is_steady_at;
   for (const PairId id : candidates) {
-    const Change change = comparison.change(comparison.cost(id));
-    if (change.p_growth_beyond(typical) > constants::witness_p &&
-        change.reversed().p_growth_beyond(1 / typical) > constants::witness_p) {
+    const BeforeAfter& cost = comparison.cost(id);
+    const auto [known, is_new] = is_steady_at.try_emplace({cost.base, cost.candidate});
+    if (is_new) {
+      const Change change = comparison.change(cost);
+      known->second = change.p_growth_beyond(typical) > constants::witness_p &&
+                      change.reversed().p_growth_beyond(1 / typical) > constants::witness_p;
+    }
+    if (known->second) {
       steady_[id] = true;
       sums_.add(comparison.cost(id), 1);
     }

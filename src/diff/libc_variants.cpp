@@ -113,8 +113,7 @@ struct SwappedUse {
   Column costs;
   Column calls;
 
-  SwappedUse(const Comparison& comparison, const Side& side, std::span<const PairId> pair_of,
-             const std::vector<bool>& is_swapped)
+  SwappedUse(const Side& side, const std::vector<bool>& is_swapped)
       : costs(side.profile().summed_self(side.profile().find_metric(side.metric().name).value())),
         calls(costs.size()) {
     const Profile& profile = side.profile();
@@ -126,13 +125,9 @@ struct SwappedUse {
         calls[edge.caller] += side.per_run(edge.calls);
       }
     }
-    if (!profile.edge_costs.empty()) {
-      const auto is_library = [&](const Profile&, FunctionId id) {
-        return comparison.is_library(pair_of[id]);
-      };
-      costs = charge_library_cost(side.graph(), profile.find_metric(side.metric().name).value(), is_library,
-                                  {std::move(costs)})
-                  .front();
+    if (!side.library().empty()) {
+      const std::size_t metric = profile.find_metric(side.metric().name).value();
+      costs = charge_library_cost(side.graph(), metric, side.library(), {std::move(costs)}).front();
     }
   }
 };
@@ -165,9 +160,8 @@ Column growth_from_other_libc(const Comparison& comparison) {
     std::ranges::for_each(before.functions, [&](FunctionId id) { in_base[id] = true; });
     std::ranges::for_each(after.functions, [&](FunctionId id) { in_candidate[id] = true; });
   }
-  const SwappedUse before(comparison, comparison.base(), comparison.matching().of_base, in_base);
-  const SwappedUse after(comparison, comparison.candidate(), comparison.matching().of_candidate,
-                         in_candidate);
+  const SwappedUse before(comparison.base(), in_base);
+  const SwappedUse after(comparison.candidate(), in_candidate);
   const auto at = [](const Column& column, FunctionId id) { return id == no_function ? 0 : column[id]; };
   Column growth(comparison.size());
   for (PairId id = 0; id < growth.size(); ++id) {

@@ -55,13 +55,11 @@ std::vector<CostTransfer> plan_transfers(const CallGraph& graph, const Column& e
 }  // namespace
 
 std::vector<Column> charge_library_cost(const CallGraph& graph, std::size_t metric,
-                                        const FunctionTest& is_library, std::vector<Column> runs) {
-  const Profile& profile = graph.profile();
-  std::vector<bool> library(profile.functions.size());
-  for (FunctionId id = 0; id < library.size(); ++id) {
-    library[id] = is_library(profile, id);
+                                        const std::vector<bool>& library, std::vector<Column> runs) {
+  if (std::ranges::find(library, true) == library.end()) {
+    return runs;
   }
-  const auto transfers = plan_transfers(graph, profile.edge_costs[metric], library);
+  const auto transfers = plan_transfers(graph, graph.profile().edge_costs[metric], library);
   for (Column& costs : runs) {
     for (const auto& [from, to, share] : transfers) {
       costs[to] += costs[from] * share;

@@ -10,7 +10,7 @@ namespace profgate {
 /// user code, in proportion to the measured edge costs. What no user code asked for stays at the library's
 /// root.
 [[nodiscard]] std::vector<Column> charge_library_cost(const CallGraph& graph, std::size_t metric,
-                                                      const FunctionTest& is_library,
+                                                      const std::vector<bool>& library,
                                                       std::vector<Column> runs);
 
 }  // namespace profgate

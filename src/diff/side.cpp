@@ -30,7 +30,10 @@ Side::Side(const Profile& profile, std::size_t metric, const FunctionTest& is_li
     for (const Run& run : profile.runs) {
       charged_.push_back(run.self[metric]);
     }
-    charged_ = charge_library_cost(graph(), metric, is_library, std::move(charged_));
+    for (FunctionId id = 0; id < costs_.size(); ++id) {
+      library_.push_back(is_library(profile, id));
+    }
+    charged_ = charge_library_cost(graph(), metric, library_, std::move(charged_));
   }
   for (FunctionId id = 0; id < costs_.size(); ++id) {
     // Summing differences keeps the mean of equal runs exact.

@@ -40,10 +40,14 @@ void pair_unique_symbols(Pairing& pairing) {
   }
   std::vector<std::pair<FunctionId, FunctionId>> lambdas;
   bool lambdas_changed = false;
+  FunctionId next = 0;
   for (FunctionId id = 0; id < before.partner.size(); ++id) {
     const std::string_view symbol = before.profile.symbol(id);
-    const auto found = after.profile.strings.find(symbol);
+    // The sides often list their functions in one order, which saves a search.
+    const bool is_in_step = next < after.partner.size() && after.profile.symbol(next) == symbol;
+    const auto found = is_in_step ? after.profile.functions[next].symbol : after.profile.strings.find(symbol);
     const FunctionId other = found ? owner[1][static_cast<std::size_t>(*found)] : no_function;
+    next = other < several ? other + 1 : next + (is_in_step ? 1 : 0);
     const bool unique =
         other < several && owner[0][static_cast<std::size_t>(before.profile.functions[id].symbol)] == id;
     if (!before.is_free(id) || !unique || !after.is_free(other)) {

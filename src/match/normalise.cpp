@@ -21,13 +21,15 @@ std::size_t variant_key(std::string_view symbol) {
     return 0;
   }
   std::string masked;
-  for (std::size_t i = 3; i + 2 < symbol.size(); ++i) {
-    if ((symbol[i] == 'C' || symbol[i] == 'D') && symbol[i + 1] >= '0' && symbol[i + 1] <= '5' &&
-        (symbol[i + 2] == 'E' || symbol[i + 2] == 'I' || symbol[i + 2] == 'B')) {
-      masked.append(symbol.substr(masked.size(), i + 1 - masked.size())) += '0';
+  for (const char kind : {'C', 'D'}) {
+    for (auto i = symbol.find(kind, 3); i < symbol.size() - 2; i = symbol.find(kind, i + 1)) {
+      if (symbol[i + 1] >= '0' && symbol[i + 1] <= '5' &&
+          (symbol[i + 2] == 'E' || symbol[i + 2] == 'I' || symbol[i + 2] == 'B')) {
+        (masked.empty() ? masked.assign(symbol) : masked)[i + 1] = '0';
+      }
     }
   }
-  return masked.empty() ? 0 : std::hash<std::string>()(masked.append(symbol.substr(masked.size())));
+  return masked.empty() ? 0 : std::hash<std::string>()(masked);
 }
 
 /// A constructor or destructor, by its demangled name: "Box::Box(int)", "Box::~Box()".
@@ -135,7 +137,9 @@ class CloneMerger {
     for (FunctionId id = 0; id < target_.size(); ++id) {
       ++uses[static_cast<std::size_t>(profile_.functions[id].symbol)];
       keys[id] = variant_key(profile_.symbol(id));
-      variants[keys[id]] += keys[id] == 0 ? 0 : 1;
+      if (keys[id] != 0) {
+        ++variants[keys[id]];
+      }
     }
     boost::unordered_flat_map<std::tuple<std::string, StringId, StringId>, FunctionId> first;
     for (FunctionId id = 0; id < target_.size(); ++id) {
@@ -143,7 +147,7 @@ class CloneMerger {
       const std::string_view symbol = profile_.symbol(id);
       const bool repeated = uses[static_cast<std::size_t>(function.symbol)] > 1;
       if (target_[id] == id &&
-          (variants[keys[id]] > 1 || (repeated && contains(symbol, "::") && is_structor(symbol)))) {
+          ((keys[id] != 0 && variants[keys[id]] > 1) || (repeated && contains(symbol, "::") && is_structor(symbol)))) {
         target_[id] = first.try_emplace({demangle(symbol), function.file, function.object}, id).first->second;
         entered_from_within_[id] = entered_from_within_[target_[id]] = true;
       }

@@ -97,7 +97,7 @@ void absorb(Profile& into, const Profile& more, std::size_t first_run) {
   merge_metrics(into, more);
   merge_quality(into, more);
   const bool all_have_sites = first_run == 0 || (!into.call_sites.empty() && !more.call_sites.empty());
-  transfer_tables(into, more, adopt_functions(into, more), first_run);
+  transfer_tables(into, more, more.strings, adopt_functions(into, more), first_run);
   if (!all_have_sites) {
     into.call_sites.clear();  // The sum over only some runs would pass for that over all.
   }
@@ -188,13 +188,14 @@ void merge_functions(Profile& profile, std::span<const FunctionId> target) {
   std::vector<FunctionId> new_id(target.size(), no_function);
   for (FunctionId id = 0; id < target.size(); ++id) {
     if (target[id] == id) {
-      new_id[id] = merged.add_function(profile, id);
+      new_id[id] = merged.add_function(profile.functions[id]);
     }
   }
   for (FunctionId id = 0; id < target.size(); ++id) {
     new_id[id] = target[id] == no_function ? no_function : new_id[target[id]];
   }
-  transfer_tables(merged, profile, new_id, 0);
+  merged.strings = std::move(profile.strings);
+  transfer_tables(merged, profile, merged.strings, new_id, 0);
   merge_quality(merged, profile);
   merged.tool = std::move(profile.tool);
   merged.format = std::move(profile.format);

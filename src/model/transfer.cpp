@@ -12,6 +12,10 @@ namespace {
 
 using Targets = std::span<const FunctionId>;
 
+StringId adopt_name(Profile& into, const StringPool& names, StringId id) {
+  return &names == &into.strings ? id : into.strings.intern(names.text(id));
+}
+
 /// Adds each row of `from` to the row of `into` that `target` names.
 void add_rows(std::vector<Column>& into, const std::vector<Column>& from, Targets target, std::size_t rows) {
   into.resize(std::max(into.size(), from.size()));
@@ -93,13 +97,13 @@ void transfer_stacks(Profile& into, const Profile& from, Targets target) {
   add_rows(into.stack_costs, from.stack_costs, rows, into.stacks.size());
 }
 
-void transfer_lines(Profile& into, const Profile& from, Targets target) {
+void transfer_lines(Profile& into, const Profile& from, const StringPool& names, Targets target) {
   RowIndex index(into.lines, from.lines.size(),
                  [](const LineCost& line) { return std::tuple(line.function, line.file, line.line); });
   std::pair<StringId, StringId> last_file{};
   for (const LineCost& line : from.lines) {
     if (line.file != last_file.first) {
-      last_file = {line.file, into.strings.intern(from.strings.text(line.file))};
+      last_file = {line.file, adopt_name(into, names, line.file)};
     }
     if (target[line.function] != no_function) {
       into.lines[index.place({target[line.function], last_file.second, line.line, 0})].cost += line.cost;
@@ -107,13 +111,13 @@ void transfer_lines(Profile& into, const Profile& from, Targets target) {
   }
 }
 
-void transfer_call_sites(Profile& into, const Profile& from, Targets target) {
+void transfer_call_sites(Profile& into, const Profile& from, const StringPool& names, Targets target) {
   RowIndex index(into.call_sites, from.call_sites.size(), [](const CallSite& site) {
     return std::tuple(site.caller, site.callee, site.file, site.line);
   });
   for (const CallSite& site : from.call_sites) {
     if (target[site.caller] != no_function && target[site.callee] != no_function) {
-      const StringId file = into.strings.intern(from.strings.text(site.file));
+      const StringId file = adopt_name(into, names, site.file);
       CallSite& own =
           into.call_sites[index.place({target[site.caller], target[site.callee], file, site.line, 0, 0})];
       own.calls = add_calls(own.calls, site.calls);
@@ -138,6 +142,10 @@ void extend_range(std::vector<Item>& items, std::uint32_t& first, std::uint32_t&
 /// Equal graphs add up block by block; different ones stand side by side.
 void transfer_flow_graphs(Profile& into, const Profile& from, Targets target) {
   into.flow_graphs.resize(into.flow_graphs.empty() && from.flow_graphs.empty() ? 0 : into.functions.size());
+  if (into.blocks.empty()) {
+    into.blocks.reserve(from.blocks.size());
+    into.branches.reserve(from.branches.size());
+  }
   for (FunctionId f = 0; f < from.flow_graphs.size(); ++f) {
     const FlowGraph& source = from.flow_graphs[f];
     if (target[f] == no_function || source.shape == 0) {
@@ -165,11 +173,15 @@ void transfer_flow_graphs(Profile& into, const Profile& from, Targets target) {
   }
 }
 
-void transfer_aliases(Profile& into, const Profile& from, Targets target) {
+void transfer_aliases(Profile& into, const Profile& from, const StringPool& names, Targets target) {
   RowIndex index(into.aliases, 0, [](const Alias& alias) { return std::pair(alias.function, alias.symbol); });
   const auto add = [&](FunctionId function, StringId symbol) {
-    if (target[function] != no_function && into.symbol(target[function]) != from.strings.text(symbol)) {
-      index.place({target[function], into.strings.intern(from.strings.text(symbol))});
+    if (target[function] == no_function) {
+      return;
+    }
+    const bool is_same_id = &names == &into.strings && into.functions[target[function]].symbol == symbol;
+    if (!is_same_id && into.symbol(target[function]) != names.text(symbol)) {
+      index.place({target[function], adopt_name(into, names, symbol)});
     }
   };
   for (FunctionId f = 0; f < target.size(); ++f) {
@@ -182,15 +194,15 @@ void transfer_aliases(Profile& into, const Profile& from, Targets target) {
 
 }  // namespace
 
-void transfer_tables(Profile& into, const Profile& from, Targets target, std::size_t first_run) {
+void transfer_tables(Profile& into, const Profile& from, const StringPool& names, Targets target, std::size_t first_run) {
   transfer_runs(into, from, target, first_run);
   add_rows(into.inclusive, from.inclusive, target, into.functions.size());
   transfer_edges(into, from, target);
   transfer_stacks(into, from, target);
-  transfer_lines(into, from, target);
-  transfer_call_sites(into, from, target);
+  transfer_lines(into, from, names, target);
+  transfer_call_sites(into, from, names, target);
   transfer_flow_graphs(into, from, target);
-  transfer_aliases(into, from, target);
+  transfer_aliases(into, from, names, target);
 }
 
 }  // namespace profgate

@@ -10,7 +10,8 @@ namespace profgate {
 
 /// Adds every table of `from` to `into`, except the functions themselves: function f becomes `target[f]`, or
 /// is dropped for no_function, and run r is added to run `first_run + r`. Both have the same metrics.
-void transfer_tables(Profile& into, const Profile& from, std::span<const FunctionId> target,
+/// `names` has the strings of `from`, and may be the pool of `into`.
+void transfer_tables(Profile& into, const Profile& from, const StringPool& names, std::span<const FunctionId> target,
                      std::size_t first_run);
 
 }  // namespace profgate

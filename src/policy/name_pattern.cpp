@@ -9,10 +9,21 @@
 #include "profgate/policy/pattern.hpp"
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/text.hpp"
+#include <cstdint>
 
 namespace profgate {
 namespace language {
 namespace {
+
+/// A bit for each pair of neighbouring characters. A text has all the bits of any part of it.
+std::uint64_t pair_bits(std::string_view text) {
+  std::uint64_t bits = 0;
+  for (std::size_t i = 1; i < text.size(); ++i) {
+    const unsigned pair = 7U * static_cast<unsigned char>(text[i - 1]) + static_cast<unsigned char>(text[i]);
+    bits |= std::uint64_t{1} << (pair % 64U);
+  }
+  return bits;
+}
 
 class NameGlob {
  public:
@@ -34,7 +45,11 @@ class NameGlob {
         }
       }
     }
+    needed_bits_ = mangled_ ? 0 : pair_bits(longest_piece_);
   }
+
+  /// The pair_bits() that the plain name of every match has.
+  [[nodiscard]] std::uint64_t needed_bits() const { return needed_bits_; }
 
   [[nodiscard]] bool is_wild() const { return wild_; }
 
@@ -73,6 +88,7 @@ class NameGlob {
   bool mangled_;
   std::string plain_;
   std::string longest_piece_;  ///< Without wildcards; a search for it rules out most names cheaply.
+  std::uint64_t needed_bits_ = 0;
   NameDetail detail_;
 };
 
@@ -95,6 +111,7 @@ std::string_view NameForms::key() const { return unqualified(plain_); }
 
 struct NamePattern::Compiled {
   std::multimap<std::string, language::NameGlob, std::less<>> keyed;
+  std::vector<std::uint64_t> keyed_bits;
   std::vector<language::NameGlob> unkeyed;
   std::vector<language::Regex> regexes;
   bool literal = true;
@@ -113,6 +130,7 @@ NamePattern::NamePattern(std::vector<std::string> alternatives, Anchor anchor)
     compiled->literal = compiled->literal && !glob.is_wild();
     if (const auto key = glob.key()) {
       compiled->keyed.emplace(*key, glob);
+      compiled->keyed_bits.push_back(glob.needed_bits());
     } else {
       compiled->unkeyed.push_back(std::move(glob));
     }
@@ -126,13 +144,17 @@ bool NamePattern::matches(const NameForms& name) const {
   if (empty()) {
     return false;
   }
-  if (!compiled_->keyed.empty()) {
+  const std::uint64_t bits = language::pair_bits(name.plain());
+  const auto may_match = [&](std::uint64_t needed) { return (needed & ~bits) == 0; };
+  // With many globs, looking the name up is quicker than asking each.
+  constexpr std::size_t most_asked = 128;
+  if (compiled_->keyed.size() > most_asked || std::ranges::any_of(compiled_->keyed_bits, may_match)) {
     const auto [first, last] = compiled_->keyed.equal_range(name.key());
     if (std::any_of(first, last, [&](const auto& entry) { return entry.second.matches(name); })) {
       return true;
     }
   }
-  if (std::ranges::any_of(compiled_->unkeyed, [&](const auto& glob) { return glob.matches(name); })) {
+  if (std::ranges::any_of(compiled_->unkeyed, [&](const auto& glob) { return may_match(glob.needed_bits()) && glob.matches(name); })) {
     return true;
   }
   if (compiled_->regexes.empty()) {

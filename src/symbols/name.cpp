@@ -165,7 +165,17 @@ class NameScanner {
   bool in_operator_ = false;  ///< Spaces belong to the name: "operator unsigned long".
 };
 
+/// Most names from C, and from profilers that drop parameters: "parse", "app::Lexer::next".
+bool is_already_plain(std::string_view symbol) {
+  return !symbol.starts_with('_') && !symbol.starts_with(':') &&
+         std::ranges::all_of(symbol, [](char c) { return (is_identifier_part(c) && c != '$') || c == ':'; }) &&
+         without_rust_hash(symbol).size() == symbol.size();
+}
+
 std::string name_of(std::string_view symbol, NameDetail detail) {
+  if (is_already_plain(symbol)) {
+    return std::string(symbol);
+  }
   auto text = split_clone(symbol).original;
   const auto demangled = run_demangler(text, Signature::drop);
   if (demangled) {

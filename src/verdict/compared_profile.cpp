@@ -9,6 +9,7 @@
 #include "profgate/symbols/name.hpp"
 #include "profgate/symbols/source_map.hpp"
 #include "profgate/util/text.hpp"
+#include "profgate/diff/both_sides.hpp"
 
 namespace profgate {
 namespace {
@@ -17,8 +18,9 @@ bool is_system_object(std::string_view path) {
   static constexpr std::array<std::string_view, 10> prefixes{"libc.so",   "libc-2", "libm.so",  "libm-2",
                                                              "libstdc++", "libc++", "libgcc_s", "libpthread",
                                                              "ld-",       "[kernel"};
-  return is_in_system_folder(path) ||
-         std::ranges::any_of(prefixes, [&](auto prefix) { return base_name(path).starts_with(prefix); });
+  const auto name = base_name(path);
+  return !path.empty() && (is_in_system_folder(path) ||
+                           std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); }));
 }
 
 DiffOptions diff_options(const Policy& policy, Machines machines) {
@@ -27,7 +29,7 @@ DiffOptions diff_options(const Policy& policy, Machines machines) {
     // A counted address in no object is a linker's stub. What gprof's text shows under start-up code is
     // really a clone that it dropped.
     return (!capabilities_of(profile).counts_source_lines &&
-            (is_system_object(profile.object(id)) || is_system_header(profile.file(id)))) ||
+            (is_system_object(profile.object(id)) || (!profile.file(id).empty() && is_system_header(profile.file(id))))) ||
            (profile.metrics.front().kind == MetricKind::exact && profile.object(id).empty() &&
             profile.symbol(id).starts_with("0x0")) ||
            (!profile.names_exact && is_startup_stub(profile.symbol(id))) ||
@@ -150,15 +152,18 @@ bool ComparedProfile::is_hot(const Cause& cause) const {
 bool ComparedProfile::is_hot(PairId id) const {
   if (hot_.empty()) {
     hot_.resize(comparison().size());
-    Column costs(hot_.size());
     const Comparison& compared = comparison();
-    for (const auto side : {&BeforeAfter::base, &BeforeAfter::candidate}) {
+    std::array<std::vector<PairId>, 2> sets;
+    const auto find_set = [&](std::size_t side) {
+      Column costs(hot_.size());
       for (PairId pair = 0; pair < costs.size(); ++pair) {
-        costs[pair] = compared.cost(pair).*side;
+        costs[pair] = side == 0 ? compared.cost(pair).base : compared.cost(pair).candidate;
       }
-      for (const PairId member : working_set(costs, policy_.hot)) {
-        hot_[member] = true;
-      }
+      sets.at(side) = working_set(costs, policy_.hot);
+    };
+    for_both_sides(hot_.size(), find_set);
+    for (const auto& members : sets) {
+      std::ranges::for_each(members, [&](PairId member) { hot_[member] = true; });
     }
   }
   return hot_[id];

@@ -17,7 +17,7 @@ namespace profgate {
 inline constexpr PairId no_pair = no_function;
 
 struct DiffOptions {
-  FunctionTest is_library;
+  FunctionTest is_library;  ///< Is called from several threads at once.
   FunctionTest is_ignored;  ///< May be empty. An ignored function costs nothing on either side.
   Machines machines = Machines::unknown;
 };
@@ -43,7 +43,7 @@ class Comparison {
  public:
   /// Both profiles have the metric.
   Comparison(const Profile& base, const Profile& candidate, const Matching& matching, std::string_view metric,
-             DiffOptions options);
+             const DiffOptions& options);
 
   [[nodiscard]] const Side& base() const { return base_; }
   [[nodiscard]] const Side& candidate() const { return candidate_; }
@@ -102,6 +102,8 @@ class Comparison {
   [[nodiscard]] Change total_change() const;
 
  private:
+  Comparison(std::pair<Side, Side> sides, const Matching& matching, DiffOptions options);
+
   using Direction = std::span<const std::uint32_t> (CallGraph::*)(FunctionId) const;
   [[nodiscard]] std::vector<CallChange> calls_along(PairId id, Direction direction) const;
   using CostInRun = double (Side::*)(std::size_t, FunctionId) const;

@@ -44,6 +44,9 @@ class Side {
     return id != no_function && (calls_[id] != 0 || costs_[id] > 0);
   }
 
+  /// [function]: whether it is a library's. Empty unless library cost was charged.
+  [[nodiscard]] const std::vector<bool>& library() const { return library_; }
+
   [[nodiscard]] bool has_call_graph() const { return !profile_->edges.empty(); }
   [[nodiscard]] const CallGraph& graph() const;
   [[nodiscard]] const InclusiveCosts& inclusive() const;
@@ -63,6 +66,7 @@ class Side {
   Column costs_;
   std::vector<std::int64_t> calls_;
   std::vector<bool> inlined_;
+  std::vector<bool> library_;
   mutable std::optional<CallGraph> graph_;
   mutable std::optional<InclusiveCosts> inclusive_;
   mutable std::optional<RowsByFunction> lines_;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "profgate/util/figures.hpp"
@@ -13,6 +12,7 @@ namespace profgate::readers::gcov {
 
 Counters::Counters(const Input& data, const Input& notes) : data_(&data), notes_(&notes) {
   RecordReader reader(data);
+  order_ = reader.header().order;
   bool in_function = false;
   for (Record record; reader.next(record);) {
     if (record.tag == Tag::function) {
@@ -25,23 +25,27 @@ Counters::Counters(const Input& data, const Input& notes) : data_(&data), notes_
       if (!std::exchange(in_function, false)) {
         throw Error(record.payload.position(), "these counters belong to no function", damage_cure);
       }
-      entries_.back().counters = record;
+      entries_.back().counters = record.payload.rest();
+      entries_.back().omitted_zeros = record.omitted_zeros;
     } else {
       runs_ += reader.runs(record);
     }
   }
-  std::ranges::sort(entries_, {},
-                    [](const Entry& entry) { return std::tie(entry.key, entry.counters.offset); });
+  unused_.reserve(entries_.size());
+  for (auto index = static_cast<std::uint32_t>(entries_.size()); index-- > 0;) {
+    entries_[index].next_twin = std::exchange(unused_.try_emplace(entries_[index].key, no_entry).first->second, index);
+  }
 }
 
 void Counters::fill(const FunctionRecord& function, std::span<Arc> arcs) {
   const Key key{function.ident, function.line_checksum, function.graph_checksum};
-  const auto first = std::ranges::lower_bound(entries_, key, {}, &Entry::key);
-  if (first == entries_.end() || entries_.end() - first <= first->twins_used ||
-      first[first->twins_used].key != key) {
+  const auto first = unused_.find(key);
+  if (first == unused_.end() || first->second == no_entry) {
     return;
   }
-  Record record = first[first->twins_used++].counters;
+  const Entry& entry = entries_[first->second];
+  first->second = entry.next_twin;
+  Record record{.payload = ByteCursor(entry.counters, data_->name(), order_), .omitted_zeros = entry.omitted_zeros};
   ++used_;
   const auto has_counter = [](const Arc& arc) { return (arc.flags & arc_on_tree) == 0; };
   const auto wanted = static_cast<std::size_t>(std::ranges::count_if(arcs, has_counter));

@@ -1,6 +1,8 @@
 // The arc counters of one .gcda file, by function.
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <array>
 #include <cstdint>
 #include <span>
@@ -25,16 +27,23 @@ class Counters {
 
  private:
   using Key = std::array<std::uint32_t, 3>;  ///< The ident and both checksums.
+  static constexpr std::uint32_t no_entry = UINT32_MAX;
   struct Entry {
     Key key{};
-    std::uint32_t twins_used = 0;  ///< Idents are hashes and may repeat; counted on the first of equal keys.
-    Record counters{};
+    std::uint32_t next_twin = no_entry;  ///< Idents are hashes, so a key may come again.
+    std::string_view counters{};
+    std::size_t omitted_zeros = 0;
+  };
+  struct KeyHash {
+    std::size_t operator()(const Key& key) const { return std::size_t{key[0]} << 32U ^ key[1] ^ std::size_t{key[2]} << 16U; }
   };
   [[noreturn]] void throw_mismatch(std::string_view detail) const;
 
   const Input* data_;
   const Input* notes_;
-  std::vector<Entry> entries_;  ///< Sorted by key.
+  std::endian order_ = std::endian::little;
+  std::vector<Entry> entries_;
+  boost::unordered_flat_map<Key, std::uint32_t, KeyHash> unused_;  ///< The first entry with each key.
   std::size_t used_ = 0;
   std::uint64_t runs_ = 0;
 };

@@ -34,6 +34,8 @@ ObjectMerger::ObjectMerger(std::size_t notes_bytes) {
   profile_.branches.reserve(rows);
   profile_.lines.reserve(rows);
   firsts_.reserve(rows / 8);
+  profile_.strings.reserve(rows / 24);
+  ids_.reserve(rows / 24);
 }
 
 void ObjectMerger::add(const ObjectCounts& object, std::string_view name) {

@@ -21,6 +21,12 @@ class ObjectReader {
  public:
   ObjectReader(const Input& notes, const Input* data) : notes_(notes), reader_(notes) {
     object_.summary.version = reader_.header().version;
+    // Room that stays unused is never touched, so it costs less than growing would.
+    const std::size_t bytes = std::min<std::size_t>(notes.content().size(), 1U << 26U);
+    object_.symbols.reserve(bytes / 2);
+    object_.functions.reserve(bytes / 512);
+    object_.blocks.reserve(bytes / 64);
+    object_.lines.reserve(bytes / 128);
     if (data) {
       object_.summary.runs = counters_.emplace(*data, notes).runs();
     }

@@ -10,17 +10,23 @@ constexpr std::uint32_t no_node = StackNode::root;
 
 /// Fills Profile::edges, and gives the edge that leads to each node.
 std::vector<std::uint32_t> add_stack_edges(Profile& profile) {
-  boost::unordered_flat_map<std::uint64_t, std::uint32_t> known;
+  // Most functions have one caller, and so need no entry in the map.
+  std::vector first_edge_to(profile.functions.size(), no_node);
+  boost::unordered_flat_map<std::uint64_t, std::uint32_t> later_edges;
+  profile.edges.reserve(profile.functions.size());
   std::vector edge_of(profile.stacks.size(), no_node);
   for (std::size_t node = 0; node < edge_of.size(); ++node) {
     if (const auto [parent, callee] = profile.stacks[node]; parent != no_node) {
       const FunctionId caller = profile.stacks[parent].function;
-      const auto [entry, is_new] = known.try_emplace(std::uint64_t{caller} << 32U | callee,
-                                                     static_cast<std::uint32_t>(profile.edges.size()));
-      if (is_new) {
+      const auto next = static_cast<std::uint32_t>(profile.edges.size());
+      std::uint32_t& first = first_edge_to[callee];
+      first = first == no_node ? next : first;
+      edge_of[node] = first == next || profile.edges[first].caller == caller
+                          ? first
+                          : later_edges.try_emplace(std::uint64_t{caller} << 32U | callee, next).first->second;
+      if (edge_of[node] == next) {
         profile.edges.push_back({caller, callee, unknown_calls});
       }
-      edge_of[node] = entry->second;
     }
   }
   return edge_of;

@@ -71,7 +71,8 @@ class PprofParser {
  private:
   struct Frame {
     FunctionId function;
-    LeafLine line;
+    std::uint32_t line = 0;
+    std::uint32_t file = 0;  ///< An index into the strings, whose first is empty.
     bool is_dropped = false;
   };
   /// One of the values that each sample has.
@@ -206,7 +207,8 @@ class PprofParser {
       return re && RE2::FullMatch({name.data(), name.size()}, *re);
     };
     return {.function = function_ids_[index].id,
-            .line = {text(function.file), as_line(line.line)},
+            .line = as_line(line.line),
+            .file = static_cast<std::uint32_t>(function.file),
             .is_dropped = matches(drop_) && !matches(keep_)};
   }
 
@@ -239,9 +241,9 @@ class PprofParser {
   }
 
   /// A frame that the file asks to drop goes with its callees, and its cost stays with its caller.
-  std::pair<std::uint32_t, LeafLine> push_stack(const PprofMessage::Sample& sample) {
+  std::pair<std::uint32_t, Frame> push_stack(const PprofMessage::Sample& sample) {
     std::uint32_t stack = StackNode::root;
-    LeafLine leaf;
+    Frame leaf{};
     bool has_kept_frame = false;
     for (const std::uint64_t id : std::views::reverse(sample.locations)) {
       for (const Frame& frame : frames_at(id)) {
@@ -250,7 +252,7 @@ class PprofParser {
         }
         has_kept_frame = !frame.is_dropped;
         stack = builder_.push(stack, frame.function);
-        leaf = frame.line;
+        leaf = frame;
       }
     }
     return {stack == StackNode::root ? builder_.push(stack, builder_.function("")) : stack, leaf};
@@ -265,7 +267,8 @@ class PprofParser {
       throw Error({.file = file_.name()}, "it has negative values, so it is a difference of two profiles",
                   "give the two profiles that it was made from");
     }
-    const auto [stack, leaf] = push_stack(sample);
+    const auto [stack, innermost] = push_stack(sample);
+    const LeafLine leaf{text(innermost.file), innermost.line};
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       ValueColumn& column = columns_[i];
       builder_.add(stack, column.counter, static_cast<double>(sample.values[i]), samples_behind(sample, i),

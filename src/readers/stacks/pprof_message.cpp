@@ -130,17 +130,14 @@ void read_profile_field(pbf_reader& reader, PprofMessage& profile) {
   }
 }
 
-/// Counting is quicker than letting the tables grow.
-void reserve_tables(pbf_reader reader, PprofMessage& profile) {
-  std::array<std::size_t, string_field + 1> counts{};
-  for (; reader.next(); reader.skip()) {
-    ++counts.at(reader.tag() < counts.size() ? reader.tag() : 0);
-  }
-  profile.samples.reserve(counts[sample_field]);
-  profile.locations.records.reserve(counts[location_field]);
-  profile.lines.reserve(counts[location_field]);
-  profile.functions.records.reserve(counts[function_field]);
-  profile.strings.reserve(counts[string_field]);
+/// Room that stays unused is never touched, so it costs less than growing would.
+void reserve_tables(std::size_t bytes, PprofMessage& profile) {
+  const std::size_t records = std::min<std::size_t>(bytes / 32, 1U << 20U);
+  profile.samples.reserve(records);
+  profile.locations.records.reserve(records);
+  profile.lines.reserve(records);
+  profile.functions.records.reserve(records);
+  profile.strings.reserve(records);
 }
 
 /// False if two records have one id.
@@ -191,7 +188,7 @@ PprofMessage decode_pprof(const Input& file) {
   PprofMessage profile;
   try {
     pbf_reader reader(file.content().data(), file.content().size());
-    reserve_tables(reader, profile);
+    reserve_tables(file.content().size(), profile);
     while (reader.next()) {
       read_profile_field(reader, profile);
     }

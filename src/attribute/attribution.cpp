@@ -53,7 +53,7 @@ struct Unit {
 
 /// Indexed by the first member of the culprit's own unit.
 std::vector<std::vector<Unit>> units_by_culprit(const Attribution& attribution,
-                                                     std::span<const PairId> movers, CulpritFinder& finder) {
+                                                std::span<const PairId> movers, CulpritFinder& finder) {
   const auto unit_of = [&](const PairId& id) {
     return attribution.move_of(id).empty() ? std::span(&id, 1) : attribution.move_of(id);
   };

@@ -90,7 +90,8 @@ class MoveFinder {
   [[nodiscard]] bool has_only_cheap_calls(PairId id) const {
     const auto are_cheap = [&](const Side& side, FunctionId function) {
       const Column& costs = side.inclusive().edges;
-      return function == no_function || std::ranges::all_of(side.graph().edges_to(function), [&](std::uint32_t edge) {
+      return function == no_function ||
+             std::ranges::all_of(side.graph().edges_to(function), [&](std::uint32_t edge) {
                return edge < costs.size() && side.per_run(costs[edge]) < least_moved_;
              });
     };
@@ -105,7 +106,8 @@ class MoveFinder {
         (counted ? comparison_.extra_calls(id) == 0 : growth(id) == 0)) {
       return;
     }
-    if (comparison_.has_edge_costs() && (comparison_.is_library(id) || (!maybe_replaced(id) && has_only_cheap_calls(id)))) {
+    if (comparison_.has_edge_costs() &&
+        (comparison_.is_library(id) || (!maybe_replaced(id) && has_only_cheap_calls(id)))) {
       return;
     }
     for (const CallChange& entry : comparison_.callers(id)) {

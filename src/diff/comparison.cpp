@@ -1,17 +1,17 @@
 #include "profgate/diff/comparison.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
 #include <numeric>
 
+#include "profgate/diff/both_sides.hpp"
 #include "profgate/model/capabilities.hpp"
 #include "profgate/model/working_set.hpp"
 #include "profgate/stats/constants.hpp"
 #include "profgate/util/lists.hpp"
-#include <array>
-#include "profgate/diff/both_sides.hpp"
 
 namespace profgate {
 namespace {
@@ -65,8 +65,9 @@ Comparison::Comparison(std::pair<Side, Side> sides, const Matching& matching, Di
       library_(costs_.size()) {
   for (PairId id = 0; id < size(); ++id) {
     const auto [before, after, reason] = pair(id);
-    ignored_[id] = options_.is_ignored && ((base_.ran(before) && options_.is_ignored(base_.profile(), before)) ||
-                                           (candidate_.ran(after) && options_.is_ignored(candidate_.profile(), after)));
+    ignored_[id] =
+        options_.is_ignored && ((base_.ran(before) && options_.is_ignored(base_.profile(), before)) ||
+                                (candidate_.ran(after) && options_.is_ignored(candidate_.profile(), after)));
     costs_[id] = ignored_[id] ? BeforeAfter{} : BeforeAfter{base_.cost(before), candidate_.cost(after)};
   }
   bound_missing_rows();

@@ -146,8 +146,8 @@ class CloneMerger {
       const Function& function = profile_.functions[id];
       const std::string_view symbol = profile_.symbol(id);
       const bool repeated = uses[static_cast<std::size_t>(function.symbol)] > 1;
-      if (target_[id] == id &&
-          ((keys[id] != 0 && variants[keys[id]] > 1) || (repeated && contains(symbol, "::") && is_structor(symbol)))) {
+      if (target_[id] == id && ((keys[id] != 0 && variants[keys[id]] > 1) ||
+                                (repeated && contains(symbol, "::") && is_structor(symbol)))) {
         target_[id] = first.try_emplace({demangle(symbol), function.file, function.object}, id).first->second;
         entered_from_within_[id] = entered_from_within_[target_[id]] = true;
       }

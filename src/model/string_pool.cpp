@@ -7,7 +7,8 @@
 namespace profgate {
 
 struct StringPool::Storage {
-  /// Small, so that the table stays in the cache. A C++ symbol may be kilobytes long, so it is hashed only once.
+  /// Small, so that the table stays in the cache. A C++ symbol may be kilobytes long, so it is hashed only
+  /// once.
   struct Entry {
     std::uint32_t hash;
     StringId id;
@@ -26,7 +27,9 @@ struct StringPool::Storage {
   struct Equal {
     using is_transparent = void;  // NOLINT(*-identifier-naming)
     bool operator()(const Entry& a, const Entry& b) const { return a.id == b.id; }
-    bool operator()(const Wanted& a, const Entry& b) const { return a.hash == b.hash && a.text == a.pool->text(b.id); }
+    bool operator()(const Wanted& a, const Entry& b) const {
+      return a.hash == b.hash && a.text == a.pool->text(b.id);
+    }
   };
 
   std::pmr::monotonic_buffer_resource arena;

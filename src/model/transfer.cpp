@@ -194,7 +194,8 @@ void transfer_aliases(Profile& into, const Profile& from, const StringPool& name
 
 }  // namespace
 
-void transfer_tables(Profile& into, const Profile& from, const StringPool& names, Targets target, std::size_t first_run) {
+void transfer_tables(Profile& into, const Profile& from, const StringPool& names, Targets target,
+                     std::size_t first_run) {
   transfer_runs(into, from, target, first_run);
   add_rows(into.inclusive, from.inclusive, target, into.functions.size());
   transfer_edges(into, from, target);

@@ -1,6 +1,7 @@
 // Matches functions' names. A glob is tried on the plain name, so that "std::*" is not met by a return type
 // nor "*Map*" by a parameter.
 #include <algorithm>
+#include <cstdint>
 #include <map>
 
 #include "policy/glob.hpp"
@@ -9,7 +10,6 @@
 #include "profgate/policy/pattern.hpp"
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/text.hpp"
-#include <cstdint>
 
 namespace profgate {
 namespace language {
@@ -154,7 +154,9 @@ bool NamePattern::matches(const NameForms& name) const {
       return true;
     }
   }
-  if (std::ranges::any_of(compiled_->unkeyed, [&](const auto& glob) { return may_match(glob.needed_bits()) && glob.matches(name); })) {
+  if (std::ranges::any_of(compiled_->unkeyed, [&](const auto& glob) {
+        return may_match(glob.needed_bits()) && glob.matches(name);
+      })) {
     return true;
   }
   if (compiled_->regexes.empty()) {

@@ -167,9 +167,9 @@ class NameScanner {
 
 /// Most names from C, and from profilers that drop parameters: "parse", "app::Lexer::next".
 bool is_already_plain(std::string_view symbol) {
-  return !symbol.starts_with('_') && !symbol.starts_with(':') &&
-         std::ranges::all_of(symbol, [](char c) { return (is_identifier_part(c) && c != '$') || c == ':'; }) &&
-         without_rust_hash(symbol).size() == symbol.size();
+  return !symbol.starts_with('_') && !symbol.starts_with(':') && std::ranges::all_of(symbol, [](char c) {
+    return (is_identifier_part(c) && c != '$') || c == ':';
+  }) && without_rust_hash(symbol).size() == symbol.size();
 }
 
 std::string name_of(std::string_view symbol, NameDetail detail) {

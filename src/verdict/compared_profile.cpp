@@ -4,12 +4,12 @@
 #include <array>
 #include <cctype>
 
+#include "profgate/diff/both_sides.hpp"
 #include "profgate/model/capabilities.hpp"
 #include "profgate/model/working_set.hpp"
 #include "profgate/symbols/name.hpp"
 #include "profgate/symbols/source_map.hpp"
 #include "profgate/util/text.hpp"
-#include "profgate/diff/both_sides.hpp"
 
 namespace profgate {
 namespace {
@@ -19,8 +19,9 @@ bool is_system_object(std::string_view path) {
                                                              "libstdc++", "libc++", "libgcc_s", "libpthread",
                                                              "ld-",       "[kernel"};
   const auto name = base_name(path);
-  return !path.empty() && (is_in_system_folder(path) ||
-                           std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); }));
+  return !path.empty() && (is_in_system_folder(path) || std::ranges::any_of(prefixes, [&](auto prefix) {
+                             return name.starts_with(prefix);
+                           }));
 }
 
 DiffOptions diff_options(const Policy& policy, Machines machines) {
@@ -29,7 +30,8 @@ DiffOptions diff_options(const Policy& policy, Machines machines) {
     // A counted address in no object is a linker's stub. What gprof's text shows under start-up code is
     // really a clone that it dropped.
     return (!capabilities_of(profile).counts_source_lines &&
-            (is_system_object(profile.object(id)) || (!profile.file(id).empty() && is_system_header(profile.file(id))))) ||
+            (is_system_object(profile.object(id)) ||
+             (!profile.file(id).empty() && is_system_header(profile.file(id))))) ||
            (profile.metrics.front().kind == MetricKind::exact && profile.object(id).empty() &&
             profile.symbol(id).starts_with("0x0")) ||
            (!profile.names_exact && is_startup_stub(profile.symbol(id))) ||

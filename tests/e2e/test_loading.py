@@ -55,7 +55,10 @@ def test_reads_standard_input():
     ("content", "message"),
     [
         (b"", "is empty"),
-        (b"gmon.out: No such file or directory\n", "error from gprof, not its report: 'gmon.out: No such file"),
+        (
+            b"gmon.out: No such file or directory\n",
+            "error from gprof, not its report: 'gmon.out: No such file",
+        ),
         (b"PERFILE2" + bytes(100), "perf script"),
         (b"\x7fELF" + bytes(100), "--exe"),
         (b"\0\0\0\0\0\0\0\0\3" + bytes(100), "pprof -proto"),

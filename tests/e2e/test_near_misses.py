@@ -105,7 +105,8 @@ def test_callgrind_names_with_quotations(creator):
 
 
 def test_xdebug_with_its_rule_and_freed_memory():
-    text = "\n==== NEW PROFILING FILE ====\nversion: 1\nevents: Time Memory\nfn=(1)require::o'brien.php\n1 9 -64\n"
+    text = "\n==== NEW PROFILING FILE ====\nversion: 1\nevents: Time Memory\n"
+    text += "fn=(1)require::o'brien.php\n1 9 -64\n"
     assert costs(raw(write("out", text)), "Time") == {"require::o'brien.php": 9}
 
 

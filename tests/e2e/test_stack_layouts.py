@@ -65,7 +65,9 @@ def test_many_stray_lines_or_frames_without_their_sample_are_refused():
 
 
 def test_samples_without_any_frame_have_only_a_total():
-    profile = raw(write("perf.txt", "app  9566 [001] 18490.191157: kmem:kfree: call_site=ffff ptr=(nil)\n" * 3))
+    profile = raw(
+        write("perf.txt", "app  9566 [001] 18490.191157: kmem:kfree: call_site=ffff ptr=(nil)\n" * 3)
+    )
     assert own_costs(profile) == {"[unknown]": 3}
     assert warned(profile, "name no function")
 

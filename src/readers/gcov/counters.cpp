@@ -33,7 +33,8 @@ Counters::Counters(const Input& data, const Input& notes) : data_(&data), notes_
   }
   unused_.reserve(entries_.size());
   for (auto index = static_cast<std::uint32_t>(entries_.size()); index-- > 0;) {
-    entries_[index].next_twin = std::exchange(unused_.try_emplace(entries_[index].key, no_entry).first->second, index);
+    entries_[index].next_twin =
+        std::exchange(unused_.try_emplace(entries_[index].key, no_entry).first->second, index);
   }
 }
 
@@ -45,7 +46,8 @@ void Counters::fill(const FunctionRecord& function, std::span<Arc> arcs) {
   }
   const Entry& entry = entries_[first->second];
   first->second = entry.next_twin;
-  Record record{.payload = ByteCursor(entry.counters, data_->name(), order_), .omitted_zeros = entry.omitted_zeros};
+  Record record{.payload = ByteCursor(entry.counters, data_->name(), order_),
+                .omitted_zeros = entry.omitted_zeros};
   ++used_;
   const auto has_counter = [](const Arc& arc) { return (arc.flags & arc_on_tree) == 0; };
   const auto wanted = static_cast<std::size_t>(std::ranges::count_if(arcs, has_counter));

@@ -35,7 +35,9 @@ class Counters {
     std::size_t omitted_zeros = 0;
   };
   struct KeyHash {
-    std::size_t operator()(const Key& key) const { return std::size_t{key[0]} << 32U ^ key[1] ^ std::size_t{key[2]} << 16U; }
+    std::size_t operator()(const Key& key) const {
+      return std::size_t{key[0]} << 32U ^ key[1] ^ std::size_t{key[2]} << 16U;
+    }
   };
   [[noreturn]] void throw_mismatch(std::string_view detail) const;
 

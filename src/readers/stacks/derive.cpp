@@ -21,9 +21,10 @@ std::vector<std::uint32_t> add_stack_edges(Profile& profile) {
       const auto next = static_cast<std::uint32_t>(profile.edges.size());
       std::uint32_t& first = first_edge_to[callee];
       first = first == no_node ? next : first;
-      edge_of[node] = first == next || profile.edges[first].caller == caller
-                          ? first
-                          : later_edges.try_emplace(std::uint64_t{caller} << 32U | callee, next).first->second;
+      edge_of[node] =
+          first == next || profile.edges[first].caller == caller
+              ? first
+              : later_edges.try_emplace(std::uint64_t{caller} << 32U | callee, next).first->second;
       if (edge_of[node] == next) {
         profile.edges.push_back({caller, callee, unknown_calls});
       }

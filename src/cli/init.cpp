@@ -25,6 +25,7 @@ extends: default  # or strict, relaxed, or a path
 # hot: 95%                                # gate the fewest functions that cover this much cost
 # total: {warn: +1%, fail: +2%}           # exact costs, such as instructions
 # total_time: {warn: +2%, fail: +5%}      # sampled time and CPU time
+# elapsed_time: {warn: +5%, fail: +10%}   # from start to end, with sleeping and waiting
 # peak_memory: {warn: +10%, fail: +50% and +4MiB}
 # functions: {fail: +5%, min_impact: 2%}  # each hot function, if it adds 2% to the whole program
 

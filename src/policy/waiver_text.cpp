@@ -32,6 +32,18 @@ double rounded_up(double value) {
   return nearest >= value ? nearest : to_few_digits(value * past_last_digit);
 }
 
+/// One iteration of a benchmark takes so little that its seconds would need an exponent.
+std::string time_text(double seconds) {
+  constexpr double millisecond = 1e-3;
+  constexpr double microsecond = 1e-6;
+  constexpr double nanosecond = 1e-9;
+  if (seconds <= 0 || seconds >= millisecond) {
+    return fmt::format("{}s", seconds);
+  }
+  return seconds >= microsecond ? fmt::format("{:.12g}us", seconds / microsecond)
+                                : fmt::format("{:.12g}ns", seconds / nanosecond);
+}
+
 }  // namespace
 }  // namespace language
 
@@ -62,9 +74,11 @@ std::string waiver_text(const Waiver& waiver) {
   }
   add("workload", waiver.workload);
   const auto quantity = language::quantity_of(waiver.measure, waiver.event);
-  const std::string_view unit = quantity.seconds && !quantity.count ? "s" : "";
-  pairs.push_back(fmt::format("from: {}{}, {}: {}{}", waiver.from, unit,
-                              waiver.accepts_fall ? "down_to" : "up_to", waiver.up_to, unit));
+  const auto figure = [&](double value) {
+    return quantity.seconds && !quantity.count ? language::time_text(value) : fmt::format("{}", value);
+  };
+  pairs.push_back(fmt::format("from: {}, {}: {}", figure(waiver.from), waiver.accepts_fall ? "down_to" : "up_to",
+                              figure(waiver.up_to)));
   add("reason", trim(waiver.reason));
   add("expires", waiver.expires);
   return "{" + join(pairs, ", ") + "}";

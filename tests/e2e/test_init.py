@@ -65,7 +65,7 @@ def test_the_starter_rules_are_valid_and_show_the_real_defaults():
     RULES.write_text(uncommented)
     assert "2 rules" in profgate("rules", "check").stdout
     shown, default = yaml.safe_load(uncommented), yaml.safe_load((ROOT / "rules/default.yml").read_text())
-    for key in ("hot", "total", "total_time", "peak_memory", "functions"):
+    for key in ("hot", "total", "total_time", "elapsed_time", "peak_memory", "functions"):
         assert shown[key] == default[key]
 
 
@@ -143,13 +143,14 @@ def test_a_preset_and_a_benchmark_behind_an_option_need_no_editing():
 def test_without_a_configuration_each_written_target_gets_a_step():
     targets = ["add_executable(one a.cpp)", "# add_executable(old a.cpp)", "add_executable(app b.cpp)"]
     linked = ["ADD_EXECUTABLE(two b.cpp)", "target_link_libraries(two PRIVATE benchmark::benchmark)"]
+    linked += ['add_executable(three "")', "target_link_libraries(three benchmark)"]
     write("CMakeLists.txt", ["project(app NONE)", 'message(FATAL_ERROR "no")', *targets, *linked])
     Path("a.cpp").write_text(BENCHMARK)
     Path(".gitmodules").touch()
     assert "could not configure" in profgate("init").stdout
     gates = [(step["with"]["name"], step["with"]["run"]) for step in steps("profgate/")]
-    assert gates == [("one", "build/one"), ("two", "build/two")]
-    assert len({step["with"]["name"] for step in steps("actions/upload-artifact")}) == 2
+    assert gates == [("one", "build/one"), ("two", "build/two"), ("three", "build/three")]
+    assert len({step["with"]["name"] for step in steps("actions/upload-artifact")}) == 3
     assert steps("actions/checkout")[0]["with"]["submodules"] == "recursive"
     if shutil.which("actionlint"):
         subprocess.run(["actionlint", WORKFLOW], check=True)

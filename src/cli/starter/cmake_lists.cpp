@@ -106,6 +106,11 @@ std::string package_for(const std::vector<std::string>& arguments) {
                                                                                                    : "";
 }
 
+/// Its targets have no namespace where the project builds it from a subfolder.
+bool is_google_benchmark(const std::string& library) {
+  return library.starts_with("benchmark::") || library == "benchmark" || library == "benchmark_main";
+}
+
 }  // namespace
 
 bool defines_benchmarks(const fs::path& source) {
@@ -130,8 +135,7 @@ CMakeLists read_cmake_lists(const fs::path& root, const std::string& build_folde
     } else if (command.name == "find_package" && !package_for(words).empty()) {
       add_once(lists.packages, package_for(words));
     } else if (command.name == "target_link_libraries" &&
-               std::ranges::any_of(words,
-                                   [](const std::string& word) { return word.starts_with("benchmark::"); })) {
+               std::any_of(words.begin() + 1, words.end(), is_google_benchmark)) {
       linked.insert(words.front());
     }
   }

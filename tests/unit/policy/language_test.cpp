@@ -170,6 +170,8 @@ TEST(SetBounds, CoversTheCandidateAndItsNoise) {
   EXPECT_EQ(text({.function = "f", .measure = Measure::calls}, {109457, 578863}, 0.01),
             "{function: f, metric: calls, from: 109457, up_to: 584652}");
   EXPECT_EQ(text({.event = "time"}, {1, 1.25}, 0, Interval{0, 0.5}), "{total: time, from: 1s, up_to: 1.5s}");
+  EXPECT_EQ(text({.event = "time"}, {6.94739e-8, 5.78974e-5}, 0),
+            "{total: time, from: 69.4739ns, up_to: 57.8974us}");
   EXPECT_EQ(text({.function = "f", .measure = Measure::per_call}, {1.0 / 3, 0.25}, 0),
             "{function: f, metric: per_call, from: 0.333333, up_to: 0.333337}");
   EXPECT_EQ(text({.event = "work", .accepts_fall = true}, {9000, 1000}, 0.01),

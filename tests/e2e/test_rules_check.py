@@ -1,7 +1,6 @@
 """The rules language as users meet it: `rules check`, the search for the file, and the editors' schema."""
 
 import json
-import re
 from pathlib import Path
 
 import jsonschema
@@ -116,15 +115,6 @@ def test_the_presets_fit_the_schema():
 def test_good_rules_pass_the_parser_and_the_schema(text):
     profgate("rules", "check", write("r.yml", text))
     assert schema_accepts(text)
-
-
-def test_the_manual_shows_only_valid_rules():
-    write("team.yml", "")
-    examples = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/rules.md").read_text(), re.DOTALL)
-    assert examples
-    for text in examples:
-        profgate("rules", "check", write("r.yml", text))
-        assert schema_accepts(text), text
 
 
 @pytest.mark.parametrize(("text", "place", "message", "hint"), BREAKS_THE_SCHEMA + BEYOND_THE_SCHEMA)

@@ -77,8 +77,8 @@ std::string waiver_text(const Waiver& waiver) {
   const auto figure = [&](double value) {
     return quantity.seconds && !quantity.count ? language::time_text(value) : fmt::format("{}", value);
   };
-  pairs.push_back(fmt::format("from: {}, {}: {}", figure(waiver.from), waiver.accepts_fall ? "down_to" : "up_to",
-                              figure(waiver.up_to)));
+  pairs.push_back(fmt::format("from: {}, {}: {}", figure(waiver.from),
+                              waiver.accepts_fall ? "down_to" : "up_to", figure(waiver.up_to)));
   add("reason", trim(waiver.reason));
   add("expires", waiver.expires);
   return "{" + join(pairs, ", ") + "}";

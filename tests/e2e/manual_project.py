@@ -1,7 +1,7 @@
 """The project that the manual's examples speak of.
 
-Its branch `topic` is checked out and built, and makes `hash`, which `find_slot` calls, do three times the work that it
-does on `main`.
+Its branch `topic` is checked out and built, and makes `hash`, which `find_slot` calls, do three times the
+work that it does on `main`.
 """
 
 import os
@@ -105,7 +105,7 @@ def push_to_origin():
 
 
 def make_home(home):
-    """Makes home/project, and enters it. The benchmarks are compiled only here, since that takes a second or two."""
+    """Makes home/project, and enters it. The benchmarks are slow to compile, so that is done only here."""
     (home / ".local/share/profgate").mkdir(parents=True)
     (home / ".local/share/profgate/examples").symlink_to(ROOT / "examples")
     benchmarks = home.parent / "benchmarks.o"

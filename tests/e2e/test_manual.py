@@ -30,7 +30,7 @@ NOT_RUN = {
     r"tests/bench/|PROFGATE=\S+ pytest-3 ": "measures for minutes",
 }
 
-# The project has a regression, so every command that gives a verdict must find it, and the others must succeed.
+# The project has a regression, so each command that gives a verdict must find it. The others must succeed.
 STATUSES = [
     (r"run .*--shard ", {0, 1}),  # A shard may be empty.
     (r"compare \S+\.json ", {0, 1}),  # Times alone.

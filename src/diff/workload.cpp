@@ -119,10 +119,18 @@ std::optional<Change> Sides::time(double ProcessUsage::* field) const {
       // A stall only ever adds time, so the candidate's fastest run must be too slow as well.
       const double fastest = std::ranges::min(values.candidate);
       change->drift.factor *= fastest > 0 ? change->candidate / fastest : 1;
+      // One run cannot tell a stall from a slowdown, and on an overloaded machine, which gives no elapsed
+      // time, some benchmark of a suite often has one.
+      if (values.candidate.size() == 1 && candidate_->usage.front().elapsed_seconds == 0 &&
+          suite_drift_.slowdown) {
+        change->drift.factor = std::max(change->drift.factor, change->candidate / change->base);
+      }
     }
     const double timed_seconds = change->base * static_cast<double>(candidate_->provenance.iterations);
-    change->bias_variance =
-        std::pow(constants::layout_spread, 2) + std::pow(constants::timed_part_jitter / timed_seconds, 2);
+    // A harness's own report is of warm runs, and with only aggregates it does not give their iterations.
+    const bool is_own_run = candidate_->provenance.recorded || machines() == Machines::interleaved;
+    const double jitter = is_own_run ? constants::timed_part_jitter / timed_seconds : 0;
+    change->bias_variance = std::pow(constants::layout_spread, 2) + std::pow(jitter, 2);
   } else if (has_pairs()) {
     change->drift.variance = std::pow(constants::start_jitter_in_pairs / change->base, 2);
   } else {

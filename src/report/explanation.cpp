@@ -290,16 +290,20 @@ std::string explain_function(const Judgement& judgement, const DescribeOptions& 
     throw report::no_such_function(judgement, name);
   }
   std::ranges::stable_sort(all, std::greater<>(), &report::Matches::largest_share);
+  const auto changed =
+      std::ranges::count_if(all, [](const report::Matches& one) { return one.largest_share > 0; });
+  const auto shown =
+      first_items(all, std::clamp<std::size_t>(static_cast<std::size_t>(changed), 1, most_workloads));
   report::Terminal out(colour);
-  for (const report::Matches& matches : first_items(all, most_workloads)) {
+  for (const report::Matches& matches : shown) {
     for (const auto& [profile, id] : matches.functions) {
       report::Explainer(judgement, *matches.workload, options, profile, id).print(out);
     }
   }
-  if (all.size() > most_workloads) {
+  if (all.size() > shown.size()) {
     out.gap();
-    out.line(0, {{report::left_out(all.size() - most_workloads, "workload") +
-                  ", where it changed less; choose one with --workload"}});
+    out.line(0, {{report::left_out(all.size() - shown.size(), "workload") +
+                  ", where it changed no more; choose one with --workload"}});
   }
   return std::move(out).finish();
 }

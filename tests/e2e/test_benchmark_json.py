@@ -41,6 +41,9 @@ def test_runs_rebuilt_from_aggregates_have_their_mean_and_deviation():
     assert statistics.stdev(runs) == pytest.approx(written["BM_scan/2000_stddev"] * 1e-6)
     assert "rebuilt" in profgate("show", path).stderr
     assert verdicts(path, REAL / "1.9-slower.json", status=1)["BM_hash/1000"] == "fail"
+    assert verdicts(timed_suite("fast.json", {"BM_hash/1000": 200}), path, status=1) == {
+        "BM_hash/1000": "fail"
+    }
 
 
 def test_a_deviation_above_the_mean_gives_no_negative_run():
@@ -127,6 +130,12 @@ def test_a_disturbed_recording_does_not_fail(disturbed):
     runs = dict.fromkeys(TEN, (100, 101, 99)) | disturbed
     new = benchmark_file("new.json", [entry(name, time) for name in runs for time in runs[name]])
     assert verdicts(timed_suite("base.json", TEN), new)["BM_0"] == "inconclusive"
+
+
+@pytest.mark.parametrize(("load", "verdict"), [(1, "fail"), (12, "inconclusive")])
+def test_one_run_on_an_overloaded_machine_may_be_a_stall(load, verdict):
+    new = timed_suite("new.json", TEN | {"BM_0": 500}, [1], load_avg=[load])
+    assert verdicts(timed_suite("base.json", TEN, [1]), new, status=int(verdict == "fail"))["BM_0"] == verdict
 
 
 @pytest.mark.parametrize(("waiting", "verdict"), [(["BM_0"], "fail"), (TEN, "inconclusive")])

@@ -30,14 +30,15 @@ void WorkloadSentences::add(std::string_view workload, std::string sentence) {
   }
 }
 
-std::vector<std::string> WorkloadSentences::once_each(bool named, std::size_t all) const {
+std::vector<std::string> WorkloadSentences::once_each(bool named, std::size_t all,
+                                                      std::string_view noun) const {
   constexpr std::size_t most_named = 3;
   constexpr std::size_t most_listed = 12;
   std::vector<std::string> said;
   for (const std::string& sentence : sentences_) {
     const auto& names = workloads_.at(sentence);
     const std::string subject = (all > 1 && names.size() == all) || names.size() > most_listed
-                                    ? fmt::format("{} workloads", names.size())
+                                    ? fmt::format("{} {}s", names.size(), noun)
                                     : workload_list(names, most_named);
     said.push_back((named && !names.empty() ? subject + ": " : "") + sentence);
   }

@@ -21,7 +21,7 @@ class WorkloadSentences {
   void add(std::string_view workload, std::string sentence);
   /// In the order of first appearance; with `named`, each starts with its workloads, of which there are
   /// `all`.
-  [[nodiscard]] std::vector<std::string> once_each(bool named, std::size_t all) const;
+  [[nodiscard]] std::vector<std::string> once_each(bool named, std::size_t all, std::string_view noun) const;
 
  private:
   std::vector<std::string> sentences_;

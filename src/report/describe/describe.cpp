@@ -190,13 +190,15 @@ Result describe(const Judgement& judgement, const DescribeOptions& options) {
     }
   }
   parts.push_back(report::describe_lone_workloads(judgement.unpaired));
-  Result& whole = parts.emplace_back(
-      Result{.verdict = judgement.verdict,
-             .fails_build = judgement.fails_build,
-             .rules = judgement.policy->name,
-             .warnings = warnings.once_each(judgement.workloads.size() + judgement.unpaired.size() > 1,
-                                            judgement.workloads.size()),
-             .shards = report::shards_of(judgement, options.shard)});
+  const bool are_benchmarks =
+      std::ranges::all_of(judgement.workloads, &Sides::is_benchmark, &WorkloadJudgement::sides);
+  Result& whole = parts.emplace_back(Result{
+      .verdict = judgement.verdict,
+      .fails_build = judgement.fails_build,
+      .rules = judgement.policy->name,
+      .warnings = warnings.once_each(judgement.workloads.size() + judgement.unpaired.size() > 1,
+                                     judgement.workloads.size(), are_benchmarks ? "benchmark" : "workload"),
+      .shards = report::shards_of(judgement, options.shard)});
   (judgement.is_part ? whole.idle_rules : whole.findings) = report::describe_idle_rules(judgement);
   return merge_results(std::move(parts));
 }

@@ -293,7 +293,7 @@ std::vector<std::string> total_notes(const Result& result) {
       notes.add(workload->name, label + ": " + total->note);
     }
   }
-  return notes.once_each(is_suite(result), result.workloads.size());
+  return notes.once_each(is_suite(result), result.workloads.size(), workload_noun(result));
 }
 
 std::vector<std::string> harmless_changes(const Result& result) {
@@ -303,7 +303,7 @@ std::vector<std::string> harmless_changes(const Result& result) {
       changes.add(workload.name, with_short_names(change));
     }
   }
-  return changes.once_each(is_suite(result), result.workloads.size());
+  return changes.once_each(is_suite(result), result.workloads.size(), workload_noun(result));
 }
 
 std::string likely_range(const Total& total) {

@@ -36,11 +36,12 @@ void modify_environment(std::vector<std::string>& changes, std::size_t unmodifie
   const auto rest = modification.substr(std::min(modification.size(), name.size() + 1));
   const auto operation = rest.substr(0, rest.find(':'));
   const std::string operand(rest.substr(std::min(rest.size(), operation.size() + 1)));
+  const std::string start = name + '=';
   const char* inherited = std::getenv(name.c_str());
   std::string change = inherited ? fmt::format("{}={}", name, inherited) : name;
   for (const std::string& earlier :
        std::span(changes).first(operation == "reset" ? unmodified : changes.size())) {
-    change = earlier == name || earlier.starts_with(name + '=') ? earlier : change;
+    change = earlier == name || earlier.starts_with(start) ? earlier : change;
   }
   const std::string value = change.substr(std::min(change.size(), name.size() + 1));
   std::string separator = operation.starts_with("path_list_") ? ":" : ";";

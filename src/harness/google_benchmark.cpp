@@ -254,7 +254,8 @@ class GoogleRun {
           fmt::format("{} was asked for {} benchmarks, and reported {}", label, members_.size(),
                       report_.size()),
           "let its main() pass the arguments to benchmark::Initialize, and call "
-          "benchmark::RunSpecifiedBenchmarks once, with no file reporter or filter of its own",
+          "benchmark::RunSpecifiedBenchmarks once, with no file reporter or filter of its own; "
+          "if it is no benchmark program, add --whole",
           log);
     }
   }

@@ -40,6 +40,7 @@ double counted_total(const Evidence& evidence) {
 /// counts of a failing one stand only if a process of its own repeats them.
 void confirm_alone(BenchmarkSession& session, MeasuredBenchmark& benchmark) {
   std::vector<Evidence> together;
+  together.reserve(benchmark.evidence.size());
   for (Evidence& evidence : benchmark.evidence) {
     together.push_back({.profiles = std::exchange(evidence.profiles, {})});
   }

@@ -16,7 +16,7 @@
 namespace profgate::counter {
 
 /// By their numbers in machine code.
-enum class Register : std::uint8_t { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r11 = 11 };
+enum class Register : std::uint8_t { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11 };
 
 constexpr const char* out_of_room = "it runs more code than the counter has room for";
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <utility>
 
 namespace profgate::counter {
@@ -40,10 +41,10 @@ void Sheet::inherit_calls(std::span<const Frame> inherited, const Translation& t
   }
   // Closing each will count a call and add its calling block to the total, though neither happened here.
   std::uint64_t total = state().total();
-  for (auto frame = frames().rbegin(); frame != frames().rend(); ++frame) {
-    const std::uint32_t edge = translation.edge_at(frame->edge);
+  for (Frame& frame : std::views::reverse(frames())) {
+    const std::uint32_t edge = translation.edge_at(frame.edge);
     --for_edge<CallCounts>(sheet::calls, edge).calls;
-    frame->total = total;
+    frame.total = total;
     total += static_cast<std::uint64_t>(translation.edge(edge).adds);
   }
 }

@@ -91,7 +91,8 @@ void Translation::write_count(Assembler& out, std::uint32_t counter, std::int32_
     out.save(offsetof(ThreadState, borrowed), Register::r11);
   }
   add(counter, 1);
-  add(offsetof(ThreadState, totals) + (1 + counter / sizeof(std::uint64_t) % 3) * sizeof(std::uint64_t), adds);
+  add(offsetof(ThreadState, totals) + (1 + counter / sizeof(std::uint64_t) % 3) * sizeof(std::uint64_t),
+      adds);
   if (keep_flags) {
     out.load(Register::r11, offsetof(ThreadState, borrowed));
   }

@@ -48,7 +48,8 @@ void find_broken_runs(const Quantity& quantity, Runs runs, WorkloadJudge& judge,
         (repair && repair->reason == Reason::broken_workload)) {
       gaps.push_back({*run, end[-1], quantity.event, quantity.is_column(), judge.keep(loss),
                       judge.waiver_for(*loss, "")});
-      if ((run = end) == runs.end()) {
+      run = end;
+      if (run == runs.end()) {
         return;
       }
     }

@@ -124,15 +124,15 @@ class StepJudge {
     const auto as_rise = by_levels(the_total, shift, {low, high});
     const bool is_large =
         as_rise && (as_rise->breach->status == Status::fail || step.status == TrendStatus::accepted);
-    if (is_large && low > 0 &&
-        !(decision && decision->status == Status::inconclusive &&
-          decision->breach->doubt == Doubt::new_branches)) {
+    const bool is_in_doubt = decision && decision->status == Status::inconclusive &&
+                             decision->breach->doubt == Doubt::new_branches;
+    if (is_large && low > 0 && !is_in_doubt) {
       steps_.large.push_back(shift);
     }
   }
 
   void add_functions(const Shift& place, const ShiftsTogether& together, const ComparedRuns* compared) {
-    const bool has_verdict = compared && compared->refusal.empty();
+    const bool has_verdict = compared != nullptr && compared->refusal.empty();
     std::set<SeriesId> blamed;
     bool any_improved = false;
     for (std::size_t i = 0; has_verdict && i < compared->functions.size() && quantity_.is_cost(); ++i) {
@@ -150,7 +150,7 @@ class StepJudge {
         continue;
       }
       const auto decision = by_levels(id, *shift, shift->levels);
-      if (decision && has_verdict && !(any_improved && decision->status == Status::improved)) {
+      if (decision && has_verdict && (!any_improved || decision->status != Status::improved)) {
         steps_.functions[id].push_back(change_at(*shift, shift->levels, TrendStatus::moved));
       } else {
         add_function(id, *shift, judge_.keep(decision), compared);

@@ -80,7 +80,7 @@ CodeSymbol ObjectCode::symbol_holding(std::uint64_t address) {
 const CodeSymbol& ObjectCode::origin_of(const CodeSymbol& code) {
   const auto name = name_before_cold(code.name);
   if (name.empty()) {
-    return code;
+    return code;  // NOLINT(bugprone-return-const-ref-from-parameter): callers compare its address
   }
   if (by_name_.empty()) {
     for (const CodeSymbol& function : executable_.functions.all()) {

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "profgate/readers/load.hpp"
 #include "profgate/snapshot/snapshot.hpp"
 

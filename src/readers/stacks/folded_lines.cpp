@@ -30,7 +30,7 @@ bool ends_jvm_type(std::string_view before, std::string_view after) {
     return before.starts_with('L') && std::ranges::all_of(before, is_jvm_type_part);
   }
   const auto is_descriptor_part = [](char c) { return is_jvm_type_part(c) || c == '[' || c == ';'; };
-  const auto bracket = std::find_if_not(before.rbegin(), before.rend(), is_descriptor_part);
+  const auto bracket = std::ranges::find_if_not(before.rbegin(), before.rend(), is_descriptor_part);
   const std::string_view types(bracket.base(), before.end());
   if (bracket == before.rend() || !contains(types, "L") || types.ends_with(';')) {
     return false;

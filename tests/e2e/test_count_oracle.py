@@ -128,6 +128,7 @@ def test_signals_at_any_moment_change_no_count(seed):
 
     app = assemble(seed)
     quiet, stormy = count_and_compare_output(app, "long"), count(app, "long", "interrupted")
+    assert by_name(stormy)["handler"]["self"]["instructions"] > 0
     assert own_lines(stormy) == own_lines(quiet)
     count_and_compare_output(app, "long", "interrupted")
 

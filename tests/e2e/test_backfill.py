@@ -5,6 +5,8 @@ from recording import files_in
 from repository import MAIN, commit, extra, git, work
 from support import as_json, profgate, refusal
 
+pytestmark = pytest.mark.measuring
+
 
 def arguments(commits, *options, build="make"):
     return [

@@ -11,6 +11,8 @@ from recording import script, wait_until
 from repository import commit, extra, git, work
 from support import BINARY, profgate
 
+pytestmark = pytest.mark.measuring
+
 
 @pytest.fixture
 def run(counted_project):

@@ -8,6 +8,8 @@ from recording import files_in, script
 from repository import MAIN, MAKEFILE, commit, extra, git, work
 from support import profgate, refusal
 
+pytestmark = pytest.mark.measuring
+
 BROKEN = {"main.c": "not C"}
 
 

@@ -1,4 +1,4 @@
-"""Who is named in a release build: the source function, the line that asked, the build settings and the edit."""
+"""Who is named in a release build: the source function, its line, the build settings and the edit."""
 
 import subprocess
 from pathlib import Path

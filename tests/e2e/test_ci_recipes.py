@@ -14,6 +14,8 @@ from github.step import need
 from repository import COUNTS
 from support import BINARY, ROOT
 
+pytestmark = pytest.mark.measuring
+
 pytest_plugins = ["github.fixtures"]
 
 LOOSE = {".profgate.yml": "version: 1\ntotal: {fail: +900%}\nfunctions: {fail: +900%}\n"}

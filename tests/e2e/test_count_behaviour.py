@@ -8,6 +8,8 @@ from counting import by_name, count
 from recording import script
 from support import DATA, refusal
 
+pytestmark = pytest.mark.measuring
+
 BEHAVIOURS = [
     "threads",
     "threads_left_running",

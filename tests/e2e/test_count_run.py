@@ -9,6 +9,8 @@ from counting import by_name
 from recording import GCOV, GPROF, SHY, build, script, total, without_profilers
 from support import as_json, profgate, refusal
 
+pytestmark = pytest.mark.measuring
+
 # Sleeps, and meanwhile looks for its twin, whose sighting shows in the profile.
 WATCHFUL = """\
 #include <fcntl.h>

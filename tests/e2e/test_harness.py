@@ -10,6 +10,8 @@ import pytest
 from recording import SOURCE, build, script
 from support import DATA, ROOT, as_json, profgate, refusal
 
+pytestmark = pytest.mark.measuring
+
 SOURCES = DATA / "harness"
 COUNTS_ONLY = "version: 1\ntotal_time: none\nelapsed_time: none\npeak_memory: none\n"
 

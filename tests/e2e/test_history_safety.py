@@ -23,6 +23,8 @@ from histories import (
 )
 from support import BINARY, as_json, profgate, refusal
 
+pytestmark = pytest.mark.measuring
+
 
 def night_of(program, night):
     return counted({name: cost + night for name, cost in program.items()})

@@ -11,6 +11,8 @@ from recording import SOURCE, files_in, script
 from repository import commit, git
 from support import profgate, refusal
 
+pytestmark = pytest.mark.measuring
+
 BUILD = "gcc -O1 --coverage app.c -o app"
 DEFAULT_RULES = "version: 1\n"
 SLOWER = SOURCE.replace("i < n + n * EXTRA / 100", "i < 2 * n")

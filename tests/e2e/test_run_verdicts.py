@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+import pytest
 from changes import failing
 from recording import GCOV, build, total, without_profilers
 from support import as_json, profgate, refusal, with_reason
+
+pytestmark = pytest.mark.measuring
 
 PROGRAM = """\
 #include <stdio.h>

@@ -127,13 +127,15 @@ std::string workflow_for(const starter::Recipe& recipe, bool has_submodules) {
 
 /// Says so if the file is there already, perhaps spelled ".yaml".
 bool is_taken(const std::filesystem::path& path) {
-  for (const auto& taken : {path, std::filesystem::path(path).replace_extension(".yaml")}) {
-    if (std::filesystem::exists(std::filesystem::symlink_status(taken))) {
-      print(fmt::format("Kept {}, which is already there.\n", taken.string()));
-      return true;
-    }
+  const auto is_there = [](const auto& file) {
+    return std::filesystem::exists(std::filesystem::symlink_status(file));
+  };
+  const auto taken = is_there(path) ? path : std::filesystem::path(path).replace_extension(".yaml");
+  if (!is_there(taken)) {
+    return false;
   }
-  return false;
+  print(fmt::format("Kept {}, which is already there.\n", taken.string()));
+  return true;
 }
 
 void write_starter(const std::filesystem::path& path, std::string_view text) {

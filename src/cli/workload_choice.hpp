@@ -16,6 +16,7 @@ class WorkloadChoice {
   template <class Item>
   void apply(std::vector<Item>& items, const auto& name_of) const {
     std::vector<std::string> names;
+    names.reserve(items.size());
     for (const Item& item : items) {
       names.push_back(name_of(item));
     }

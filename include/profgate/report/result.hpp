@@ -18,7 +18,7 @@ namespace profgate {
 [[nodiscard]] std::string_view name_of(Verdict verdict);
 [[nodiscard]] std::string_view name_of(Status status);
 
-struct Finding {
+struct Finding {  // NOLINT(misc-no-recursion): those that it lists list none
   Status status = Status::warn;
   std::string workload;
   std::string function;       ///< Demangled. Empty for a total, and for a finding about a rule.

@@ -47,8 +47,8 @@ class Lineage {
       }
       presets_.push_back(next);
       const auto parents = items_of(member(*next, "inherits"));
-      for (auto parent = parents.rbegin(); parent != parents.rend(); ++parent) {
-        if (const auto found = by_name.find(text_of(*parent)); found != by_name.end()) {
+      for (std::size_t i = parents.size(); i-- > 0;) {
+        if (const auto found = by_name.find(text_of(parents[i])); found != by_name.end()) {
           pending.push_back(found->second);
         }
       }

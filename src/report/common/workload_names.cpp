@@ -40,7 +40,7 @@ std::vector<std::string> WorkloadSentences::once_each(bool named, std::size_t al
     const std::string subject = (all > 1 && names.size() == all) || names.size() > most_listed
                                     ? fmt::format("{} {}s", names.size(), noun)
                                     : workload_list(names, most_named);
-    said.push_back((named && !names.empty() ? subject + ": " : "") + sentence);
+    said.push_back(named && !names.empty() ? fmt::format("{}: {}", subject, sentence) : sentence);
   }
   return said;
 }

@@ -66,6 +66,7 @@ void visit_fields(auto& visit, Is<Suspect> auto& suspect) {
   visit.if_any("change", suspect.change);
 }
 
+// NOLINTBEGIN(misc-no-recursion): a finding lists findings, no deeper than the JSON parser allows
 void visit_fields(auto& visit, Is<Finding> auto& finding) {
   visit("status", finding.status);
   visit("workload", finding.workload, "");
@@ -101,6 +102,7 @@ void visit_fields(auto& visit, Is<Finding> auto& finding) {
   visit.if_any("waiver_name", finding.waiver_name);
   visit.if_any("also", finding.also);
 }
+// NOLINTEND(misc-no-recursion)
 
 void visit_fields(auto& visit, Is<Total> auto& total) {
   visit("event", total.event);

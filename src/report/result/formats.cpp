@@ -28,6 +28,7 @@ constexpr std::array result_formats{
     ResultFormat{"benchmark-action", report::result_benchmark_action},
 };
 
+// NOLINTBEGIN(misc-no-recursion): a finding lists findings, no deeper than the JSON parser allows
 struct TextCleaner {
   template <class Field>
   void operator()(std::string_view name, Field& field) const {
@@ -55,6 +56,7 @@ struct TextCleaner {
   void if_any(std::string_view name, auto& field) const { (*this)(name, field); }
   void absent(std::string_view /*name*/) const {}
 };
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 

@@ -8,6 +8,7 @@
 namespace profgate::report {
 namespace {
 
+// NOLINTBEGIN(misc-no-recursion): a finding lists findings, no deeper than the JSON parser allows
 struct FieldWriter {
   JsonWriter& json;
 
@@ -55,6 +56,7 @@ struct FieldWriter {
     }
   }
 };
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 

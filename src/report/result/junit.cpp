@@ -51,6 +51,13 @@ TestCase finding_case(const Result& result, const Finding& finding) {
   return test;
 }
 
+TestCase verdict_case(const Result& result) {
+  return {.name = "verdict",
+          .outcome = result.fails_build ? TestCase::Outcome::failed : TestCase::Outcome::passed,
+          .message = fmt::format("{}: {}", name_of(result.verdict), headline(result)),
+          .details = total_notes(result)};
+}
+
 TestCase row_case(const Result& result, const SuiteRow& row) {
   constexpr std::size_t most_findings = 5;
   const std::string word = standing_word(row.standing).text;
@@ -123,11 +130,7 @@ std::string result_junit(const Result& result, const RenderOptions& /*options*/)
   }
   // An empty shard needs a case too: CI servers take a file without one for a broken job.
   if ((result.fails_build && !failed) || suites.empty()) {
-    (suites.empty() ? cases_of("") : suites.front().cases)
-        .push_back({.name = "verdict",
-                    .outcome = result.fails_build ? TestCase::Outcome::failed : TestCase::Outcome::passed,
-                    .message = fmt::format("{}: {}", name_of(result.verdict), headline(result)),
-                    .details = total_notes(result)});
+    (suites.empty() ? cases_of("") : suites.front().cases).push_back(verdict_case(result));
   }
   return junit_xml(suites);
 }

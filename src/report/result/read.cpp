@@ -22,6 +22,7 @@ namespace {
 constexpr std::string_view saved_result_cure =
     "save a result with 'profgate compare --format json', and do not edit it";
 
+// NOLINTBEGIN(misc-no-recursion): a finding lists findings, no deeper than the JSON parser allows
 /// Reads one JSON value, and knows the way to it for messages. Members that it does not know are passed over.
 class FieldReader {
  public:
@@ -137,6 +138,7 @@ class FieldReader {
   std::string_view name_;  ///< The file's at the top; empty in an array.
   std::size_t index_ = 0;
 };
+// NOLINTEND(misc-no-recursion)
 
 std::string_view workload_contradiction(const WorkloadResult& workload, Verdict overall) {
   if (workload.totals.empty()) {

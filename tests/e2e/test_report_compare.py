@@ -37,3 +37,10 @@ def test_the_waiver_in_the_comment_makes_the_gate_pass(name):
     Path(".profgate.yml").write_text("version: 1\n" + with_reason(entry))
     comment = profgate("compare", "base", "new", "--format", "markdown").stdout
     assert "Accepted by a waiver" in comment and "the extra work is wanted" in comment
+
+
+def test_a_guilty_line_may_lack_its_file():
+    for side, cost in [("base", 1000), ("new", 2000)]:
+        Path(side).write_text(f"# callgrind format\nevents: Ir\nfn=work\n7 {cost}\n")
+    rows = [line.split() for line in profgate("compare", "base", "new", status=1).stdout.splitlines()]
+    assert [row for row in rows if "->" in row][-1][-3:] == ["1,000", "->", "2,000"]

@@ -30,7 +30,10 @@ std::string runs_cell(const Total& total) {
              : fmt::format("{}, {}", total.base_runs, total.candidate_runs);
 }
 
-Phrase verdict_cell(const Total& total, bool has_warning) {
+Phrase verdict_cell(const WorkloadResult& workload, const Total& total, bool has_warning) {
+  if (total.limit.empty() && total.verdict == Verdict::inconclusive && workload.verdict != total.verdict) {
+    return {"no limit", Tone::dim};
+  }
   if (has_warning && total.verdict == Verdict::pass) {
     return {std::string(name_of(Status::warn)), tone_of(Status::warn)};
   }
@@ -89,15 +92,16 @@ Table totals_table(const Result& result, std::span<const WorkloadResult* const> 
   for (const WorkloadResult* workload : workloads) {
     for (const Total& total : workload->totals) {
       if (!is_idle_side_event(total)) {
-        table.rows.push_back({workload_cell(result, *workload),
-                              {total_name(*workload, total)},
-                              {format_amount(total.base, total.unit)},
-                              {format_amount(total.candidate, total.unit)},
-                              {format_change(total.base, total.candidate)},
-                              {likely_range(total)},
-                              {runs_cell(total)},
-                              {clip(total.limit, 40)},
-                              verdict_cell(total, warned.contains({workload->name, total.event}))});
+        table.rows.push_back(
+            {workload_cell(result, *workload),
+             {total_name(*workload, total)},
+             {format_amount(total.base, total.unit)},
+             {format_amount(total.candidate, total.unit)},
+             {format_change(total.base, total.candidate)},
+             {likely_range(total)},
+             {runs_cell(total)},
+             {clip(total.limit, 40)},
+             verdict_cell(*workload, total, warned.contains({workload->name, total.event}))});
       }
     }
   }
@@ -115,7 +119,8 @@ Table lines_table(const Finding& finding, std::size_t most, std::string_view sou
                   {"line"}, {"baseline", true}, {"candidate", true}, {"growth", true}, {"diff"}, {"source"}}};
   const std::string_view unit = line_unit(finding);
   for (const LineChange& line : first_items(finding.lines, most)) {
-    table.rows.push_back({place_phrase(line.location, source_url),
+    table.rows.push_back({line.location.file.empty() ? Phrase{fmt::format("line {}", line.location.line)}
+                                                     : place_phrase(line.location, source_url),
                           {format_amount(line.base, unit)},
                           {format_amount(line.candidate, unit)},
                           {signed_amount(line.candidate - line.base, unit)},

@@ -66,7 +66,7 @@ class Members {
   }
   [[nodiscard]] bool is_set(std::string_view key) const {
     const json::value* found = find(key);
-    return found && found->is_bool() && found->get_bool();
+    return found != nullptr && found->is_bool() && found->get_bool();
   }
 
  private:
@@ -180,7 +180,8 @@ class Reader {
     // core.
     const json::value* loads = context.find("load_avg");
     was_overloaded_ =
-        loads && loads->is_array() && !loads->get_array().empty() && loads->get_array().front().is_number() &&
+        loads != nullptr && loads->is_array() && !loads->get_array().empty() &&
+        loads->get_array().front().is_number() &&
         loads->get_array().front().to_number<double>() > context.amount("num_cpus").value_or(HUGE_VAL);
   }
 

@@ -13,6 +13,7 @@
 #include "profgate/record/incremental_build.hpp"
 #include "profgate/record/measure.hpp"
 #include "profgate/report/bisection.hpp"
+#include "profgate/stats/constants.hpp"
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/text.hpp"
 
@@ -29,15 +30,21 @@ struct BisectRequest {
   std::string name;
 };
 
-bool fails_only_on_counts(const Judgement& judgement) {
-  const auto is_other_failure = [](const Decision& decision) {
-    return decision.status == Status::fail &&
-           (!decision.figure || decision.figure->kind != MetricKind::exact);
-  };
-  return judgement.verdict == Verdict::fail &&
-         std::ranges::none_of(judgement.workloads, [&](const WorkloadJudgement& workload) {
-           return std::ranges::any_of(workload.decisions, is_other_failure);
-         });
+/// Whether counts fail, and no time is proven to have grown far more than they did.
+bool counts_tell_the_story(const Judgement& judgement) {
+  double counted = 0;
+  double timed = 0;
+  for (const WorkloadJudgement& workload : judgement.workloads) {
+    for (const Decision& decision : workload.decisions) {
+      if (decision.status == Status::fail && decision.figure && decision.figure->program.base > 0) {
+        const double proven = decision.interval ? decision.interval->low / decision.figure->program.base
+                                                : decision.figure->impact();
+        double& worst = decision.figure->kind == MetricKind::exact ? counted : timed;
+        worst = std::max(worst, proven);
+      }
+    }
+  }
+  return counted > 0 && timed <= constants::far_worse * counted;
 }
 
 /// Builds, measures and judges pairs of commits, in two checkouts.
@@ -111,7 +118,7 @@ class CommitComparisons {
           measured, {options.patch, setup_.gate.source_root, setup_.full_detail}, setup_.budget_seconds);
       // Proving that a commit keeps the limits on time takes most of the runs, and the search is not about
       // them.
-      if (results_.empty() && fails_only_on_counts(measured.judgement)) {
+      if (results_.empty() && counts_tell_the_story(measured.judgement)) {
         setup_.gate.policy.total_time = setup_.gate.policy.elapsed_time = {};
       }
       return result;

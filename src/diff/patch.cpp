@@ -83,6 +83,44 @@ void name_conditions(std::vector<ChangedLine>& changed, std::uint32_t number, st
   }
 }
 
+/// Sorts the lines of one hunk into those that change code and those that do not.
+class HunkLines {
+ public:
+  /// `within` is what the header says that the hunk is in.
+  HunkLines(std::uint32_t first, std::string_view within) : number_(first), within_(within) {}
+
+  void add(char mark, std::string_view whole) {
+    const std::string_view text = whole.substr(0, longest_kept);
+    const std::string code = without_spaces(whole);
+    old_code_ += mark == '+' ? "" : code;
+    new_code_ += mark == '-' ? "" : code;
+    within_ = starts_definition(text) ? trim(text) : within_;
+    name_conditions(changed_, number_, text);
+    if (mark != ' ' && is_code(text)) {
+      changed_.push_back({number_, std::string(text), text.starts_with("#if") ? "" : within_, mark == '+'});
+      balance_[without_spaces(text)] += mark == '+' ? 1 : -1;
+    }
+    within_ = text.starts_with('}') && mark != '-' ? "" : within_;
+    number_ += mark != '-' ? 1 : 0;
+  }
+
+  void add_to(PatchedFile& file) {
+    if (old_code_ != new_code_) {
+      file.only_layout = false;
+      std::ranges::copy_if(changed_, std::back_inserter(file.lines),
+                           [&](const ChangedLine& line) { return balance_[without_spaces(line.text)] != 0; });
+    }
+  }
+
+ private:
+  std::uint32_t number_;
+  std::string within_;
+  std::vector<ChangedLine> changed_;
+  std::map<std::string, int> balance_;  ///< A line that is both deleted and added has only moved.
+  std::string old_code_;
+  std::string new_code_;
+};
+
 // @@ -10,4 +10,6 @@ int Index::find_slot(Key key) {
 void read_hunk(std::string_view header, LineCursor& cursor, PatchedFile& file) {
   const auto fields = split(header, ' ');
@@ -92,39 +130,17 @@ void read_hunk(std::string_view header, LineCursor& cursor, PatchedFile& file) {
     throw Error(cursor.position(), "expected a hunk header like '@@ -1,4 +1,6 @@', found " + excerpt(header),
                 "make the file with 'git diff BASE'");
   }
-  std::string within(
+  HunkLines lines(
+      after->first + (after->count == 0 ? 1 : 0),
       trim(header.substr(std::min(header.size(), header.find("@@", 2) + 2))).substr(0, longest_kept));
-  std::uint32_t number = after->first + (after->count == 0 ? 1 : 0);
-  std::vector<ChangedLine> changed;
-  std::map<std::string, int> balance;
-  std::string old_code;
-  std::string new_code;
   for (std::string_view line; before->count + after->count > 0 && cursor.next(line);) {
-    const char mark = line.empty() ? ' ' : line.front();
-    const std::string_view text = line.substr(line.empty() ? 0 : 1, longest_kept);
-    if (mark == '\\') {
-      continue;
+    if (const char mark = line.empty() ? ' ' : line.front(); mark != '\\') {
+      lines.add(mark, line.substr(line.empty() ? 0 : 1));
+      before->count -= mark != '+' && before->count > 0 ? 1 : 0;
+      after->count -= mark != '-' && after->count > 0 ? 1 : 0;
     }
-    const std::string code = without_spaces(line.substr(line.empty() ? 0 : 1));
-    old_code += mark == '+' ? "" : code;
-    new_code += mark == '-' ? "" : code;
-    within = starts_definition(text) ? trim(text) : within;
-    name_conditions(changed, number, text);
-    if (mark != ' ' && is_code(text)) {
-      changed.push_back({number, std::string(text), text.starts_with("#if") ? "" : within, mark == '+'});
-      balance[without_spaces(text)] += mark == '+' ? 1 : -1;
-    }
-    within = text.starts_with('}') && mark != '-' ? "" : within;
-    before->count -= mark != '+' && before->count > 0 ? 1 : 0;
-    after->count -= mark != '-' && after->count > 0 ? 1 : 0;
-    number += mark != '-' ? 1 : 0;
   }
-  if (old_code == new_code) {
-    return;
-  }
-  file.only_layout = false;
-  std::ranges::copy_if(changed, std::back_inserter(file.lines),
-                       [&](const ChangedLine& line) { return balance[without_spaces(line.text)] != 0; });
+  lines.add_to(file);
 }
 
 }  // namespace

@@ -216,9 +216,10 @@ Error nothing_in_common(std::span<const Sides> unpaired) {
   const auto example = [&](bool of_base) {
     const auto found =
         std::ranges::find(unpaired, of_base, [](const Sides& sides) { return !sides.base().empty(); });
-    return found == unpaired.end() ? "none"
-           : found->name().empty() ? "one without a name"
-                                   : excerpt(found->name());
+    if (found == unpaired.end()) {
+      return std::string("none");
+    }
+    return found->name().empty() ? "one without a name" : excerpt(found->name());
   };
   return Error(fmt::format("the sides have no workload in common: the baseline has {}, and the candidate {}",
                            example(true), example(false)),

@@ -109,8 +109,9 @@ void add_improvements(const Context& context, const ComparedProfile& profile,
   constexpr double least_listed_impact = 0.001;
   const std::size_t most = decisions.size() + 5;
   const auto& causes = profile.main().causes();
-  for (std::size_t index = causes.size();
-       index-- > 0 && causes[index].change.growth() < 0 && decisions.size() < most;) {
+  for (std::size_t left = causes.size();
+       left > 0 && causes[left - 1].change.growth() < 0 && decisions.size() < most; --left) {
+    const std::size_t index = left - 1;
     Decision decision = about_cause(profile, profile.main(), index);
     MeasuredChange reversed = *decision.figure;
     reversed.change = reversed.change.reversed();

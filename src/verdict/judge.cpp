@@ -321,7 +321,7 @@ Judgement judge(std::vector<Sides> workloads, const Policy& policy, const JudgeO
   }
   Judgement judgement{.policy = &policy,
                       .test = LimitTest(policy.confidence, options.error_share,
-                                        std::max<std::size_t>({workloads.size(), suite_size, 1})),
+                                        std::max({workloads.size(), suite_size, std::size_t{1}})),
                       .unpaired = std::move(unpaired),
                       .rule_fates = std::vector(policy.rules.size(), RuleFate::matched_nothing),
                       .is_part = is_part};

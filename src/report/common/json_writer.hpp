@@ -9,6 +9,7 @@
 
 namespace profgate::report {
 
+// NOLINTBEGIN(misc-no-recursion): it goes only as deep as its caller's own data
 /// Text comes out as valid UTF-8. A whole number has no fraction or exponent, any other is the shortest text
 /// that reads back exactly, and NaN and infinity are null.
 class JsonWriter {
@@ -74,5 +75,6 @@ class JsonWriter {
   bool first_ = true;  ///< Nothing is yet in the innermost object or array.
   bool after_key_ = false;
 };
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace profgate::report

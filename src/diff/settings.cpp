@@ -33,7 +33,7 @@ bool is_same_source_as_other_code(const Profile& base, const Profile& candidate)
   const auto work = [](const Profile& profile) { return sum(profile.runs.front().self.front()); };
   // A header of constants is not among the sources that ran, but an edit to one would show in the work.
   return base.sources_digest != 0 && base.sources_digest == candidate.sources_digest &&
-         base.code_bytes != candidate.code_bytes &&
+         base.code_bytes != candidate.code_bytes && std::min(base.code_bytes, candidate.code_bytes) > 0 &&
          std::abs(work(candidate) - work(base)) <= constants::least_moved_share * work(base);
 }
 

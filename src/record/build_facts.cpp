@@ -28,13 +28,13 @@ std::uint64_t digest_of_sources(const Profile& profile) {
 
 }  // namespace
 
-void add_build_facts(Profile& profile, const std::set<std::string>& programs) {
+void add_build_facts(Profile& profile, const std::set<std::string>& programs, const std::string& command) {
   for (const std::string& program : programs) {
     if (looks_executable(program)) {
       const Executable executable = read_executable(program);
       add_units(profile.units, find_build_units(executable));
       for (const CodeSymbol& function : executable.functions.all()) {
-        profile.code_bytes += function.has_size ? function.end - function.address : 0;
+        profile.code_bytes += function.has_size && program == command ? function.end - function.address : 0;
       }
     }
   }

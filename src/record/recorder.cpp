@@ -235,7 +235,8 @@ void Recorder::time_run() {
   if (evidence_.usage.empty()) {
     check_processes(run);
     for (Profile& profile : run.profiles) {
-      record::add_build_facts(profile, programs_);
+      record::add_build_facts(profile, programs_,
+                              find_program(subject_.process.words.front(), subject_.process.folder));
     }
   }
   run.usage = {usage};

@@ -62,22 +62,25 @@ CommandFailed::CommandFailed(std::string_view what, const ProcessResult& result)
 std::vector<std::string> shell_words(const std::string& line) {
   std::vector<std::string> words;
   bool plain = true;
-  bool quoted = false;
+  char quote = 0;
   bool in_word = false;
   for (const char c : line) {
-    const bool is_gap = !quoted && (c == ' ' || c == '\t');
+    const bool is_gap = quote == 0 && (c == ' ' || c == '\t');
     if (!std::exchange(in_word, !is_gap) && !is_gap) {
       words.emplace_back();
     }
-    plain = plain && (quoted || !contains("|&;<>()$`\\\"*?[]#~{}!\n", {&c, 1}));
-    if (c == '\'') {
-      quoted = !quoted;
+    if (quote != '\'') {
+      plain = plain && !contains(quote == 0 ? "|&;<>()$`\\*?[]#~{}!\n" : "$`\\", {&c, 1});
+    }
+    if (quote == 0 ? c == '\'' || c == '"' : c == quote) {
+      quote = quote == 0 ? c : '\0';
     } else if (!is_gap) {
       words.back() += c;
     }
   }
   // Any other first word may be an assignment, or one of the shell's own commands.
-  if (plain && !quoted && !words.empty() && contains(words.front(), "/") && !contains(words.front(), "=")) {
+  if (plain && quote == 0 && !words.empty() && contains(words.front(), "/") &&
+      !contains(words.front(), "=")) {
     return words;
   }
   return {"/bin/sh", "-c", line};

@@ -236,7 +236,8 @@ std::vector<Decision> doubts_about_data(const Context& context, const WorkloadJu
     if (comparison.base().profile().cut_short || comparison.candidate().profile().cut_short) {
       doubts.push_back({.status = Status::inconclusive, .reason = Reason::cut_short, .profile = index});
     }
-    if (workload.profiles[index]->settings() && capabilities_of(comparison.base().profile()).instrumented) {
+    if (workload.profiles[index]->settings() && capabilities_of(comparison.base().profile()).instrumented &&
+        std::ranges::count(doubts, Reason::built_differently, &Decision::reason) == 0) {
       doubts.push_back(
           {.status = Status::inconclusive, .reason = Reason::built_differently, .profile = index});
     }

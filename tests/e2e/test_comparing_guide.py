@@ -42,9 +42,7 @@ def test_comparing():
     assert run(compare, status=1).startswith("FAIL")
     assert "suspect" in run(with_diff, status=1)
 
-    shell("rm -r base new && cp app-old app")
-    run(workloads[: workloads.index("profgate compare")])
-    Path("new").rename("base")
-    shell("cp app-new app")
+    write("ingest.txt", "")
+    write("query.txt", "")
     report = run(workloads, status=1)
     assert "ingest" in report and "query" in report

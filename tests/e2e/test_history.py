@@ -102,7 +102,7 @@ def test_prune_spares_tagged_runs_and_files_that_are_not_its_own():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ([], "add, list or prune"),
+        ([], "add, list, prune or backfill"),
         (["list"], "--store is missing"),
         (["list", "--store", "nowhere"], "cannot read the history store"),
         (["prune", "--store", "."], "prune needs"),

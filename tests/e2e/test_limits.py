@@ -166,7 +166,12 @@ def test_the_only_edit_is_the_suspect_though_it_is_in_no_function():
     hunk = "@@ -7 +7 @@\n-#define FRAMES 5\n+#define FRAMES 6\n"
     Path("diff").write_text(f"+++ b/README.md\n{hunk}+++ b/src/config.h\n{hunk}")
     result = as_json("compare", program("base"), program("new", render=60_000), "--diff", "diff", status=1)
-    assert result["findings"][0]["suspect"] == {"function": "FRAMES", "file": "src/config.h", "line": 7}
+    assert result["findings"][0]["suspect"] == {
+        "function": "FRAMES",
+        "file": "src/config.h",
+        "line": 7,
+        "change": "+ #define FRAMES 6",
+    }
 
 
 def test_a_linkers_stub_is_charged_to_its_caller():

@@ -24,7 +24,7 @@ class CommandFailed : public Error {
   std::runtime_error log_;
 };
 
-/// The words that run a shell command line. A path with plain or single-quoted arguments runs without a
+/// The words that run a shell command line. A path with plain or quoted arguments runs without a
 /// shell, which then stays out of the profile.
 [[nodiscard]] std::vector<std::string> shell_words(const std::string& line);
 

@@ -19,6 +19,7 @@ TEST(ShellWords, NeedsNoShellForAPathWithPlainArguments) {
       {"./app", {"./app"}},
       {" build/app\t-n=3  x ", {"build/app", "-n=3", "x"}},
       {"'/my dir/app' '' a'$b *'c", {"/my dir/app", "", "a$b *c"}},
+      {R"(./app "x y" 'it'"'"'s')", {"./app", "x y", "it's"}},
   };
   for (const auto& [line, words] : cases) {
     EXPECT_EQ(shell_words(line), words);
@@ -27,7 +28,7 @@ TEST(ShellWords, NeedsNoShellForAPathWithPlainArguments) {
 
 TEST(ShellWords, LeavesAllElseToTheShell) {
   for (const char* line : {"", "exit 3", "A=b/c ./app", "./app *.txt", "./app < in", "./app 'open",
-                           "./a\n./b", "./app \"x y\"", "~/app", "./app $N"}) {
+                           "./a\n./b", "./app \"$N y\"", "./app \"open", "~/app", "./app $N"}) {
     EXPECT_EQ(shell_words(line), (std::vector<std::string>{"/bin/sh", "-c", line}));
   }
 }

@@ -78,7 +78,8 @@ def cpu_seconds(command: Command, folder: Path, rounds: int) -> float:
 
 
 def recorded(profgate: Path, command: Command) -> Command:
-    return [profgate, "record", "--tool", "count", "--runs", "1", "-o", "out", "--", *command]
+    """One native run and one counted. Without --whole, a third may test for a timed loop."""
+    return [profgate, "record", "--whole", "--tool", "count", "--runs", "1", "-o", "out", "--", *command]
 
 
 def measure(profgate: Path, command: Command, folder: Path, rounds: int, callgrind: bool) -> list[float]:

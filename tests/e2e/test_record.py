@@ -135,6 +135,7 @@ def test_perf_samples_when_named_or_when_valgrind_fails(named):
     assert "step(" in SOURCE.splitlines()[shown["lines"][0]["line"] - 1]
 
 
+@pytest.mark.measuring  # A sanitized profgate is itself larger than this program, and so is the least peak.
 def test_without_a_profiler_it_keeps_the_totals_and_says_how_to_get_functions():
     source = (
         "#include <stdio.h>\n#include <stdlib.h>\nint main(void) { "

@@ -96,8 +96,11 @@ FlowChanges::FlowChanges(const Comparison& comparison)
     : available_(!comparison.has_call_graph() && counts_executions(comparison.candidate())) {
   for (PairId id = 0; available_ && id < comparison.size(); ++id) {
     const auto [before, after, reason] = comparison.pair(id);
+    // An edit can leave the work as it was, and still change what the function calls.
     if (comparison.base().cost(before) != comparison.candidate().cost(after) ||
-        comparison.extra_calls(id) != 0) {
+        comparison.extra_calls(id) != 0 ||
+        (comparison.candidate().cost(after) > 0 && !comparison.base().profile().flow_graphs.empty() &&
+         is_edited(comparison, id))) {
       changes_.push_back(flow_change(comparison, id));
     }
   }

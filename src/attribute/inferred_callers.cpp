@@ -191,8 +191,15 @@ PairId InferredCallers::user_caller(PairId callee) const {
     std::ranges::copy(user_code_in(index().by_object[profile.object(function)]), std::back_inserter(options));
   }
   std::erase_if(options, [&](PairId id) { return !may_call(id, callee); });
+  // Many functions share a count by chance, so an edited one may also make the calls from a few sites.
+  const auto could_add_up = [&](PairId id) {
+    const FlowChange* change = changes_.find(id);
+    const double own_calls = comparison_.calls(id).value_or(BeforeAfter{}).candidate;
+    return change != nullptr && change->edited && own_calls > 0 && std::fmod(calls, own_calls) == 0 &&
+           calls <= constants::most_call_sites * own_calls;
+  };
   const auto rank = [&](PairId id) {
-    const bool has_count = std::ranges::find(holders, id) != holders.end();
+    const bool has_count = std::ranges::find(holders, id) != holders.end() || could_add_up(id);
     // One called just as often may be the callback, such as a hash, and not the caller.
     const bool is_called_alike = comparison_.calls(id).value_or(BeforeAfter{}).candidate == calls;
     return std::tuple(has_count, changes_.find(id) != nullptr, !is_called_alike,

@@ -255,3 +255,34 @@ def test_time_alone_is_explained_by_the_system_calls_that_wait():
     first = as_json("run", "--base", "base/app", "--new", "new/app", status=1)["findings"][0]
     assert (first["function"], first["event"]) == ("batch", "system_calls")
     assert "the program waits more" in first["cause"]
+
+
+SPLITTER = """\
+#include <string>
+#include <vector>
+__attribute__((noipa)) std::vector<std::string> split(const std::string& text) {
+  std::vector<std::string> parts;
+  parts.reserve(4);
+  std::size_t at = 0;
+  for (int i = 0; i < 3; i++, at += 2) parts.push_back(text.substr(at, 2));
+  parts.push_back(text.substr(at));
+  return parts;
+}
+__attribute__((noipa)) int bystander(const std::string& text) {
+  int sum = 0;
+  for (int i = 0; i < 4; i++) sum += text[i];
+  return sum;
+}
+int main() {
+  const std::string text = "abcdefgh";
+  long sum = 0;
+  for (int i = 0; i < 1000; i++) sum += split(text).size() + bystander(text);
+  return sum == 0;
+}
+"""
+
+
+@pytest.mark.parametrize(("tool", "flags"), [("count", "-O2"), ("gcov", "-O2 --coverage")])
+def test_a_lost_reserve_is_not_blamed_on_a_bystander_with_the_same_counts(change, tool, flags):
+    finding = culprit(change({"  parts.reserve(4);": ""}, SPLITTER, "app.cpp", tool, flags=flags)[:2])
+    assert finding["function"].startswith("split")

@@ -36,13 +36,13 @@ class PerfProcesses {
     std::uint64_t process = 0;
     std::uint64_t parent = 0;
     std::string path;
-    if (RE2::PartialMatch(line, fork, &process, &parent)) {
+    if (RE2::PartialMatch({line.data(), line.size()}, fork, &process, &parent)) {
       if (parent == 0) {
         current_.erase(process);
       } else {
         current_[process] = index_of(parent);
       }
-    } else if (RE2::PartialMatch(line, mapping, &process, &path)) {
+    } else if (RE2::PartialMatch({line.data(), line.size()}, mapping, &process, &path)) {
       const std::size_t index = index_of(process);
       code_[index].insert(std::move(path));
     }
@@ -52,7 +52,7 @@ class PerfProcesses {
   std::size_t index_of_sample(std::string_view line) {
     static const RE2 header(R"( (\d+)/\d+ +(?:\[\d+\] +)?\d+\.\d+:)", RE2::Latin1);
     std::uint64_t process = 0;
-    RE2::PartialMatch(line, header, &process);
+    RE2::PartialMatch({line.data(), line.size()}, header, &process);
     return index_of(process);
   }
 

@@ -77,7 +77,7 @@ class ProductComparison {
     static const RE2 time_of_day(R"(\d\d:\d\d:\d\d)", RE2::Latin1);
     for (std::size_t back = 0; back <= std::min<std::size_t>(at, 7); ++back) {
       if ((back < 4 && gcov_stamps_.contains(std::string(bytes.substr(at - back, 4)))) ||
-          RE2::FullMatch(bytes.substr(at - back, 8), time_of_day)) {
+          RE2::FullMatch(std::string(bytes.substr(at - back, 8)), time_of_day)) {
         return true;
       }
     }

@@ -32,7 +32,8 @@ std::optional<std::int64_t> parse_time_of_day(std::string_view text) {
   std::string half;
   std::string zone_hours;
   std::string zone_minutes;
-  if (!RE2::FullMatch(text, pattern, &hour, &minute, &second, &half, &zone_hours, &zone_minutes) ||
+  if (!RE2::FullMatch({text.data(), text.size()}, pattern, &hour, &minute, &second, &half, &zone_hours,
+                      &zone_minutes) ||
       hour > (half.empty() ? 23 : 12)) {
     return std::nullopt;
   }
@@ -50,7 +51,7 @@ std::optional<std::int64_t> parse_moment(std::string_view text) {
   int month = 0;
   int day = 0;
   std::string rest;
-  if (!RE2::FullMatch(text, pattern, &year, &month, &day, &rest)) {
+  if (!RE2::FullMatch({text.data(), text.size()}, pattern, &year, &month, &day, &rest)) {
     return std::nullopt;
   }
   const auto start = start_of_day(year, month, day);

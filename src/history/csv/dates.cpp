@@ -42,7 +42,7 @@ std::optional<std::int64_t> written_date(std::string_view cell, bool day_first) 
   std::string second;
   int third = 0;
   std::string rest;
-  if (!RE2::FullMatch(cell, pattern, &first, &mark, &second, &third, &rest)) {
+  if (!RE2::FullMatch({cell.data(), cell.size()}, pattern, &first, &mark, &second, &third, &rest)) {
     return std::nullopt;
   }
   const auto number = [](const std::string& part) {

@@ -30,7 +30,8 @@ std::optional<Numeral> split_numeral(std::string_view cell) {
   }
   Numeral numeral;
   std::string sign;
-  if (!RE2::FullMatch(cell, pattern, &sign, &numeral.digits, &numeral.exponent, &numeral.unit)) {
+  if (!RE2::FullMatch({cell.data(), cell.size()}, pattern, &sign, &numeral.digits, &numeral.exponent,
+                      &numeral.unit)) {
     return std::nullopt;
   }
   RE2::GlobalReplace(&numeral.digits, spacing, "");

@@ -289,16 +289,21 @@ bool Recorder::loops_for_set_time() {
       std::ranges::none_of(programs_, harness::uses_clock)) {
     return false;
   }
-  ProcessRequest request = harness::with_fast_clock(prepare_run(), context_->scratch.path());
-  request.timeout_seconds =
-      3 * native_seconds_ + 2;  // It may wait for a moment that only its own clock has reached.
-  const ProcessResult fast = context_->launcher.run(request);
-  const auto falls_from = [&](double seconds) {
-    return fast.status.cpu_seconds < constants::timed_loop_share * seconds;
-  };
-  // The first run may have had a cache to fill.
-  return fast.succeeded() && falls_from(cpu_seconds) &&
-         falls_from(context_->launcher.run(prepare_run()).status.cpu_seconds);
+  // Spinning threads or a cold cache also make one run far shorter than another, but not time after time.
+  double least_native = cpu_seconds;
+  double most_fast = 0;
+  for (std::size_t round = 0; round < constants::timed_loop_rounds; ++round) {
+    ProcessRequest request = harness::with_fast_clock(prepare_run(), context_->scratch.path());
+    // It may wait for a moment that only its own clock has reached.
+    request.timeout_seconds = 3 * native_seconds_ + 2;
+    const ProcessResult fast = context_->launcher.run(request);
+    most_fast = std::max(most_fast, fast.status.cpu_seconds);
+    if (!fast.succeeded() || most_fast >= constants::timed_loop_share * least_native) {
+      return false;
+    }
+    least_native = std::min(least_native, context_->launcher.run(prepare_run()).status.cpu_seconds);
+  }
+  return most_fast < constants::timed_loop_share * least_native;
 }
 
 void Recorder::add_profiler_run(Evidence run) {

@@ -228,7 +228,9 @@ def test_the_users_functions_cost_what_callgrind_says():
 def test_counts_repeat_in_another_folder_and_environment():
     def costs(app, **keywords):
         shown = count("./app", cwd=app.parent, **keywords)
-        return {f["name"]: (f["calls"], {**f["self"], "startup_instructions": 0}) for f in shown["functions"]}
+        # A search of the environment, as newer C++ libraries make, really is more work in a larger one.
+        steady = [f for f in shown["functions"] if f["name"] != "getenv"]
+        return {f["name"]: (f["calls"], {**f["self"], "startup_instructions": 0}) for f in steady}
 
     app = cxx_program("a")
     first = costs(app)

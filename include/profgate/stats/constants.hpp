@@ -127,6 +127,8 @@ inline constexpr double manual_time_slack = 0.25;
 /// A program that keeps less than this share of its CPU time when its clocks run fast loops for a set time.
 /// A busy machine's runs of equal work differed by a factor of at most 1.8.
 inline constexpr double timed_loop_share = 0.5;
+/// By chance, four runs are all shorter than five others once in 126 times, and far shorter much more seldom.
+inline constexpr std::size_t timed_loop_rounds = 4;
 /// In a shorter run, starting up can make that much difference.
 inline constexpr double least_timed_loop_seconds = 0.02;
 

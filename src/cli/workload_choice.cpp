@@ -18,7 +18,7 @@ std::vector<bool> WorkloadChoice::chosen(const std::vector<std::string>& names) 
   for (const std::string& written : patterns_) {
     // Otherwise there would be no way to choose "BM_sort/8" without "BM_sort/8/threads:2".
     const bool is_a_name = std::ranges::count(names, written) > 0;
-    const WorkloadPattern pattern(is_a_name ? std::vector<std::string>() : std::vector{written});
+    const TextPattern pattern = is_a_name ? TextPattern() : TextPattern::for_workloads({written});
     bool found = false;
     for (std::size_t i = 0; i < names.size(); ++i) {
       if (names[i] == written || pattern.matches(names[i])) {

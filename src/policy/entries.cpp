@@ -97,7 +97,7 @@ std::vector<std::string> read_selector(const std::optional<Field>& field) {
   return patterns;
 }
 
-WorkloadPattern read_workload_pattern(const std::optional<Field>& field) {
+TextPattern read_workload_pattern(const std::optional<Field>& field) {
   std::vector<std::string> patterns;
   for (const Field& item : field ? field->items() : std::vector<Field>()) {
     // A test's name is free text, so commas and brackets need not balance.
@@ -105,7 +105,7 @@ WorkloadPattern read_workload_pattern(const std::optional<Field>& field) {
       check_regex(item, patterns.back());
     }
   }
-  return WorkloadPattern(patterns.empty() ? read_selector(field) : std::move(patterns));
+  return TextPattern::for_workloads(patterns.empty() ? read_selector(field) : std::move(patterns));
 }
 
 std::string read_function_name(const Field& field) {
@@ -129,7 +129,7 @@ FunctionRule read_rule(const Field& field) {
   rule.match = NamePattern(read_selector(section.require(
       "match", rule.workload.empty() ? R"(name a function, or all with match: "*")"
                                      : "name a function; limits for a whole workload go under 'workloads'")));
-  rule.file = PathPattern(read_selector(section.find("file")));
+  rule.file = TextPattern::for_paths(read_selector(section.find("file")));
   rule.caller = NamePattern(read_selector(section.find("caller")));
   const auto name = section.find("name");
   rule.name = name ? name->text() : join(rule.match.alternatives(), ", ");

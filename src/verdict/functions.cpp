@@ -11,7 +11,7 @@
 namespace profgate::judging {
 namespace {
 
-bool is_in_file(const Comparison& comparison, PairId id, const PathPattern& file) {
+bool is_in_file(const Comparison& comparison, PairId id, const TextPattern& file) {
   const auto [before, after, reason] = comparison.pair(id);
   return file.empty() || (before != no_function && file.matches(comparison.base().profile().file(before))) ||
          (after != no_function && file.matches(comparison.candidate().profile().file(after)));

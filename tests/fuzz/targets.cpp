@@ -70,7 +70,7 @@ void fuzz_pattern(std::string_view bytes) {
   promise(!pattern.matches(name) || keys.empty() || std::ranges::count(keys, name.key()) > 0,
           "the index of keys hides no match");
   static_cast<void>(NamePattern::exactly(parts[0]).matches(name));
-  static_cast<void>(PathPattern({parts[0]}).matches(parts[1]));
+  static_cast<void>(TextPattern::for_paths({parts[0]}).matches(parts[1]));
 }
 
 void fuzz_result(std::string_view json) {

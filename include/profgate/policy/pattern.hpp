@@ -1,6 +1,7 @@
 // Chooses functions, files and workloads by glob or /regex/.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -62,37 +63,26 @@ class NamePattern {
   std::shared_ptr<const Compiled> compiled_;
 };
 
-/// As NamePattern, for source paths. A relative glob matches from any folder boundary, so the place of the
-/// checkout does not matter.
-class PathPattern {
+/// As NamePattern, for text that is no function's name.
+class TextPattern {
  public:
-  PathPattern() = default;
-  explicit PathPattern(std::vector<std::string> alternatives);
+  using Test = std::function<bool(std::string_view)>;
 
-  [[nodiscard]] bool matches(std::string_view path) const;
+  TextPattern() = default;
+  /// A relative glob matches from any folder boundary, so the place of the checkout does not matter.
+  [[nodiscard]] static TextPattern for_paths(std::vector<std::string> alternatives);
+  /// "BM_sort" also matches what a harness makes of it, such as "BM_sort/8".
+  [[nodiscard]] static TextPattern for_workloads(std::vector<std::string> alternatives);
+
+  [[nodiscard]] bool matches(std::string_view text) const;
   [[nodiscard]] const std::vector<std::string>& alternatives() const { return alternatives_; }
   [[nodiscard]] bool empty() const { return alternatives_.empty(); }
 
  private:
-  struct Compiled;
+  TextPattern(std::vector<std::string> alternatives, Test (*compile)(const std::string&));
+
   std::vector<std::string> alternatives_;
-  std::shared_ptr<const Compiled> compiled_;
-};
-
-/// As NamePattern, for workloads. "BM_sort" also matches what a harness makes of it, such as "BM_sort/8".
-class WorkloadPattern {
- public:
-  WorkloadPattern() = default;
-  explicit WorkloadPattern(std::vector<std::string> alternatives);
-
-  [[nodiscard]] bool matches(std::string_view name) const;
-  [[nodiscard]] const std::vector<std::string>& alternatives() const { return alternatives_; }
-  [[nodiscard]] bool empty() const { return alternatives_.empty(); }
-
- private:
-  struct Compiled;
-  std::vector<std::string> alternatives_;
-  std::shared_ptr<const Compiled> compiled_;
+  std::vector<Test> tests_;
 };
 
 }  // namespace profgate

@@ -55,9 +55,9 @@ struct RulePosition {
 struct FunctionRule {
   std::string name;  ///< The rule's own name, or else its pattern.
   NamePattern match;
-  PathPattern file;          ///< Empty: any file.
-  NamePattern caller;        ///< Empty: any caller.
-  WorkloadPattern workload;  ///< Empty: any workload.
+  TextPattern file;      ///< Empty: any file.
+  NamePattern caller;    ///< Empty: any caller.
+  TextPattern workload;  ///< Empty: any workload.
   Measure measure = Measure::self;
   std::string event;      ///< Empty: each profile's main metric.
   Limits limits;          ///< All absent in a rule that only lifts the limits (`fail: none`).
@@ -88,7 +88,7 @@ struct WorkloadLimits {
     std::size_t key;      ///< An index into limit_keys.
     std::optional<Limit> limit;
   };
-  WorkloadPattern match;
+  TextPattern match;
   std::vector<Edit> edits;
   std::optional<double> min_impact;
 };

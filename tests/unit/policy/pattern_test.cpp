@@ -120,7 +120,7 @@ TEST(NamePattern, TheDefaultChargesTheLibraryButNotItsNamesakes) {
   }
 }
 
-TEST(PathPattern, MatchesFromAnyFolder) {
+TEST(TextPattern, MatchesPathsFromAnyFolder) {
   const std::vector<Case> cases{
       {"src/**", "/home/a/app/src/net/io.cpp", true},
       {"src/**", "mysrc/io.cpp", false},
@@ -138,7 +138,8 @@ TEST(PathPattern, MatchesFromAnyFolder) {
       {"**", "", false},
   };
   for (const Case& c : cases) {
-    EXPECT_EQ(PathPattern({c.pattern}).matches(c.name), c.matches) << c.pattern << " on " << c.name;
+    EXPECT_EQ(TextPattern::for_paths({c.pattern}).matches(c.name), c.matches)
+        << c.pattern << " on " << c.name;
   }
 }
 

@@ -1,4 +1,4 @@
-// Matches source paths, folder by folder. A glob that names a folder matches all that is in it.
+// Matches source paths, folder by folder, and the names of workloads, in which no slash has a meaning.
 #include <algorithm>
 
 #include "policy/glob.hpp"
@@ -18,6 +18,13 @@ std::string with_slashes(std::string_view path) {
   std::string slashed(path);
   std::ranges::replace(slashed, '\\', '/');
   return slashed;
+}
+
+std::string with_wildcards(std::string_view pattern) {
+  std::string glob(pattern);
+  std::ranges::replace(glob, '*', any_text);
+  std::ranges::replace(glob, '?', any_character);
+  return glob;
 }
 
 /// With "." and ".." resolved.
@@ -43,14 +50,13 @@ PathGlob compile_path_glob(const std::string& pattern) {
       glob.emplace_back(any_folders);
     }
     if (component != "**") {
-      std::string& compiled = glob.emplace_back(component);
-      std::ranges::replace(compiled, '*', any_text);
-      std::ranges::replace(compiled, '?', any_character);
+      glob.push_back(with_wildcards(component));
     }
   }
   return glob;
 }
 
+/// A glob that names a folder matches all that is in it.
 bool matches_path(const PathGlob& glob, const std::vector<std::string_view>& path) {
   std::size_t after_star = 0;
   std::size_t star_end = 0;
@@ -75,35 +81,44 @@ bool matches_path(const PathGlob& glob, const std::vector<std::string_view>& pat
   return true;
 }
 
+TextPattern::Test path_test(const std::string& pattern) {
+  if (is_regex(pattern)) {
+    return [finds = compile_regex(pattern)](std::string_view path) {
+      return !path.empty() && finds(with_slashes(path));
+    };
+  }
+  return [glob = compile_path_glob(with_slashes(pattern))](std::string_view path) {
+    return !path.empty() && matches_path(glob, path_components(with_slashes(path)));
+  };
+}
+
+TextPattern::Test workload_test(const std::string& pattern) {
+  if (is_regex(pattern)) {
+    return compile_regex(pattern);
+  }
+  return [glob = with_wildcards(pattern)](std::string_view name) {
+    return glob_matches(glob, name) || glob_matches(glob + '/' + any_text, name);
+  };
+}
+
 }  // namespace
 }  // namespace language
 
-struct PathPattern::Compiled {
-  std::vector<language::PathGlob> globs;
-  std::vector<language::Regex> regexes;
-};
-
-PathPattern::PathPattern(std::vector<std::string> alternatives) : alternatives_(std::move(alternatives)) {
-  auto compiled = std::make_shared<Compiled>();
-  for (const std::string& alternative : alternatives_) {
-    if (language::is_regex(alternative)) {
-      compiled->regexes.push_back(language::compile_regex(alternative));
-    } else {
-      compiled->globs.push_back(language::compile_path_glob(language::with_slashes(alternative)));
-    }
-  }
-  compiled_ = std::move(compiled);
+TextPattern::TextPattern(std::vector<std::string> alternatives, Test (*compile)(const std::string&))
+    : alternatives_(std::move(alternatives)), tests_(alternatives_.size()) {
+  std::ranges::transform(alternatives_, tests_.begin(), compile);
 }
 
-bool PathPattern::matches(std::string_view path) const {
-  if (empty() || path.empty()) {
-    return false;
-  }
-  const std::string slashed = language::with_slashes(path);
-  const auto components = language::path_components(slashed);
-  return std::ranges::any_of(compiled_->globs,
-                             [&](const auto& glob) { return language::matches_path(glob, components); }) ||
-         std::ranges::any_of(compiled_->regexes, [&](const auto& finds) { return finds(slashed); });
+TextPattern TextPattern::for_paths(std::vector<std::string> alternatives) {
+  return {std::move(alternatives), language::path_test};
+}
+
+TextPattern TextPattern::for_workloads(std::vector<std::string> alternatives) {
+  return {std::move(alternatives), language::workload_test};
+}
+
+bool TextPattern::matches(std::string_view text) const {
+  return std::ranges::any_of(tests_, [&](const Test& test) { return test(text); });
 }
 
 }  // namespace profgate

@@ -6,6 +6,7 @@
 #include "profgate/diff/patch.hpp"
 #include "profgate/policy/load.hpp"
 #include "profgate/policy/trusted.hpp"
+#include "profgate/policy/values.hpp"
 #include "profgate/policy/waivers.hpp"
 #include "profgate/report/other_baseline.hpp"
 #include "profgate/util/dates.hpp"

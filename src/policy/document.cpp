@@ -4,29 +4,13 @@
 
 #include "policy/entries.hpp"
 #include "policy/limits.hpp"
-#include "profgate/policy/load.hpp"
+#include "profgate/policy/values.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::language {
 namespace {
 
 constexpr std::string_view top_example = "total: {warn: +1%, fail: +2%}";
-
-/// The version comes first: a later one's keys are not misspellings.
-Section top_section(const Node& root) {
-  const Field whole(root, root);
-  for (const Field& entry : whole.entries(top_example)) {
-    if (entry.key().text == "version" && parse_double(entry.word()) != 1) {
-      throw entry.error("unknown version " + excerpt(entry.word()),
-                        "this profgate reads 'version: 1'; a later version needs a later profgate");
-    }
-  }
-  return {whole,
-          {"version", "extends", "hot", "total", "total_time", "elapsed_time", "peak_memory", "allocations",
-           "allocated_bytes", "system_calls", "functions", "rules", "workloads", "charge_to_caller", "ignore",
-           "renames", "accept", "trend", "policy"},
-          top_example};
-}
 
 /// Returns the section, if there is one, for its other keys.
 std::optional<Section> merge_limits(const std::optional<Field>& field, const Words& keys,
@@ -176,26 +160,40 @@ void merge_reactions(const Field& field, Policy& policy) {
 
 }  // namespace
 
-Document::Document(const Node& root) : top_(top_section(root)) {}
+/// The version comes first: a later one's keys are not misspellings.
+Section top_section(const Node& root) {
+  const Field whole(root, root);
+  for (const Field& entry : whole.entries(top_example)) {
+    if (entry.key().text == "version" && parse_double(entry.word()) != 1) {
+      throw entry.error("unknown version " + excerpt(entry.word()),
+                        "this profgate reads 'version: 1'; a later version needs a later profgate");
+    }
+  }
+  return {whole,
+          {"version", "extends", "hot", "total", "total_time", "elapsed_time", "peak_memory", "allocations",
+           "allocated_bytes", "system_calls", "functions", "rules", "workloads", "charge_to_caller", "ignore",
+           "renames", "accept", "trend", "policy"},
+          top_example};
+}
 
-void Document::apply_to(Policy& policy) const {
-  merge_gates(top_, policy);
-  append_entries(top_.find("rules"), read_rule, policy.rules);
-  append_entries(top_.find("workloads"), read_workload_limits, policy.workloads);
-  append_patterns(top_.find("charge_to_caller"), NamePattern::Anchor::start, policy.charge_to_caller);
-  append_patterns(top_.find("ignore"), NamePattern::Anchor::any_scope, policy.ignore);
-  if (const auto renames = top_.find("renames")) {
+void merge_document(const Section& top, Policy& policy) {
+  merge_gates(top, policy);
+  append_entries(top.find("rules"), read_rule, policy.rules);
+  append_entries(top.find("workloads"), read_workload_limits, policy.workloads);
+  append_patterns(top.find("charge_to_caller"), NamePattern::Anchor::start, policy.charge_to_caller);
+  append_patterns(top.find("ignore"), NamePattern::Anchor::any_scope, policy.ignore);
+  if (const auto renames = top.find("renames")) {
     merge_renames(*renames, policy.renames);
   }
-  for (const Field& entry : top_.field().entries(top_example)) {
+  for (const Field& entry : top.field().entries(top_example)) {
     if (entry.key().text == "accept") {
       append_entries(entry, read_waiver, policy.waivers);
     }
   }
-  if (const auto trend = top_.find("trend")) {
+  if (const auto trend = top.find("trend")) {
     merge_trend(*trend, policy.trend);
   }
-  if (const auto reactions = top_.find("policy")) {
+  if (const auto reactions = top.find("policy")) {
     merge_reactions(*reactions, policy);
   }
 }

@@ -5,7 +5,6 @@
 #include "policy/glob.hpp"
 #include "policy/limits.hpp"
 #include "policy/regex.hpp"
-#include "profgate/policy/values.hpp"
 #include "profgate/util/dates.hpp"
 #include "profgate/util/text.hpp"
 
@@ -40,6 +39,18 @@ void check_regex(const Field& field, std::string_view pattern) {
   } catch (const Error& problem) {
     throw field.error(problem.what(), problem.cure());
   }
+}
+
+/// As read_patterns, where none would select nothing, or everything.
+std::vector<std::string> read_selector(const std::optional<Field>& field) {
+  if (!field) {
+    return {};
+  }
+  auto patterns = read_patterns(*field);
+  if (patterns.empty()) {
+    throw field->error(excerpt(field->key().text) + " has no pattern", "give it a name, a glob or a /regex/");
+  }
+  return patterns;
 }
 
 Measure read_measure(const Section& section) {
@@ -82,17 +93,6 @@ std::vector<std::string> read_patterns(const Field& field) {
     } else {
       check_commas(item, pattern);
     }
-  }
-  return patterns;
-}
-
-std::vector<std::string> read_selector(const std::optional<Field>& field) {
-  if (!field) {
-    return {};
-  }
-  auto patterns = read_patterns(*field);
-  if (patterns.empty()) {
-    throw field->error(excerpt(field->key().text) + " has no pattern", "give it a name, a glob or a /regex/");
   }
   return patterns;
 }

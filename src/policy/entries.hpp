@@ -13,8 +13,6 @@ namespace profgate::language {
 [[nodiscard]] std::vector<std::string> read_patterns(const Field& field);
 /// One function's name, without its escapes. Refuses a pattern.
 [[nodiscard]] std::string read_function_name(const Field& field);
-/// As read_patterns, where none would select nothing, or everything.
-[[nodiscard]] std::vector<std::string> read_selector(const std::optional<Field>& field);
 [[nodiscard]] TextPattern read_workload_pattern(const std::optional<Field>& field);
 [[nodiscard]] FunctionRule read_rule(const Field& field);
 [[nodiscard]] Waiver read_waiver(const Field& field);

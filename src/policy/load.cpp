@@ -46,11 +46,11 @@ std::string missing_rules_cure(std::string_view choice, std::string_view otherwi
 /// One text in a chain of `extends`. Never moved, since its parts refer to each other.
 struct Layer {
   Layer(std::string_view text, std::string given_name)
-      : name(std::move(given_name)), root(parse_yaml(text, name)), document(root) {}
+      : name(std::move(given_name)), root(parse_yaml(text, name)), top(top_section(root)) {}
 
   std::string name;
   Node root;
-  Document document;
+  Section top;
 };
 
 /// `chain` starts with the layer that has `extends`.
@@ -80,7 +80,7 @@ Policy resolve_chain(std::string_view text, const std::string& name, bool is_def
   std::list<Layer> chain;
   chain.emplace_front(text, name);
   while (!is_default) {
-    const auto extends = chain.front().document.extends();
+    const auto extends = chain.front().top.find("extends");
     const std::string parent = extends ? extends->word() : "default";
     if (is_preset(parent)) {
       chain.emplace_front(preset_text(parent), parent);
@@ -92,7 +92,7 @@ Policy resolve_chain(std::string_view text, const std::string& name, bool is_def
   Policy policy;
   policy.name = name;
   for (const Layer& layer : chain) {
-    layer.document.apply_to(policy);
+    merge_document(layer.top, policy);
   }
   return policy;
 }

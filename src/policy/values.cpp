@@ -1,11 +1,8 @@
 #include "profgate/policy/values.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
-#include "profgate/policy/load.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/text.hpp"
 

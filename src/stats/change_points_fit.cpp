@@ -240,9 +240,6 @@ bool is_abrupt(std::span<const double> values, const LevelFit& fit, Split split,
 }  // namespace
 
 std::vector<Cut> fit_levels(std::span<const double> values, double significance, double least_noise) {
-  if (values.size() < 2 * least_segment) {
-    return {};
-  }
   const auto size = static_cast<double>(values.size());
   const double freedom = size - 2;
   const double tests = 2 * (size - 2 * least_segment + 1);  // Up or down, at each position.

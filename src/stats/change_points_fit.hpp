@@ -17,7 +17,7 @@ struct Cut {
 };
 
 /// The cuts of the most likely model, in order, where each cut must earn its place at `significance`.
-/// `values` has no spikes and no gaps, and `least_noise` is above 0.
+/// `values` has room for two segments, no spikes and no gaps, and `least_noise` is above 0.
 [[nodiscard]] std::vector<Cut> fit_levels(std::span<const double> values, double significance,
                                           double least_noise);
 

@@ -1,7 +1,6 @@
 // Reads rules. Every mistake throws an Error with its file, line and column.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -25,8 +24,5 @@ inline constexpr std::string_view rules_file_name = ".profgate.yml";
 
 /// `file` names the text in messages, and a path in `extends` is relative to it.
 [[nodiscard]] Policy parse_policy(std::string_view yaml, const std::string& file);
-
-/// "99%" or "none", as Policy::confidence.
-[[nodiscard]] std::optional<double> parse_confidence(std::string_view text);
 
 }  // namespace profgate

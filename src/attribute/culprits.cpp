@@ -8,6 +8,16 @@
 #include "profgate/symbols/name.hpp"
 
 namespace profgate {
+namespace {
+
+/// The calls to the function whose cost grew most.
+std::optional<CallChange> most_grown_way_in(const Comparison& comparison, PairId id) {
+  const auto callers = comparison.callers(id);
+  const auto growth = [](const CallChange& entry) { return entry.cost.growth(); };
+  return callers.empty() ? std::nullopt : std::optional(std::ranges::max(callers, {}, growth));
+}
+
+}  // namespace
 
 CulpritFinder::CulpritFinder(const Comparison& comparison, const FlowChanges& changes,
                              const InferredCallers& inferred)
@@ -29,16 +39,15 @@ bool CulpritFinder::calls_explain(PairId id) const {
   }
   const double base_calls = comparison_.calls(id)->base;
   const BeforeAfter& cost = comparison_.cost(id);
+  const bool makes_up_half = std::abs(extra) * cost.base >= std::abs(cost.growth()) * base_calls / 2;
   if (comparison_.is_sampled()) {
     // Noise may hide the growth, or even reverse it.
-    return std::abs(extra) >= constants::least_call_change * base_calls &&
-           std::abs(extra) * cost.base >= std::abs(cost.growth()) * base_calls / 2;
+    return std::abs(extra) >= constants::least_call_change * base_calls && makes_up_half;
   }
   // A few calls say little about the price of a thousand times as many, so large changes go by their ratios.
   const bool is_greater_factor = base_calls > 0 && extra > base_calls &&
                                  std::pow(1 + extra / base_calls, 2) * cost.base >= cost.candidate;
-  return extra * cost.growth() > 0 &&
-         (is_greater_factor || std::abs(extra) * cost.base >= std::abs(cost.growth()) * base_calls / 2);
+  return extra * cost.growth() > 0 && (is_greater_factor || makes_up_half);
 }
 
 /// The library runs only because it is asked to. So do a copy and a destructor that are new, and new code
@@ -47,22 +56,19 @@ bool CulpritFinder::only_serves(PairId id) const {
   if (comparison_.is_library(id) || !is_new(id)) {
     return comparison_.is_library(id);
   }
-  const auto callers = comparison_.callers(id);
-  const auto main =
-      std::ranges::max_element(callers, {}, [](const CallChange& entry) { return entry.cost.growth(); });
+  const auto main = most_grown_way_in(comparison_, id);
   return special_member(comparison_.symbol(id)) != SpecialMember::none ||
-         (main != callers.end() && (is_new(main->caller) || comparison_.is_library(main->caller)));
+         (main && (is_new(main->caller) || comparison_.is_library(main->caller)));
 }
 
-/// Or another instance of a template, or an overload, that has only its name in common with the one before.
+/// Known only where each call's cost is. Another instance of a template, or an overload, is new too if it has
+/// only its name in common with the one before.
 bool CulpritFinder::is_new(PairId id) const {
   if (!comparison_.has_edge_costs() || comparison_.pair(id).reason != MatchReason::signature) {
     return comparison_.has_edge_costs() && comparison_.started(id);
   }
-  const auto callers = comparison_.callers(id);
-  const auto main =
-      std::ranges::max_element(callers, {}, [](const CallChange& entry) { return entry.cost.growth(); });
-  return main != callers.end() && main->cost.base == 0;
+  const auto main = most_grown_way_in(comparison_, id);
+  return main && main->cost.base == 0;
 }
 
 /// Into a cycle, whose members only pass the calls round, by the way that gained or lost most.
@@ -188,7 +194,8 @@ PairId CulpritFinder::culprit(PairId id) {
     origin_[at] = at;  // Ends the walk if it comes round in a cycle.
     walked.push_back(at);
     Step step = changes_.available() ? step_by_counts(at) : step_by_graph(at);
-    if (const auto again = std::ranges::find(walked, step.caller);
+    const bool was_met = step.caller != no_pair && origin_[step.caller] != no_pair;
+    if (const auto again = was_met ? std::ranges::find(walked, step.caller) : walked.end();
         again != walked.end() && comparison_.has_edge_costs()) {
       step = step_into({again, walked.end()});
       step = std::ranges::count(walked, step.caller) > 0 ? step_into(walked) : step;

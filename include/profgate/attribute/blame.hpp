@@ -60,11 +60,11 @@ struct Blame {
   bool affected_is_misnamed = false;  ///< It stands for a clone that the profiler lists under its name.
   std::string offset_by;  ///< The symbol of a function whose cost moved the other way, within the figures.
   std::string includes;   ///< For a new culprit, the symbol of the old function whose cost the figures hold.
-  std::optional<CallsChange>
-      copies;  ///< Calls of a copy constructor or assignment that hold much of the growth.
+  /// Calls of a copy constructor or assignment that hold much of the growth.
+  std::optional<CallsChange> copies;
   std::optional<CallsChange> not_inlined;  ///< Calls that the baseline had inlined.
-  std::vector<std::string>
-      summed;  ///< For a cause, the symbols of all that its figures add up, largest change first.
+  /// For a cause, the symbols of all that its figures add up, largest change first.
+  std::vector<std::string> summed;
 
   Location location;                ///< The line whose cost grew most, or else the function's first.
   bool located_at_suspect = false;  ///< It is not edited and only now runs, so `location` is the suspect's.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
 
 #include "profgate/policy/waivers.hpp"
 #include "profgate/stats/constants.hpp"
@@ -19,19 +20,6 @@ bool is_for_this_baseline(const Waiver& waiver, const MeasuredChange& figure) {
       (figure.change.is_exact() ? constants::waiver_baseline_range : constants::noisy_waiver_baseline_range);
   return towards <= std::abs(waiver.up_to - waiver.from) / 2 && towards >= -range &&
          (towards <= range || !figure.change.is_exact());
-}
-
-}  // namespace
-
-bool has_reason(const Waiver& waiver) {
-  // All that profgate has ever printed where a reason belongs.
-  constexpr std::array<std::string_view, 3> placeholders{placeholder_reason, "say why",
-                                                         "why the growth is worth it"};
-  return std::ranges::find(placeholders, trim(waiver.reason)) == placeholders.end();
-}
-
-bool has_expired(const Waiver& waiver, std::string_view today) {
-  return !waiver.expires.empty() && waiver.expires < today;
 }
 
 std::optional<WaiverState> test_waiver(const Waiver& waiver, const MeasuredChange& figure,
@@ -58,6 +46,41 @@ std::optional<WaiverState> test_waiver(const Waiver& waiver, const MeasuredChang
     return WaiverState::outgrown;
   }
   return has_reason(waiver) ? WaiverState::holds : WaiverState::lacks_reason;
+}
+
+}  // namespace
+
+bool has_reason(const Waiver& waiver) {
+  // All that profgate has ever printed where a reason belongs.
+  constexpr std::array<std::string_view, 3> placeholders{placeholder_reason, "say why",
+                                                         "why the growth is worth it"};
+  return std::ranges::find(placeholders, trim(waiver.reason)) == placeholders.end();
+}
+
+bool has_expired(const Waiver& waiver, std::string_view today) {
+  return !waiver.expires.empty() && waiver.expires < today;
+}
+
+std::optional<WaiverUse> WaiverTest::best_of(std::span<const std::size_t> indexes,
+                                             const MeasuredChange& figure) const {
+  std::optional<WaiverUse> best;
+  for (const std::size_t index : indexes) {
+    const auto state = test_waiver(policy_->waivers[index], figure, workload_, today_);
+    if (state && (!best || *state < best->state)) {
+      best = {index, *state, figure};
+    }
+  }
+  return best;
+}
+
+std::optional<WaiverUse> WaiverTest::for_total(const MeasuredChange& figure, bool fall) const {
+  std::vector<std::size_t> indexes;
+  for (std::size_t index = 0; index < policy_->waivers.size(); ++index) {
+    if (policy_->waivers[index].function.empty() && policy_->waivers[index].accepts_fall == fall) {
+      indexes.push_back(index);
+    }
+  }
+  return best_of(indexes, figure);
 }
 
 }  // namespace profgate

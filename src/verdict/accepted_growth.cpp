@@ -43,7 +43,7 @@ AcceptedGrowth::AcceptedGrowth(const Context& context, const ComparedProfile& pr
   }
   const BeforeAfter whole = comparison.total();
   total_ = std::max(total_, comparison.is_sampled() ? shares.program * whole.base : 0);
-  const bool is_waived = holds(context.total_waiver(profile.total_figure(profile.main())));
+  const bool is_waived = holds(context.waivers.for_total(profile.total_figure(profile.main())));
   if (whole.base > 0) {
     shares.program =
         std::max({shares.program, total_ / whole.base, is_waived ? whole.growth() / whole.base : 0});
@@ -67,8 +67,9 @@ void AcceptedGrowth::find_uses(const ComparedProfile& profile) {
       }
       named_[id].push_back(index);
       const auto figure = profile.function_figure(*attribution, id, entry.measure);
-      const auto use =
-          figure && figure->value().growth() > 0 ? context_->best_waiver({&index, 1}, *figure) : std::nullopt;
+      const auto use = figure && figure->value().growth() > 0
+                           ? context_->waivers.best_of({&index, 1}, *figure)
+                           : std::nullopt;
       if (use) {
         own_uses_.emplace_back(id, *use);
       }
@@ -105,7 +106,7 @@ double AcceptedGrowth::through_functions(const Comparison& comparison, const Cau
 
 std::optional<WaiverUse> AcceptedGrowth::waiver(PairId id, const MeasuredChange& figure) const {
   const auto found = named_.find(id);
-  return found == named_.end() ? std::nullopt : context_->best_waiver(found->second, figure);
+  return found == named_.end() ? std::nullopt : context_->waivers.best_of(found->second, figure);
 }
 
 }  // namespace profgate::judging

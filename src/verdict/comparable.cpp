@@ -165,7 +165,7 @@ std::optional<Decision> lost_work(const Context& context, const std::vector<Judg
   }
   Decision decision = context.decide({.profile = total->profile,
                                       .figure = total->figure,
-                                      .waiver = context.total_waiver(total->figure, true)},
+                                      .waiver = context.waivers.for_total(total->figure, true)},
                                      std::nullopt);
   if (!holds(decision.waiver)) {
     decision.status = output == Output::unknown ? Status::inconclusive : Status::fail;

@@ -1,12 +1,12 @@
 #include "profgate/verdict/judge.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 
 #include "profgate/model/capabilities.hpp"
 #include "profgate/symbols/name.hpp"
-#include "profgate/util/error.hpp"
 #include "verdict/comparable.hpp"
 #include "verdict/functions.hpp"
 #include "verdict/totals.hpp"
@@ -15,17 +15,11 @@ namespace profgate {
 namespace judging {
 namespace {
 
-bool is_unproven(const Decision& decision) {
-  return decision.status == Status::inconclusive &&
-         (decision.breach->doubt == Doubt::source_layout || decision.breach->doubt == Doubt::new_branches);
-}
-
 bool blames_a_function(const Decision& decision) {
   return decision.status == Status::fail && decision.function != no_pair;
 }
 
-/// What the rest of the evidence says about a broken limit. Counts convict, and time can
-/// convict or acquit.
+/// What the rest of the evidence says about a broken limit. Counts convict, and time can convict or acquit.
 struct Witnesses {
   bool faster = false;
   bool slower = false;
@@ -37,21 +31,20 @@ struct Witnesses {
     if (decision.status > Status::inconclusive) {
       return;
     }
-    const bool is_default_cost = yields_to_speed(decision);
-    Reason excuse = is_default_cost && faster ? Reason::program_faster : Reason::none;
-    if (excuse == Reason::none && is_unproven(decision)) {
-      const bool is_layout = decision.breach->doubt == Doubt::source_layout;
-      if (is_layout && only_reformatted) {
-        excuse = Reason::only_reformatted;
-      } else if (slower) {
-        decision.status = decision.figure->extra_cost > 0 ? Status::fail : decision.status;
-      } else if (is_default_cost && (time_within_limit || has_instructions)) {
-        excuse = Reason::measured_harmless;
-      }
-    }
-    if (excuse != Reason::none) {
+    const auto excuse = [&](Reason reason) {
       decision.status = Status::warn;
-      decision.reason = excuse;
+      decision.reason = reason;
+    };
+    const Doubt doubt = decision.breach->doubt;
+    const bool is_unproven = doubt == Doubt::source_layout || doubt == Doubt::new_branches;
+    if (faster && yields_to_speed(decision)) {
+      excuse(Reason::program_faster);
+    } else if (only_reformatted && doubt == Doubt::source_layout) {
+      excuse(Reason::only_reformatted);
+    } else if (is_unproven && slower) {
+      decision.status = decision.figure->extra_cost > 0 ? Status::fail : decision.status;
+    } else if (is_unproven && (time_within_limit || has_instructions) && yields_to_speed(decision)) {
+      excuse(Reason::measured_harmless);
     }
   }
 };
@@ -90,10 +83,6 @@ class WorkloadJudge {
     const auto found =
         std::ranges::find_if(outcomes_, [](const TotalOutcome& one) { return !one.total.profile; });
     return found == outcomes_.end() ? nullptr : &*found;
-  }
-
-  [[nodiscard]] bool has_counts() const {
-    return !result_.profiles.empty() && !result_.profiles.front()->comparison().is_sampled();
   }
 
   [[nodiscard]] Witnesses hear_witnesses() const {
@@ -152,23 +141,25 @@ class WorkloadJudge {
   /// A function that one profiler has already answered for needs no second, weaker decision from the next.
   void add_functions(std::size_t index, const Witnesses& witnesses) {
     const ComparedProfile& profile = *result_.profiles[index];
-    auto seen = seen_;
+    const auto subject = [&](const Decision& decision) {
+      const Comparison& comparison = result_.profiles[*decision.profile]->comparison();
+      return std::tuple(qualified_name(comparison.symbol(decision.function)), decision.rule,
+                        decision.rule_index);
+    };
+    std::map<decltype(subject({})), std::set<Status>> answered;
+    for (const Decision& earlier : result_.decisions) {
+      answered[subject(earlier)].insert(earlier.status);
+    }
     auto decisions = judge_functions(context_, profile, result_.rule_uses[index], accepted_[index]);
     leave_to_settings(index, decisions);
     for (Decision& decision : decisions) {
       decision.profile = index;
       witnesses.apply_to(decision);
-      if (result_.profiles.size() > 1) {
-        const std::string name = qualified_name(profile.comparison().symbol(decision.function));
-        const auto key = [&](Status status) {
-          return std::tuple(name, decision.rule, decision.rule_index, status);
-        };
-        if (seen.contains(key(decision.status)) || seen.contains(key(Status::fail))) {
-          continue;
-        }
-        seen_.insert(key(decision.status));
+      const auto earlier = answered.empty() ? answered.end() : answered.find(subject(decision));
+      if (earlier == answered.end() ||
+          !(earlier->second.contains(decision.status) || earlier->second.contains(Status::fail))) {
+        result_.decisions.push_back(std::move(decision));
       }
-      result_.decisions.push_back(std::move(decision));
     }
   }
 
@@ -191,19 +182,19 @@ class WorkloadJudge {
     if (decision && decision->status <= Status::inconclusive) {
       witnesses.apply_to(*decision);
       total.reason = decision->reason;
-      total.verdict = decision->status == Status::warn ? Verdict::pass : total.verdict;
-      total.verdict = decision->status == Status::fail ? Verdict::fail : total.verdict;
+      if (decision->status != Status::inconclusive) {
+        total.verdict = decision->status == Status::fail ? Verdict::fail : Verdict::pass;
+      }
     }
     result_.totals.push_back(total);
     if (!decision || repeats_cpu_time(*decision)) {
       return;
     }
-    if (decision->status == Status::fail && decision->rule != RuleKind::peak_memory) {
-      const bool is_explained = std::ranges::any_of(result_.decisions, &Decision::by_settings);
-      decision->by_settings = !is_explained && result_.settings() != nullptr &&
-                              decision->reason == Reason::none && decision->rule != RuleKind::side_event;
-      if (!is_explained && !decision->by_settings &&
-          std::ranges::none_of(result_.decisions, blames_a_function)) {
+    if (decision->status == Status::fail && decision->rule != RuleKind::peak_memory &&
+        std::ranges::none_of(result_.decisions, &Decision::by_settings)) {
+      decision->by_settings = result_.settings() != nullptr && decision->reason == Reason::none &&
+                              decision->rule != RuleKind::side_event;
+      if (!decision->by_settings && std::ranges::none_of(result_.decisions, blames_a_function)) {
         add_culprit(total, *decision);
       }
     }
@@ -217,7 +208,8 @@ class WorkloadJudge {
   /// Puts first the total that fails, or else that a pass would rest on.
   void rank_totals() {
     const Limits& time = context_.policy.total_time;
-    const bool time_decides = time.fail || time.max || !has_counts();
+    const bool has_counts = !result_.profiles.empty() && !result_.profiles.front()->comparison().is_sampled();
+    const bool time_decides = time.fail || time.max || !has_counts;
     const bool time_required = context_.options.time_required && !context_.sides.is_benchmark();
     const auto rank = [&](const JudgedTotal& total) {
       const bool is_cpu_time = total.rule == RuleKind::total_time && !total.profile;
@@ -274,33 +266,10 @@ class WorkloadJudge {
   WorkloadJudgement result_;
   std::vector<AcceptedGrowth> accepted_;  ///< [profile]
   std::vector<TotalOutcome> outcomes_;
-  std::set<std::tuple<std::string, RuleKind, std::size_t, Status>> seen_;
 };
 
 }  // namespace
 }  // namespace judging
-
-const JudgedTotal* WorkloadJudgement::process_total(RuleKind rule) const {
-  const auto found = std::ranges::find_if(
-      totals, [&](const JudgedTotal& total) { return total.rule == rule && !total.profile; });
-  return found == totals.end() ? nullptr : &*found;
-}
-
-const SettingsChange* WorkloadJudgement::settings() const {
-  const auto found =
-      std::ranges::find_if(profiles, [](const auto& profile) { return profile->settings().has_value(); });
-  return found == profiles.end() ? nullptr : &*(*found)->settings();
-}
-
-bool yields_to_speed(const Decision& decision) {
-  return decision.breach && !decision.breach->is_ceiling &&
-         (decision.rule == RuleKind::functions || decision.rule == RuleKind::total ||
-          decision.rule == RuleKind::total_time);
-}
-
-bool WorkloadJudgement::has(Reason reason) const {
-  return std::ranges::count(decisions, reason, &Decision::reason) > 0;
-}
 
 Judgement judge(std::vector<Sides> workloads, const Policy& policy, const JudgeOptions& options) {
   std::size_t suite_size = options.suite_size;
@@ -339,21 +308,6 @@ Judgement judge(std::vector<Sides> workloads, const Policy& policy, const JudgeO
   judgement.fails_build = judgement.verdict == Verdict::fail || (judgement.verdict == Verdict::inconclusive &&
                                                                  policy.inconclusive == Reaction::fail);
   return judgement;
-}
-
-bool is_waivable(const Decision& decision) {
-  return decision.figure && decision.reason != Reason::too_thin &&
-         (decision.status == Status::fail || decision.function != no_pair || !decision.interval);
-}
-
-Waiver waiver_for(const Decision& decision, std::string function, double margin) {
-  const MeasuredChange& figure = *decision.figure;
-  Waiver waiver{.function = std::move(function),
-                .measure = decision.function == no_pair ? Measure::self : figure.measure,
-                .event = figure.event,
-                .accepts_fall = decision.rule == RuleKind::data};
-  set_bounds(waiver, figure.value(), decision.interval, margin);
-  return waiver;
 }
 
 }  // namespace profgate

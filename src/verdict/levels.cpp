@@ -18,10 +18,14 @@ Limits growth_limits(const Limits& limits, const MeasuredChange& figure) {
   return growth;
 }
 
+std::optional<WaiverUse> if_it_holds(const std::optional<WaiverUse>& use) {
+  return holds(use) ? use : std::nullopt;
+}
+
 }  // namespace
 
 LevelJudge::LevelJudge(const Policy& policy, std::string workload, std::string today)
-    : policy_(&policy), workload_(std::move(workload)), today_(std::move(today)) {}
+    : policy_(&policy), waivers_(policy, std::move(workload), std::move(today)) {}
 
 std::optional<Breach> LevelJudge::assess(RuleKind rule, const MeasuredChange& figure,
                                          const Limits& of_totals) const {
@@ -52,22 +56,11 @@ std::optional<Breach> LevelJudge::assess(RuleKind rule, const MeasuredChange& fi
   return is_wider ? of_time : breach;
 }
 
-std::optional<WaiverUse> LevelJudge::total_waiver(const MeasuredChange& figure, bool fall) const {
-  for (std::size_t index = 0; index < policy_->waivers.size(); ++index) {
-    const Waiver& waiver = policy_->waivers[index];
-    if (waiver.function.empty() && waiver.accepts_fall == fall &&
-        test_waiver(waiver, figure, workload_, today_) == WaiverState::holds) {
-      return WaiverUse{index, WaiverState::holds, figure};
-    }
-  }
-  return std::nullopt;
-}
-
 std::optional<Decision> LevelJudge::step(RuleKind rule, const MeasuredChange& figure, double accepted) const {
   const Limits& limits = policy_->trend.step;
   if (const auto whole = assess(rule, figure, limits)) {
     const auto rest = accepted > 0 ? assess(rule, figure.without(accepted), limits) : whole;
-    const auto waiver = rule == RuleKind::functions ? std::nullopt : total_waiver(figure, false);
+    const auto waiver = rule == RuleKind::functions ? std::nullopt : if_it_holds(waivers_.for_total(figure));
     return Decision{.status = waiver || !rest ? Status::accepted : rest->status,
                     .rule = rule,
                     .figure = figure,
@@ -92,7 +85,7 @@ std::optional<Decision> LevelJudge::creep(RuleKind rule, const MeasuredChange& s
   }
   MeasuredChange figure = slow;
   figure.change.candidate = std::max(newest, slow.change.candidate);
-  const auto waiver = total_waiver(figure, false);
+  const auto waiver = if_it_holds(waivers_.for_total(figure));
   return Decision{.status = waiver ? Status::accepted : breach->status,
                   .rule = rule,
                   .figure = figure,
@@ -102,7 +95,7 @@ std::optional<Decision> LevelJudge::creep(RuleKind rule, const MeasuredChange& s
 
 std::optional<Decision> LevelJudge::lost_work(const MeasuredChange& figure) const {
   if (figure.change.candidate >= constants::least_work_if_output_unknown * figure.change.base ||
-      total_waiver(figure, true)) {
+      holds(waivers_.for_total(figure, true))) {
     return std::nullopt;
   }
   return Decision{.status = Status::inconclusive, .reason = Reason::lost_work, .figure = figure};

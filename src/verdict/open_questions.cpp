@@ -28,10 +28,10 @@ bool is_timed_enough(const WorkloadJudgement& workload) {
          });
 }
 
-bool may_break_limit(const JudgedTotal* total) {
-  return total != nullptr && total->limit && total->reason != Reason::program_faster &&
-         total->figure.change.base * (1 + plausible_growth(*total, 1)) >
-             Breach{Status::fail, *total->limit}.threshold(total->figure);
+bool may_break_limit(const JudgedTotal& total) {
+  return total.limit && total.reason != Reason::program_faster &&
+         total.figure.change.base * (1 + plausible_growth(total, 1)) >
+             Breach{Status::fail, *total.limit}.threshold(total.figure);
 }
 
 bool is_count(const Decision& decision) {
@@ -64,7 +64,7 @@ void ask_about_failure(const WorkloadJudgement& workload, OpenQuestions& open) {
   for (const RuleKind rule : {RuleKind::total_time, RuleKind::elapsed_time}) {
     if (const JudgedTotal* time = workload.process_total(rule)) {
       open.time = open.time || (!is_final && plausible_growth(*time, -1) < -constants::least_speed_up);
-      open.headline = open.headline || (time->verdict != Verdict::fail && may_break_limit(time) &&
+      open.headline = open.headline || (time->verdict != Verdict::fail && may_break_limit(*time) &&
                                         plausible_growth(*time, -1) > constants::far_worse * worst);
     }
   }
@@ -97,13 +97,13 @@ void ask_about_the_rest(const WorkloadJudgement& workload, OpenQuestions& open) 
   const bool counts_suffice = workload.sides.is_benchmark() && !workload.profiles.empty();
   for (const JudgedTotal& total : workload.totals) {
     if (total.figure.kind == MetricKind::exact) {
-      open.counts = open.counts || (total.interval && may_break_limit(&total));
+      open.counts = open.counts || (total.interval && may_break_limit(total));
     } else if (!total.profile && total.rule == RuleKind::total_time && total.limit) {
       open.time = open.time || !workload.sides.has_pairs() ||
-                  (counts_suffice ? may_break_limit(&total)
+                  (counts_suffice ? may_break_limit(total)
                                   : total.reason != Reason::program_faster && !rules_out_limit(total));
     } else if (!total.profile) {
-      open.time = open.time || may_break_limit(&total);
+      open.time = open.time || may_break_limit(total);
     }
   }
 }

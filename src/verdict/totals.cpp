@@ -8,17 +8,18 @@ namespace profgate {
 namespace judging {
 namespace {
 
-/// The growth that the failing limit allows, or `otherwise`.
-double allowed_growth(const JudgedTotal& total, double otherwise) {
+double usual_bound(const JudgedTotal& total) {
+  return constants::growth_to_rule_out * total.figure.change.base;
+}
+
+/// The growth that the failing limit allows, if there is one.
+double allowed_growth(const JudgedTotal& total) {
   return total.limit ? Breach{Status::fail, *total.limit}.threshold(total.figure) - total.figure.change.base
-                     : otherwise;
+                     : usual_bound(total);
 }
 
 /// The growth that must be ruled out for a pass.
-double passing_bound(const JudgedTotal& total) {
-  const double usual = constants::growth_to_rule_out * total.figure.change.base;
-  return std::max(usual, allowed_growth(total, usual));
-}
+double passing_bound(const JudgedTotal& total) { return std::max(usual_bound(total), allowed_growth(total)); }
 
 void assure(const Context& context, JudgedTotal& total) {
   const Change change = total.as_built();
@@ -65,7 +66,7 @@ TotalOutcome judge_total(const Context& context, JudgedTotal total, const Limits
                                       .profile = total.profile,
                                       .figure = total.figure,
                                       .accepted = total.accepted,
-                                      .waiver = context.total_waiver(total.figure)},
+                                      .waiver = context.waivers.for_total(total.figure)},
                                      breach);
   if (decision.status == Status::accepted) {
     total.verdict = Verdict::pass;
@@ -168,16 +169,8 @@ Decision too_thin(const Context& context, const JudgedTotal& total) {
 
 }  // namespace judging
 
-Change JudgedTotal::as_built() const {
-  Change change = figure.without(accepted).change;
-  change.bias_variance = layout_spread > 0 ? 0 : change.bias_variance;
-  return change;
-}
-
 bool rules_out_limit(const JudgedTotal& time) {
-  return time.verdict == Verdict::pass &&
-         time.hidden <=
-             judging::allowed_growth(time, constants::growth_to_rule_out * time.figure.change.base);
+  return time.verdict == Verdict::pass && time.hidden <= judging::allowed_growth(time);
 }
 
 }  // namespace profgate

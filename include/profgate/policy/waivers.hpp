@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "profgate/policy/breach.hpp"
 #include "profgate/policy/policy.hpp"
@@ -23,9 +24,34 @@ inline constexpr std::string_view placeholder_reason = "why this is worth it";
 /// From the most to the least that can be said for a waiver.
 enum class WaiverState { holds, lacks_reason, expired, outgrown, other_baseline };
 
-/// Nothing if the waiver is for another workload, event or measure. Which function it names is not tested.
-[[nodiscard]] std::optional<WaiverState> test_waiver(const Waiver& waiver, const MeasuredChange& figure,
-                                                     std::string_view workload, std::string_view today);
+struct WaiverUse {
+  std::size_t waiver;  ///< An index into Policy::waivers.
+  WaiverState state;
+  MeasuredChange figure;
+};
+
+[[nodiscard]] inline bool holds(const std::optional<WaiverUse>& use) {
+  return use && use->state == WaiverState::holds;
+}
+
+/// A policy's waivers, as they apply to one workload on one day. The policy must outlive this.
+class WaiverTest {
+ public:
+  WaiverTest(const Policy& policy, std::string workload, std::string today)
+      : policy_(&policy), workload_(std::move(workload)), today_(std::move(today)) {}
+
+  /// Of the waivers with these indexes, the one that does most for the figure; nothing if all are for another
+  /// workload, event or measure. Which function they name is not tested.
+  [[nodiscard]] std::optional<WaiverUse> best_of(std::span<const std::size_t> indexes,
+                                                 const MeasuredChange& figure) const;
+  /// The same among the waivers for totals. `fall` asks for one that accepts a fall, not growth.
+  [[nodiscard]] std::optional<WaiverUse> for_total(const MeasuredChange& figure, bool fall = false) const;
+
+ private:
+  const Policy* policy_;
+  std::string workload_;
+  std::string today_;
+};
 
 /// Sets `from` and `up_to` so that the waiver accepts `value`, or the top of its interval, and `margin` (a
 /// fraction of that) more. For a waiver that accepts a fall, it is the bottom, and less.

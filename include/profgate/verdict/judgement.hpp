@@ -42,12 +42,6 @@ enum class Reason {
   built_differently,  ///< Instrumented builds, whose counts cannot see what their flags change.
 };
 
-struct WaiverUse {
-  std::size_t waiver;  ///< An index into Policy::waivers.
-  WaiverState state;
-  MeasuredChange figure;
-};
-
 struct Decision {
   Status status = Status::warn;
   RuleKind rule = RuleKind::data;

@@ -27,11 +27,9 @@ class LevelJudge {
  private:
   [[nodiscard]] std::optional<Breach> assess(RuleKind rule, const MeasuredChange& figure,
                                              const Limits& of_totals) const;
-  [[nodiscard]] std::optional<WaiverUse> total_waiver(const MeasuredChange& figure, bool fall) const;
 
   const Policy* policy_;
-  std::string workload_;
-  std::string today_;
+  WaiverTest waivers_;
 };
 
 }  // namespace profgate

@@ -1,8 +1,23 @@
-// Names functions in waivers as briefly as stays unambiguous, so that a reviewer can read them.
+// The waiver that would accept a decision.
 #include "profgate/symbols/name.hpp"
 #include "profgate/verdict/judge.hpp"
 
 namespace profgate {
+
+bool is_waivable(const Decision& decision) {
+  return decision.figure && decision.reason != Reason::too_thin &&
+         (decision.status == Status::fail || decision.function != no_pair || !decision.interval);
+}
+
+Waiver waiver_for(const Decision& decision, std::string function, double margin) {
+  const MeasuredChange& figure = *decision.figure;
+  Waiver waiver{.function = std::move(function),
+                .measure = decision.function == no_pair ? Measure::self : figure.measure,
+                .event = figure.event,
+                .accepts_fall = decision.rule == RuleKind::data};
+  set_bounds(waiver, figure.value(), decision.interval, margin);
+  return waiver;
+}
 
 std::vector<std::string> waiver_names(const WorkloadJudgement& workload) {
   constexpr std::size_t longest_kept_whole = 60;

@@ -18,19 +18,17 @@ bool is_in_file(const Waiver& waiver, const Comparison& comparison, PairId id) {
 }  // namespace
 
 AcceptedGrowth::AcceptedGrowth(const Context& context, const ComparedProfile& profile, AcceptedShares& shares)
-    : context_(&context) {
+    : context_(&context), profile_(&profile) {
   if (context.policy.waivers.empty()) {
     return;
   }
-  find_uses(profile);
+  find_uses();
   const Comparison& comparison = profile.comparison();
   const bool inherits = comparison.is_sampled() && !shares.culprits.empty();
   for (const Cause& cause : profile.main().causes()) {
     const double growth = std::max(cause.change.growth(), 0.0);
     const auto name = [&] { return qualified_name(comparison.symbol(cause.culprit)); };
-    double accepted = holds(waiver(cause.culprit, profile.cause_figure(profile.main(), cause)))
-                          ? growth
-                          : through_functions(comparison, cause);
+    double accepted = through_waivers(profile.main(), cause);
     if (const auto earlier = inherits ? shares.culprits.find(name()) : shares.culprits.end();
         earlier != shares.culprits.end()) {
       accepted = std::max(accepted, cause.change.base > 0 ? earlier->second * cause.change.base : growth);
@@ -50,7 +48,26 @@ AcceptedGrowth::AcceptedGrowth(const Context& context, const ComparedProfile& pr
   }
 }
 
-void AcceptedGrowth::find_uses(const ComparedProfile& profile) {
+double AcceptedGrowth::of_cause(const Attribution& of, std::size_t index) const {
+  if (&of != &profile_->main()) {
+    return through_waivers(of, of.causes()[index]);
+  }
+  return by_cause_.empty() ? 0 : by_cause_[index];
+}
+
+double AcceptedGrowth::of_total(const Attribution& of) const {
+  if (&of == &profile_->main()) {
+    return total_;
+  }
+  double total = 0;
+  for (const Cause& cause : of.causes()) {
+    total += through_waivers(of, cause);
+  }
+  return total;
+}
+
+void AcceptedGrowth::find_uses() {
+  const ComparedProfile& profile = *profile_;
   const auto& waivers = context_->policy.waivers;
   std::vector<NamePattern> patterns(waivers.size());
   std::ranges::transform(waivers, patterns.begin(), [](const Waiver& entry) {
@@ -73,20 +90,41 @@ void AcceptedGrowth::find_uses(const ComparedProfile& profile) {
       if (use) {
         own_uses_.emplace_back(id, *use);
       }
-      if (holds(use) && figure->is_main_event) {
-        held_.emplace(id, *figure);
+      if (holds(use)) {
+        held_.emplace(std::pair(figure->event, id), *figure);
+      } else if (attribution != &profile.main()) {
+        // `functions` does not judge this metric's causes, so nothing else would show a waiver for one.
+        for (const Cause& cause : attribution->causes_behind(0)) {
+          const auto sum = cause.culprit == id ? context_->waivers.best_of(
+                                                     {&index, 1}, profile.cause_figure(*attribution, cause))
+                                               : std::nullopt;
+          if (sum) {
+            own_uses_.emplace_back(id, *sum);
+          }
+        }
       }
     }
   }
 }
 
+double AcceptedGrowth::through_waivers(const Attribution& of, const Cause& cause) const {
+  const double growth = std::max(cause.change.growth(), 0.0);
+  if (named_.empty()) {
+    return 0;
+  }
+  return holds(waiver(cause.culprit, profile_->cause_figure(of, cause)))
+             ? growth
+             : std::min(growth, through_functions(of.comparison(), cause));
+}
+
 /// What waivers for single functions accept of a cause.
 double AcceptedGrowth::through_functions(const Comparison& comparison, const Cause& cause) const {
+  const auto held = [&](PairId id) { return held_.equal_range({comparison.metric().name, id}); };
   double own = 0;
   double reached = 0;
   for (const PairId id : cause.members) {
     double extra = 0;
-    for (auto [entry, end] = held_.equal_range(id); entry != end; ++entry) {
+    for (auto [entry, end] = held(id); entry != end; ++entry) {
       const MeasuredChange& figure = entry->second;
       extra += figure.measure == Measure::total ? 0 : figure.extra_cost;
       // More calls to a function bring more calls to its callees.
@@ -98,7 +136,7 @@ double AcceptedGrowth::through_functions(const Comparison& comparison, const Cau
     own += std::max(0.0, std::min(extra, comparison.cost(id).growth()));
   }
   // More inclusive cost covers the callees outright.
-  for (auto [entry, end] = held_.equal_range(cause.culprit); entry != end; ++entry) {
+  for (auto [entry, end] = held(cause.culprit); entry != end; ++entry) {
     reached = std::max(reached, entry->second.measure == Measure::total ? entry->second.extra_cost : 0);
   }
   return std::max(own, reached);

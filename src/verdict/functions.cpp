@@ -91,7 +91,7 @@ std::optional<Decision> judge_cause(const Context& context, const ComparedProfil
   const Cause& cause = profile.main().causes()[index];
   Decision decision = about_cause(profile, profile.main(), index);
   decision.waiver = accepted.waiver(cause.culprit, *decision.figure);
-  decision.accepted = holds(decision.waiver) ? 0 : accepted.of_cause(index);
+  decision.accepted = holds(decision.waiver) ? 0 : accepted.of_cause(profile.main(), index);
   const MeasuredChange rest = decision.figure->without(decision.accepted);
   auto breach = context.test.assess(rest, policy.functions, policy.min_impact, cause.error_share);
   if ((!breach || breach->status != Status::fail) && is_proven_by_calls(context, cause, rest)) {
@@ -214,8 +214,7 @@ std::optional<Decision> culprit_of_total(const Context& context, const ComparedP
   const auto causes = attribution.causes_behind(total.figure->without(total.accepted).impact());
   for (std::size_t index = 0; index < causes.size(); ++index) {
     Decision decision = about_cause(profile, attribution, index);
-    Change rest =
-        decision.figure->without(&attribution == &profile.main() ? accepted.of_cause(index) : 0).change;
+    Change rest = decision.figure->without(accepted.of_cause(attribution, index)).change;
     const bool is_unproven =
         total.profile && context.policy.confidence && rest.unproven.sum() > rest.growth() / 2;
     // The total is already proven, so this is no further chance for a false alarm, only for a wrong name.

@@ -56,7 +56,7 @@ class WorkloadJudge {
     AcceptedShares shares;
     for (const auto& profile : result_.profiles) {
       result_.rule_uses.push_back(rules_in_force(context, *profile, fates));
-      const double accepted = accepted_.emplace_back(context, *profile, shares).of_total();
+      const AcceptedGrowth& accepted = accepted_.emplace_back(context, *profile, shares);
       std::ranges::move(judge_profile_totals(context, *profile, accepted_.size() - 1, accepted),
                         std::back_inserter(outcomes_));
     }

@@ -99,21 +99,24 @@ TotalOutcome judge_elapsed_time(const Context& context, const Change& elapsed, c
 }  // namespace
 
 std::vector<TotalOutcome> judge_profile_totals(const Context& context, const ComparedProfile& profile,
-                                               std::size_t index, double accepted) {
+                                               std::size_t index, const AcceptedGrowth& accepted) {
   const Policy& policy = context.policy;
-  const bool is_time = profile.comparison().is_sampled();
-  std::vector outcomes{judge_total(context,
-                                   {.rule = is_time ? RuleKind::total_time : RuleKind::total,
+  std::vector<TotalOutcome> outcomes;
+  const auto add = [&](RuleKind rule, const Attribution& of, const Limits& limits) {
+    outcomes.push_back(judge_total(context,
+                                   {.rule = rule,
                                     .profile = index,
-                                    .figure = profile.total_figure(profile.main()),
-                                    .accepted = accepted},
-                                   is_time ? policy.total_time : policy.total)};
+                                    .figure = profile.total_figure(of),
+                                    .accepted = accepted.of_total(of)},
+                                   limits));
+  };
+  const bool is_time = profile.comparison().is_sampled();
+  add(is_time ? RuleKind::total_time : RuleKind::total, profile.main(),
+      is_time ? policy.total_time : policy.total);
   const auto add_side_event = [&](std::string_view event, const Limits& limits) {
     if (const Attribution* of = profile.attribution(std::string(event));
         of != nullptr && of != &profile.main()) {
-      outcomes.push_back(judge_total(
-          context, {.rule = RuleKind::side_event, .profile = index, .figure = profile.total_figure(*of)},
-          limits));
+      add(RuleKind::side_event, *of, limits);
     }
   };
   for (std::size_t i = 0; i < side_event_names.size(); ++i) {

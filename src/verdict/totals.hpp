@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "verdict/context.hpp"
+#include "verdict/accepted_growth.hpp"
 
 namespace profgate::judging {
 
@@ -13,10 +13,11 @@ struct TotalOutcome {
   std::optional<Decision> decision;  ///< If it breaks a limit, or seems to.
 };
 
-/// Its main metric, then its side events. `accepted` is in the main metric.
+/// Its main metric, then its side events.
 [[nodiscard]] std::vector<TotalOutcome> judge_profile_totals(const Context& context,
                                                              const ComparedProfile& profile,
-                                                             std::size_t index, double accepted);
+                                                             std::size_t index,
+                                                             const AcceptedGrowth& accepted);
 
 /// Those of CPU time, elapsed time and peak memory that both sides recorded. Time may grow by
 /// `accepted_share`.

@@ -102,6 +102,28 @@ TEST(Waivers, AcceptOneBoundedChangeWithAReason) {
   });
 }
 
+TEST(Waivers, ForAFunctionLowerTheTotalOfTheirEvent) {
+  // The same instructions on both sides. `probe` makes one allocation a call.
+  const auto side = [](double in_render, std::int64_t probes) {
+    Profile profile =
+        instructions({{"render", 50'000, 10}, {"lookup", 30'000, 100}, {"probe", 0, probes, "lookup"}});
+    profile.add_metric({.name = "allocations", .unit = "count"});
+    profile.runs[0].self[1] = {0, in_render, 100, static_cast<double>(probes)};
+    return profile;
+  };
+  const auto with_waiver = [&](Profile candidate, std::string_view waiver) {
+    return judged(
+        workload(side(100, 1000), std::move(candidate)),
+        fmt::format("allocations: {{fail: +0%}}\naccept: [{{{}, event: allocations, reason: r}}]", waiver));
+  };
+  constexpr std::string_view for_render = "function: render, from: 100, up_to: 200";
+  EXPECT_EQ(with_waiver(side(200, 1000), for_render), "pass: accepted render");
+  EXPECT_EQ(with_waiver(side(201, 1000), for_render), "fail: fail render, fail allocations");
+  EXPECT_EQ(with_waiver(side(200, 1050), for_render), "fail: accepted render, fail lookup, fail allocations");
+  EXPECT_EQ(with_waiver(side(100, 2000), "function: lookup, metric: total, from: 1000, up_to: 2000"),
+            "pass: accepted lookup");
+}
+
 /// A loop of 1,000 rounds with a rare, long arm and a common, short one.
 Profile usual_loop() { return source_lines(1, {{1000, 2}, {10, 12}, {990, 1}}, {1000, 10, 990}); }
 

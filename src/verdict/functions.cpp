@@ -93,7 +93,8 @@ std::optional<Decision> judge_cause(const Context& context, const ComparedProfil
   decision.waiver = accepted.waiver(cause.culprit, *decision.figure);
   decision.accepted = holds(decision.waiver) ? 0 : accepted.of_cause(profile.main(), index);
   const MeasuredChange rest = decision.figure->without(decision.accepted);
-  auto breach = context.test.assess(rest, policy.functions, policy.min_impact, cause.error_share);
+  auto breach = context.test.assess(rest, {policy.functions.warn, policy.functions.fail}, policy.min_impact,
+                                    cause.error_share);
   if ((!breach || breach->status != Status::fail) && is_proven_by_calls(context, cause, rest)) {
     breach = {Status::fail, *policy.functions.fail};
   }
@@ -101,6 +102,23 @@ std::optional<Decision> judge_cause(const Context& context, const ComparedProfil
     return context.decide(std::move(decision), breach, cause.error_share);
   }
   return std::nullopt;
+}
+
+/// A ceiling is on a function's own cost, whether or not that changed, and whatever changed with it.
+std::optional<Decision> judge_ceiling(const Context& context, const ComparedProfile& profile,
+                                      const AcceptedGrowth& accepted, PairId id) {
+  const auto figure = profile.function_figure(profile.main(), id, Measure::self);
+  if (!figure || figure->program.candidate <= 0) {
+    return std::nullopt;
+  }
+  const double share = figure->change.candidate / figure->program.candidate;
+  const auto breach = context.test.assess(*figure, {.max = context.policy.functions.max}, 0, share);
+  if (!breach) {
+    return std::nullopt;
+  }
+  return context.decide(
+      {.rule = RuleKind::functions, .function = id, .figure = figure, .waiver = accepted.waiver(id, *figure)},
+      breach, share);
 }
 
 /// The largest few falls that would have failed as rises.
@@ -180,6 +198,12 @@ std::vector<Decision> judge_functions(const Context& context, const ComparedProf
                                           .figure = use.figure,
                                           .waiver = accepted.waiver(use.function, use.figure)},
                                          breach, use.error_share));
+    }
+  }
+  for (PairId id = 0; context.policy.functions.max && id < profile.comparison().size(); ++id) {
+    const bool applies = profile.is_hot(id) && !ruled.contains(id);
+    if (auto decision = applies ? judge_ceiling(context, profile, accepted, id) : std::nullopt) {
+      decisions.push_back(std::move(*decision));
     }
   }
   // Where thousands of functions changed, the verdict needs only one.

@@ -113,9 +113,9 @@ class WorkloadJudge {
     }
     const Suspects suspects(profile.comparison(), context_.options.patch);
     std::erase_if(decisions, [&](const Decision& decision) {
-      return decision.rule == RuleKind::functions && decision.status != Status::accepted &&
-             (decision.status == Status::improved || !suspects.is_edited(decision.function) ||
-              profile.settings()->is_sweeping);
+      return decision.status == Status::improved ||
+             (yields_to_speed(decision) && decision.status != Status::accepted &&
+              (profile.settings()->is_sweeping || !suspects.is_edited(decision.function)));
     });
   }
 

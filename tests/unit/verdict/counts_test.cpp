@@ -41,6 +41,12 @@ TEST(Counts, AreHeldToTheirLimitsExactly) {
       {"a rule lifts the default", usual_functions(60'000),
        "total: none\nrules: [{match: render, fail: none}]", "pass"},
       {"a ceiling", usual_functions(), "total: {max: 99999}", "fail: fail Ir"},
+      {"a ceiling on functions that did not change", usual_functions(), "functions: {max: 40%}",
+       "fail: fail render"},
+      {"a ceiling is not on a sum",
+       {{"render", 50'000, 10}, {"lookup", 40'000, 100}, {"probe", 20'000, 2000, "lookup"}},
+       "total: none\nfunctions: {fail: none, max: 55000}",
+       "pass"},
       {"a fall", usual_functions(40'000), "", "pass: improved render"},
       {"a fall hides no rise", usual_functions(30'000, 2000), "", "fail: fail lookup, improved render"},
   });

@@ -153,9 +153,11 @@ bool looks_like_another_program(const Comparison& comparison) {
 /// Of the totals that measure work, the first that fell too far to be believed.
 std::optional<Decision> lost_work(const Context& context, const std::vector<JudgedTotal>& totals) {
   const Output output = context.sides.output();
-  const double least = output == Output::unknown ? constants::least_work_if_output_unknown
-                                                 : constants::least_work_if_output_differs;
   const auto total = std::ranges::find_if(totals, [&](const JudgedTotal& one) {
+    // Another CPU can halve the time of the same work.
+    const double least = output == Output::unknown || one.assurance == Assurance::other_cpu
+                             ? constants::least_work_if_output_unknown
+                             : constants::least_work_if_output_differs;
     const Change& change = one.figure.change;
     return one.assurance != Assurance::not_needed && change.candidate < least * change.base &&
            context.test.exceeds(change.reversed(), 1);

@@ -6,7 +6,8 @@ namespace profgate {
 
 bool is_waivable(const Decision& decision) {
   return decision.figure && decision.reason != Reason::too_thin &&
-         (decision.status == Status::fail || decision.function != no_pair || !decision.interval);
+         (decision.status == Status::fail || decision.reason == Reason::lost_work ||
+          decision.function != no_pair || !decision.interval);
 }
 
 Waiver waiver_for(const Decision& decision, std::string function, double margin) {

@@ -107,6 +107,26 @@ TEST(FarLessWork, IsBelievedOnlyWithTheSameOutput) {
         true);
 }
 
+TEST(FarLessWork, IsNotShownByAFasterCpu) {
+  check({{"under half the time", "pass", {.cpu = 0.4, .elapsed = 0.4, .output = 2, .machine = "another CPU"}},
+         {"less than any CPU takes",
+          "fail: fail cpu_time (broken)",
+          {.cpu = 0.05, .elapsed = 0.05, .output = 2, .machine = "another CPU"}}},
+        false);
+}
+
+TEST(FarLessWork, CanBeAcceptedWhereOnlyTimeShowsIt) {
+  Workload both = timed({}, {.output = 0}, {.cpu = 0.02, .elapsed = 0.02, .output = 0});
+  const auto sides = normalised({&both, 1});
+  Policy policy = load_policy("strict");
+  const Judgement doubted = judge(sides, policy, {});
+  ASSERT_EQ(summary(doubted), "inconclusive: inconclusive cpu_time (lost)");
+  const Decision& decision = doubted.workloads.front().decisions.front();
+  ASSERT_TRUE(is_waivable(decision));
+  policy.waivers.push_back(waiver_for(decision, "", default_waiver_margin));
+  EXPECT_EQ(summary(judge(sides, policy, {})), "pass: accepted cpu_time");
+}
+
 /// The questions that are open, after `counted` counted runs whose work strays by `jitter`.
 std::string open_after(double work, const Runs& candidate, int counted = 2, double jitter = 0) {
   Workload both = timed(with_work(work), {.count = candidate.count, .jitter = candidate.jitter}, candidate);

@@ -1,6 +1,6 @@
-// Every constant that can change a verdict or a culprit, with its reason. The limits are in
-// rules/default.yml. Caps that only bound work or the length of a report stand beside the code that they
-// bound.
+// The constants that can change a verdict or a culprit, each with its reason. The limits are in
+// rules/default.yml. Beside their code stand the caps on work and on a report's length, and the tolerances
+// of the searches for moved cost and for change points.
 #pragma once
 
 #include <array>

@@ -17,7 +17,7 @@ void name_unnamed_workloads(Result& result, const std::string& name) {
   for (WorkloadResult& workload : result.workloads) {
     if (workload.name.empty()) {
       workload.name = name;
-      renamed = true;
+      workload.named_after_file = renamed = true;
     }
   }
   for (Finding& finding : result.findings) {

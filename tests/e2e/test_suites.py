@@ -93,6 +93,24 @@ def test_a_waiver_accepts_only_its_own_benchmark(source):
     profgate("compare", base, timed_suite("other.json", HUNDRED | {"BM_8/8": 300}), status=1)
 
 
+def test_a_waiver_that_each_offers_accepts_only_its_own_workload():
+    base, new = counted_suite("base", {"a": 9000, "b": 9000}), counted_suite("new", {"a": 19000, "b": 9000})
+    text = profgate("compare", base, new, "--each", status=1).stdout
+    rules(with_reason(text[text.index("accept:") :]))
+    profgate("compare", base, new, "--each")
+    profgate("compare", base, counted_suite("other", {"a": 9000, "b": 19000}), "--each", status=1)
+
+
+def test_a_waiver_does_not_name_the_file_of_a_merged_result():
+    base, new = counted_suite("base", {"a": 9000}), counted_suite("new", {"a": 19000})
+    profgate("compare", f"{base}/a", f"{new}/a", "--report", "json=slow.json", status=1)
+    profgate("compare", f"{base}/a", f"{base}/a", "--report", "json=same.json")
+    profgate("report", "slow.json", "same.json", "--report", "json=merged.json", status=1)
+    text = profgate("report", "merged.json", status=1).stdout
+    rules(with_reason(text[text.index("accept:") :]))
+    profgate("compare", f"{base}/a", f"{new}/a")
+
+
 def test_rules_choose_workloads_by_pattern():
     def failing(*lines):
         rules(*lines)

@@ -117,6 +117,8 @@ struct WorkloadResult {
   std::string harness;         ///< What named it, if it is a benchmark or a test.
   bool per_iteration = false;  ///< Its figures are for one iteration of a benchmark.
   bool edited = false;         ///< The change edits the benchmark or test itself.
+  /// It had no name, and took that of its saved result's file. A waiver for that name would match nothing.
+  bool named_after_file = false;
 };
 
 /// A workload that only one side has, with its main figure there.

@@ -28,6 +28,7 @@ void refuse_if_broken(const Policy& policy, const WorkloadJudgement& workload) {
   Waiver waiver = waiver_for(*broken, "", default_waiver_margin);
   waiver.reason = placeholder_reason;
   const std::string& name = workload.sides.name();
+  waiver.workload = name;
   throw Error(fmt::format("{}{}{}{}", name.empty() ? "" : excerpt(name) + ": ", finding.cause,
                           finding.advice.empty() ? "" : "; ", finding.advice),
               "run both commands and compare their output; if the change is intended, add this to the rules "

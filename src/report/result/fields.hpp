@@ -163,6 +163,7 @@ void visit_fields(auto& visit, Is<WorkloadResult> auto& workload) {
   visit.if_any("harness", workload.harness);
   visit.if_any("per_iteration", workload.per_iteration);
   visit.if_any("edited", workload.edited);
+  visit.if_any("named_after_file", workload.named_after_file);
   visit("breakdowns", workload.breakdowns);
 }
 

@@ -30,16 +30,17 @@ std::optional<Waiver> offered_waiver(const Finding& finding) {
 
 std::vector<std::string> accept_lines(const Result& result) {
   std::vector<std::string> lines{"accept:"};
-  std::set<std::string_view> named_by_harness;
+  std::set<std::string_view> file_names;
   for (const WorkloadResult& workload : result.workloads) {
-    named_by_harness.insert(workload.harness.empty() ? std::string_view() : workload.name);
+    if (workload.named_after_file) {
+      file_names.insert(workload.name);
+    }
   }
   for (const Finding* finding : every_finding(result)) {
     // A function's waiver lowers the total too.
     if (auto waiver = offered_waiver(*finding);
         waiver && breaks_build(result, *finding) && !is_explained_total(result, *finding)) {
-      // Any other name may be only that of a saved result's file.
-      waiver->workload = named_by_harness.contains(finding->workload) ? finding->workload : "";
+      waiver->workload = file_names.contains(finding->workload) ? "" : finding->workload;
       lines.push_back("  - " + waiver_text(*waiver));
     }
   }

@@ -18,6 +18,7 @@
 #include "profgate/util/log_text.hpp"
 #include "profgate/util/output_file.hpp"
 #include "profgate/util/text.hpp"
+#include "cli/inputs.hpp"
 
 namespace profgate::cli {
 namespace {

@@ -18,6 +18,8 @@
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/output_file.hpp"
 #include "profgate/util/text.hpp"
+#include "cli/progress.hpp"
+#include "cli/destinations.hpp"
 
 namespace profgate::cli {
 namespace {

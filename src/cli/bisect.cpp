@@ -16,6 +16,7 @@
 #include "profgate/stats/constants.hpp"
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/text.hpp"
+#include "cli/progress.hpp"
 
 namespace profgate::cli {
 namespace {

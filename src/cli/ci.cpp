@@ -5,7 +5,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/measuring.hpp"
 #include "cli/options.hpp"
 #include "cli/verbs.hpp"
 #include "profgate/ci/baseline.hpp"
@@ -13,6 +12,7 @@
 #include "profgate/report/other_baseline.hpp"
 #include "profgate/report/result_formats.hpp"
 #include "profgate/util/text.hpp"
+#include "cli/progress.hpp"
 
 namespace profgate::cli {
 namespace {

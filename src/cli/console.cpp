@@ -5,9 +5,12 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <vector>
 
 #include "profgate/util/log_text.hpp"
 #include "profgate/util/output_file.hpp"
+#include "profgate/util/line_cursor.hpp"
+#include "profgate/util/lists.hpp"
 
 namespace profgate::cli {
 namespace {
@@ -37,6 +40,18 @@ void print_error(std::string_view message, std::string_view cure) {
   print_note(fmt::format("error: {}", message));
   if (!cure.empty()) {
     print_stderr(log_line(fmt::format("  hint: {}", cure)) + "\n");
+  }
+}
+
+void print_log_tail(std::string_view log) {
+  constexpr std::size_t shown = 20;
+  std::vector<std::string_view> lines;
+  LineCursor cursor(log, "");
+  for (std::string_view line; cursor.next(line);) {
+    lines.push_back(line);
+  }
+  for (const auto line : last_items(lines, shown)) {
+    print_stderr(log_line(fmt::format("  | {}", line)) + "\n");
   }
 }
 

@@ -16,6 +16,8 @@ void print_stderr(std::string_view text) noexcept;
 void print_note(std::string_view message);
 void print_warnings(std::span<const std::string> warnings);
 void print_error(std::string_view message, std::string_view cure);
+/// The last lines that another program wrote.
+void print_log_tail(std::string_view log);
 
 /// Standard output is a terminal, and NO_COLOR is not set.
 [[nodiscard]] bool use_colour();

@@ -1,6 +1,7 @@
 #include "cli/destinations.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -19,6 +20,22 @@ std::string format_list(const std::vector<std::string_view>& formats) {
 }
 
 }  // namespace
+
+void require_writable(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code missing;
+  if (fs::is_directory(path, missing)) {
+    throw Error(fmt::format("cannot write {}: it is a folder", path));
+  }
+  fs::path nearest = fs::absolute(path);
+  while (!fs::exists(nearest, missing) && nearest.has_relative_path()) {
+    nearest = nearest.parent_path();
+  }
+  // The trailing slash makes a file that stands in place of a folder an error.
+  if (::access((nearest == fs::absolute(path) ? nearest : nearest / "").c_str(), W_OK) != 0) {
+    throw error_from_errno("cannot write " + path);
+  }
+}
 
 Destinations::Destinations(Options& options, std::vector<std::string_view> formats)
     : formats_(std::move(formats)), main_{.format = std::string(formats_.front())} {

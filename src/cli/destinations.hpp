@@ -11,6 +11,9 @@
 
 namespace profgate::cli {
 
+/// Throws unless `path` could be written, so that a mistake costs no measuring.
+void require_writable(const std::string& path);
+
 class Destinations {
  public:
   /// Adds the three options. The first of `formats` is the default.

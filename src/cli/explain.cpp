@@ -1,7 +1,9 @@
+// profgate explain: shows how one function was matched and judged.
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/gate.hpp"
 #include "profgate/report/explanation.hpp"
+#include "cli/inputs.hpp"
 
 namespace profgate::cli {
 

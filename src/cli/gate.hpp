@@ -1,4 +1,4 @@
-// What compare, run, explain and accept share: the rules, the inputs, and how they are judged.
+// What compare, run, explain and accept share: the rules and the diff that they judge by.
 #pragma once
 
 #include <optional>
@@ -7,8 +7,6 @@
 #include <vector>
 
 #include "cli/options.hpp"
-#include "cli/workload_choice.hpp"
-#include "profgate/readers/load.hpp"
 #include "profgate/record/baseline_rules.hpp"
 #include "profgate/report/describe.hpp"
 #include "profgate/verdict/judge.hpp"
@@ -53,29 +51,6 @@ class GateOptions {
   std::string confidence_;
   std::string diff_;
   std::string source_root_;
-};
-
-/// --exe, --each and their kin.
-class InputOptions {
- public:
-  explicit InputOptions(Options& options);
-
-  /// One workload, or each of a suite; with --each, those of each subfolder, snapshot or benchmark's JSON.
-  [[nodiscard]] std::vector<Workload> load(const std::string& base, const std::string& candidate) const;
-
- private:
-  /// With a store, it leaves the baseline out. An empty path is a side that is not there.
-  [[nodiscard]] std::vector<Workload> load_pair(const std::string& name, const std::string& base,
-                                                const std::string& candidate) const;
-  [[nodiscard]] std::vector<Workload> load_each(const std::string& base, const std::string& candidate) const;
-
-  WorkloadChoice choice_;
-  ReadOptions read_;
-  std::vector<std::string> base_executables_;
-  std::vector<std::string> candidate_executables_;
-  std::string name_;
-  bool each_ = false;
-  std::string store_;
 };
 
 /// Adds what the command line knows to a result: the edits to the rules, and how to repeat the command.

@@ -1,11 +1,11 @@
-// Loads the two sides of a comparison, for one workload or for many.
+#include "cli/inputs.hpp"
+
 #include <fmt/core.h>
 
 #include <filesystem>
 #include <map>
 #include <set>
 
-#include "cli/gate.hpp"
 #include "cli/read_options.hpp"
 #include "cli/stored_baselines.hpp"
 #include "profgate/model/combine.hpp"

@@ -1,103 +1,21 @@
 #include "cli/measuring.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 #include <array>
-#include <chrono>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
 
 #include "cli/console.hpp"
 #include "profgate/snapshot/snapshot.hpp"
-#include "profgate/util/interrupt.hpp"
-#include "profgate/util/line_cursor.hpp"
-#include "profgate/util/lists.hpp"
-#include "profgate/util/log_text.hpp"
 #include "profgate/util/output_file.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::cli {
 namespace {
 
-/// On a terminal, one line that is rewritten in place and erased at the end. In a log, a line now and then.
-class ProgressLine {
- public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() { replace(""); }
-
-  void show(std::string_view activity) {
-    const std::scoped_lock lock(mutex_);
-    activity_ = activity;
-    replace(line());
-    // Not before the first activity, as the Launchers fork.
-    if (!on_terminal_ && !logger_.joinable()) {
-      logger_ = std::jthread([this](const std::stop_token& stop) { log_until(stop); });
-    }
-  }
-
-  void note(std::string_view message) {
-    const std::scoped_lock lock(mutex_);
-    replace("");
-    print_note(message);
-  }
-
- private:
-  [[nodiscard]] std::string line() const {
-    const auto waited =
-        std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_);
-    return log_line(fmt::format("[{}s] {}", waited.count(), activity_));
-  }
-
-  void replace(std::string_view text) const noexcept {
-    if (on_terminal_) {
-      print_stderr("\r\x1b[K");
-      print_stderr(text);
-    }
-  }
-
-  void log_until(const std::stop_token& stop) {
-    using namespace std::chrono_literals;
-    std::unique_lock lock(mutex_);
-    std::condition_variable_any never;
-    for (auto pause = 10s; !never.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); });
-         pause = std::min(pause + 5s, 60s)) {
-      print_stderr(line() + "\n");
-    }
-  }
-
-  bool on_terminal_ = ::isatty(STDERR_FILENO) != 0;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  std::mutex mutex_;
-  std::string activity_;
-  std::jthread logger_;
-};
-
 bool input_is_a_file() {
   struct stat status{};
   return ::fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-bool piped_input_is_waiting() {
-  int waiting = 0;
-  return !input_is_a_file() && ::isatty(STDIN_FILENO) == 0 &&
-         ::ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0;
-}
-
-void print_log_tail(std::string_view log) {
-  constexpr std::size_t shown = 20;
-  std::vector<std::string_view> lines;
-  LineCursor cursor(log, "");
-  for (std::string_view line; cursor.next(line);) {
-    lines.push_back(line);
-  }
-  for (const auto line : last_items(lines, shown)) {
-    print_stderr(log_line(fmt::format("  | {}", line)) + "\n");
-  }
 }
 
 }  // namespace
@@ -138,22 +56,6 @@ double parse_duration(std::string_view option, std::string_view text) {
               "write it as 500ms, 60s, 5m or 1h");
 }
 
-void require_writable(const std::string& path) {
-  namespace fs = std::filesystem;
-  std::error_code missing;
-  if (fs::is_directory(path, missing)) {
-    throw Error(fmt::format("cannot write {}: it is a folder", path));
-  }
-  fs::path nearest = fs::absolute(path);
-  while (!fs::exists(nearest, missing) && nearest.has_relative_path()) {
-    nearest = nearest.parent_path();
-  }
-  // The trailing slash makes a file that stands in place of a folder an error.
-  if (::access((nearest == fs::absolute(path) ? nearest : nearest / "").c_str(), W_OK) != 0) {
-    throw error_from_errno("cannot write " + path);
-  }
-}
-
 void write_snapshot(const std::string& path, std::span<const Evidence> workloads) {
   if (workloads.empty()) {
     print_note(fmt::format("warning: this shard holds no workload, so {} is not written", path));
@@ -171,23 +73,6 @@ Result describe_measured(const MeasuredSides& measured, DescribeOptions options,
     result.warnings.push_back(out_of_budget_warning(budget_seconds, *measured.runs_at_budget));
   }
   return result;
-}
-
-void with_run_context(const std::function<void(RunContext&)>& work) {
-  if (piped_input_is_waiting()) {
-    print_note("warning: a pipe cannot be replayed, so the command gets no input; redirect a file with '<'");
-  }
-  defer_interrupts();
-  try {
-    ProgressLine line;
-    RunContext context{.progress = [&](std::string_view activity) { line.show(activity); },
-                       .note = [&](std::string_view message) { line.note(message); }};
-    work(context);
-  } catch (const CommandFailed& failure) {
-    print_log_tail(failure.log());
-    throw;
-  }
-  throw_if_interrupted();
 }
 
 }  // namespace profgate::cli

@@ -1,4 +1,4 @@
-// What the commands that measure share: how commands are measured, and how that is shown.
+// What the commands that measure share: their options, and what they make of the measurements.
 #pragma once
 
 #include <functional>
@@ -34,18 +34,11 @@ class MeasureOptions {
 /// "90", "500ms", "60s", "5m" or "1h", in seconds and above 0.
 [[nodiscard]] double parse_duration(std::string_view option, std::string_view text);
 
-/// Throws unless `path` could be written, so that a mistake costs no measuring.
-void require_writable(const std::string& path);
-
 /// Writes to standard output for "-". With no workload, as in an empty shard, it only says so.
 void write_snapshot(const std::string& path, std::span<const Evidence> workloads);
 
 /// As describe(), with a warning if the budget ran out.
 [[nodiscard]] Result describe_measured(const MeasuredSides& measured, DescribeOptions options,
                                        double budget_seconds);
-
-/// Calls `work` with Ctrl-C deferred and with progress shown. If a command fails, shows the
-/// end of its output.
-void with_run_context(const std::function<void(RunContext&)>& work);
 
 }  // namespace profgate::cli

@@ -7,6 +7,8 @@
 #include "cli/read_options.hpp"
 #include "profgate/model/combine.hpp"
 #include "profgate/readers/load.hpp"
+#include "cli/progress.hpp"
+#include "cli/destinations.hpp"
 
 namespace profgate::cli {
 namespace {

@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/result_output.hpp"
+#include "profgate/report/result_formats.hpp"
 #include "profgate/util/input.hpp"
 
 namespace profgate::cli {

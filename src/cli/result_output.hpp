@@ -4,7 +4,6 @@
 #include "cli/destinations.hpp"
 #include "cli/options.hpp"
 #include "profgate/report/result.hpp"
-#include "profgate/report/result_formats.hpp"
 
 namespace profgate::cli {
 
@@ -15,14 +14,14 @@ class ResultOutput {
 
   /// Call after Options::parse and before the real work.
   void check();
-  /// For JudgeOptions::full_detail.
+  /// For DescribeOptions::full_detail.
   [[nodiscard]] bool needs_full_detail() const;
   /// Prints the warnings, writes the reports, and returns the exit status.
   [[nodiscard]] int publish(Result result) const;
 
  private:
   Destinations destinations_;
-  RenderOptions render_;
+  std::string source_url_;
 };
 
 }  // namespace profgate::cli

@@ -9,6 +9,8 @@
 #include "profgate/record/baseline_tree.hpp"
 #include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/text.hpp"
+#include "cli/progress.hpp"
+#include "cli/destinations.hpp"
 
 namespace profgate::cli {
 namespace {

@@ -1,3 +1,4 @@
+// Splits what git prints.
 #pragma once
 
 #include <string>

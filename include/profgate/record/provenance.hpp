@@ -1,3 +1,4 @@
+// Finds out where, when and from which commit a recording is made.
 #pragma once
 
 #include <string>

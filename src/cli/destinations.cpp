@@ -62,8 +62,11 @@ void Destinations::check() {
           "unknown format " + excerpt(destination.format),
           nearest ? fmt::format("did you mean '{}'?", *nearest) : "choose from " + format_list(formats_));
     }
-    if (!destination.is_console() &&
-        !paths.insert(std::filesystem::absolute(destination.path).lexically_normal()).second) {
+    if (destination.is_console()) {
+      continue;
+    }
+    require_writable(destination.path);
+    if (!paths.insert(std::filesystem::absolute(destination.path).lexically_normal()).second) {
       throw Error("two reports would be written to " + destination.path, "give each report its own file");
     }
   }

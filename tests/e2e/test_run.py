@@ -119,6 +119,13 @@ def test_progress_is_redrawn_only_on_a_terminal():
     os.close(terminal)
 
 
+@pytest.mark.parametrize("option", ["--output=file/report.txt", "--report=json=."])
+def test_a_report_that_cannot_be_written_is_refused_before_any_run(option):
+    Path("file").touch()
+    assert "cannot write" in refusal("run", "--base", "touch ran", "--new", "touch ran", option)
+    assert not Path("ran").exists()
+
+
 def test_sides_with_different_instrumentation_are_refused():
     message = refusal("run", "--base", build("base"), "--new", build("new", *GCOV))
     assert "the candidate command wrote a gcov profile, and the baseline command did not" in message

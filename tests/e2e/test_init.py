@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 from made_up import write
+from recording import script
 from support import ROOT, profgate
 
 RULES = Path(".profgate.yml")
@@ -144,16 +145,32 @@ def test_without_a_configuration_each_written_target_gets_a_step():
     targets = ["add_executable(one a.cpp)", "# add_executable(old a.cpp)", "add_executable(app b.cpp)"]
     linked = ["ADD_EXECUTABLE(two b.cpp)", "target_link_libraries(two PRIVATE benchmark::benchmark)"]
     linked += ['add_executable(three "")', "target_link_libraries(three benchmark)"]
-    write("CMakeLists.txt", ["project(app NONE)", 'message(FATAL_ERROR "no")', *targets, *linked])
+    write("CMakeLists.txt", ["project(app NONE)", 'message(FATAL_ERROR "no zlib")', *targets, *linked])
     Path("a.cpp").write_text(BENCHMARK)
     Path(".gitmodules").touch()
-    assert "could not configure" in profgate("init").stdout
+    done = profgate("init")
+    assert "could not configure" in done.stdout
+    assert "CMakeLists.txt:2" in done.stderr and "no zlib" in done.stderr
     gates = [(step["with"]["name"], step["with"]["run"]) for step in steps("profgate/")]
     assert gates == [("one", "build/one"), ("two", "build/two"), ("three", "build/three")]
     assert len({step["with"]["name"] for step in steps("actions/upload-artifact")}) == 3
     assert steps("actions/checkout")[0]["with"]["submodules"] == "recursive"
     if shutil.which("actionlint"):
         subprocess.run(["actionlint", WORKFLOW], check=True)
+
+
+def test_it_says_so_if_there_is_no_cmake():
+    Path("CMakeLists.txt").touch()
+    assert "cmake could not be started" in profgate("init", env={"PATH": "/nowhere"}).stderr
+
+
+def test_an_interrupt_ends_cmake_and_removes_its_folder(tmp_path):
+    Path("CMakeLists.txt").touch()
+    Path("tmp").mkdir()
+    script("cmake", "echo $$ >started; kill -TERM $PPID; exec /bin/sleep 60")
+    profgate("init", env={"PATH": str(tmp_path), "TMPDIR": str(tmp_path / "tmp")}, status=2)
+    assert not Path("/proc", Path("started").read_text().strip()).exists()
+    assert not list(Path("tmp").iterdir()) and not WORKFLOW.exists()
 
 
 def test_it_writes_at_the_git_root_and_overwrites_nothing():

@@ -15,6 +15,7 @@
 #include "profgate/util/shell_word.hpp"
 #include "profgate/util/temporary_folder.hpp"
 #include "profgate/util/text.hpp"
+#include "profgate/util/interrupt.hpp"
 
 namespace profgate::cli::starter {
 namespace {
@@ -131,19 +132,24 @@ class CMakeProject {
     return programs;
   }
 
-  /// Through CMake's file API, which knows what functions, loops and variables make. None if that fails.
+  /// Through CMake's file API, which knows what functions, loops and variables make. None, with the reason
+  /// printed, if that fails.
   [[nodiscard]] std::optional<std::vector<BenchmarkProgram>> ask_cmake() const {
     constexpr double most_seconds = 300;
+    defer_interrupts();
     const TemporaryFolder build;
     write_file(build.path() / ".cmake/api/v1/query/codemodel-v2", "");
-    ProcessRequest request{.words = configure_words(), .folder = root_, .timeout_seconds = most_seconds};
+    ProcessRequest request{.words = configure_words(), .folder = root_, .timeout_seconds = most_seconds,
+                           .capture = true};  // So that the log holds only its errors and warnings.
     request.words.insert(request.words.end(), {"-B", build.path()});
     print_note("configuring the project in a temporary folder, to find its benchmarks");
     const fs::path replies = build.path() / ".cmake/api/v1/reply";
-    if (!run_process(request).succeeded() || !fs::is_directory(replies)) {
+    if (const ProcessResult result = run_process(request); !result.succeeded()) {
+      print_log_tail(result.log);
+      print_note("warning: cmake " + result.describe_ending());
       return std::nullopt;
     }
-    for (const auto& reply : fs::directory_iterator(replies)) {
+    for (std::error_code missing; const auto& reply : fs::directory_iterator(replies, missing)) {
       const Json model =
           reply.path().filename().native().starts_with("codemodel-v2") ? read_json(reply) : Json();
       for (const Json& configuration : items_of(member(model, "configurations"))) {

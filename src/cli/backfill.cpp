@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <exception>
 #include <map>
 
@@ -20,6 +19,7 @@
 #include "profgate/util/text.hpp"
 #include "cli/progress.hpp"
 #include "cli/destinations.hpp"
+#include "profgate/util/timer.hpp"
 
 namespace profgate::cli {
 namespace {
@@ -107,15 +107,14 @@ void store_commit(RunContext& context, const Backfill& backfill, const DatedComm
 
 /// Returns a line that sums up.
 std::string fill(RunContext& context, const Backfill& backfill, const std::vector<DatedCommit>& range) {
-  const auto start = std::chrono::steady_clock::now();
+  const Timer timer;
   const auto commits = unfilled(backfill, range);
   IncrementalBuild build(context, backfill.label.build);
   std::size_t added = 0;
   std::size_t tried = 0;
   std::exception_ptr last_failure;
   for (const DatedCommit& commit : commits) {
-    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
-    if (added > 0 && backfill.budget_seconds > 0 && spent.count() > backfill.budget_seconds) {
+    if (added > 0 && backfill.budget_seconds > 0 && timer.seconds() > backfill.budget_seconds) {
       break;
     }
     const std::string title = fmt::format("{}/{} {} {}", ++tried, commits.size(), commit.hash.substr(0, 12),

@@ -13,6 +13,7 @@
 #include "cli/console.hpp"
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/log_text.hpp"
+#include "profgate/util/timer.hpp"
 
 namespace profgate::cli {
 namespace {
@@ -43,9 +44,7 @@ class ProgressLine {
 
  private:
   [[nodiscard]] std::string line() const {
-    const auto waited =
-        std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_);
-    return log_line(fmt::format("[{}s] {}", waited.count(), activity_));
+    return log_line(fmt::format("[{}s] {}", static_cast<long>(timer_.seconds()), activity_));
   }
 
   void replace(std::string_view text) const noexcept {
@@ -66,7 +65,7 @@ class ProgressLine {
   }
 
   bool on_terminal_ = ::isatty(STDERR_FILENO) != 0;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Timer timer_;
   std::mutex mutex_;
   std::string activity_;
   std::jthread logger_;

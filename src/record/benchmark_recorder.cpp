@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <fstream>
 #include <tuple>
 #include <utility>
@@ -12,6 +11,7 @@
 #include "profgate/util/text.hpp"
 #include "record/collect.hpp"
 #include "record/profiler_settings.hpp"
+#include "profgate/util/timer.hpp"
 
 namespace profgate::record {
 namespace {
@@ -68,10 +68,10 @@ std::optional<BenchmarkRecorder> BenchmarkRecorder::find(RunContext& context, Re
 }
 
 std::vector<Timing> BenchmarkRecorder::time(std::span<const Order> orders) {
-  const auto start = std::chrono::steady_clock::now();
+  const Timer timer;
   auto timings = program_.run(orders, false,
                               [&](const ProcessRequest& request) { return context_->launcher.run(request); });
-  native_seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  native_seconds_ += timer.seconds();
   recorder_->note_program(program_.executable());
   return timings;
 }

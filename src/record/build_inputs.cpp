@@ -103,8 +103,7 @@ bool is_outside_input(const fs::path& path, const CommitTree& tree) {
   }
   // The objects that the checkout borrows are named by their content.
   return !contains(text, "/.git/") &&
-         std::ranges::none_of(std::array{"/proc", "/sys", "/dev"},
-                              [&](const char* top) { return is_within(path, top); });
+         !is_kernel_file(path);
 }
 
 }  // namespace

@@ -3,15 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
-#include <tuple>
 #include <utility>
 
 #include "profgate/record/sequential.hpp"
 #include "profgate/stats/constants.hpp"
 #include "profgate/util/text.hpp"
-#include "record/benchmark_test.hpp"
+#include "record/sequential_benchmarks.hpp"
 #include "record/suite.hpp"
+#include "profgate/util/timer.hpp"
 
 namespace profgate {
 namespace {
@@ -108,10 +107,10 @@ class SuiteTest {
   }
 
   std::vector<Workload> workloads;
-  record::TestEnding ending;
+  TestEnding ending;
 
  private:
-  void add_ending(const record::TestEnding& more) {
+  void add_ending(const TestEnding& more) {
     ending.error_share = std::max(ending.error_share, more.error_share);
     ending.runs_at_budget = ending.runs_at_budget ? ending.runs_at_budget : more.runs_at_budget;
   }
@@ -137,9 +136,7 @@ class SuiteTest {
     if (plan_.check_first_runs) {
       plan_.check_first_runs(session.sides());
     }
-    std::ignore = test.finish();
-    add_ending({test.error_share(),
-                test.ran_out_of_budget() ? std::optional(session.timed_rounds()) : std::nullopt});
+    add_ending(test.finish());
     workloads.push_back({program.name, std::move(session.sides().front().evidence()),
                          std::move(session.sides().back().evidence())});
   }
@@ -154,7 +151,7 @@ class SuiteTest {
 
 MeasuredSides measure_sides(RunContext& context, Subject base, Subject candidate, const MeasurePlan& plan,
                             const Policy& policy, JudgeOptions options, double budget_seconds) {
-  const auto start = std::chrono::steady_clock::now();
+  const Timer timer;
   record::Suite suite(context, {std::move(base), std::move(candidate)}, plan);
   options.time_required = true;
   options.suite_size = suite.shard().suite_size;
@@ -167,7 +164,7 @@ MeasuredSides measure_sides(RunContext& context, Subject base, Subject candidate
     // Most programs are settled early, so each may take twice its share of what is left.
     const auto own = static_cast<double>(program.workloads());
     const double left =
-        budget_seconds - std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        budget_seconds - timer.seconds();
     test.measure(program, std::max(left, 0.001) * std::min(1.0, 2 * own / (waiting + own)));
     waiting -= own;
   }

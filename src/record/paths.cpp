@@ -14,6 +14,10 @@ bool is_within(const fs::path& path, const fs::path& folder) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
+bool is_kernel_file(const fs::path& path) {
+  return is_within(path, "/proc") || is_within(path, "/sys") || is_within(path, "/dev");
+}
+
 bool is_present(const fs::path& path) {
   std::error_code unusable;
   return fs::exists(fs::symlink_status(path, unusable));

@@ -11,6 +11,8 @@ namespace profgate::record {
 /// By their names alone. A folder is within itself.
 [[nodiscard]] bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
 
+/// Under /proc, /sys or /dev.
+[[nodiscard]] bool is_kernel_file(const std::filesystem::path& path);
 /// A link that leads nowhere counts.
 [[nodiscard]] bool is_present(const std::filesystem::path& path);
 

@@ -28,8 +28,7 @@ std::string_view valgrind_cure(const ProcessResult& result) {
   }
   if (result.status.code == SIGILL || result.status.code == 128 + SIGILL) {
     return "valgrind lacks an instruction that the program uses; build without -march=native and the like, "
-           "or "
-           "use --tool perf";
+           "or use --tool perf";
   }
   return "";
 }

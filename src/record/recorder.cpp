@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <tuple>
 #include <utility>
 
@@ -21,6 +20,7 @@
 #include "record/collect.hpp"
 #include "record/instrumentation.hpp"
 #include "record/profiler_settings.hpp"
+#include "profgate/util/timer.hpp"
 
 namespace profgate {
 namespace {
@@ -101,9 +101,9 @@ ProcessUsage Recorder::run_natively() {
   ProcessRequest request = prepare_run();
   request.exec_trace = traced_ ? output_ / "trace" : "";
   request.measured = true;
-  const auto start = std::chrono::steady_clock::now();
+  const Timer timer;
   const ProcessResult result = context_->launcher.run(request);
-  native_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  native_seconds_ = timer.seconds();
   if (!result.succeeded()) {
     std::ranges::transform(request.words, request.words.begin(), shell_word);
     throw CommandFailed(fmt::format("{} ({})", subject_.label, join(request.words, " ")), result);

@@ -36,13 +36,9 @@ SequentialTest::SequentialTest(Session& session, const Policy& policy, JudgeOpti
   options_.time_required = true;
 }
 
-double SequentialTest::elapsed() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-}
-
 void SequentialTest::start(const std::function<void()>& check) {
   session_->time_round();
-  pair_seconds_ = elapsed();
+  pair_seconds_ = timer_.seconds();
   check();
   // A counted run of each side must leave a third of the budget for time.
   session_->choose_profiler(budget_ / 3);
@@ -63,12 +59,12 @@ bool SequentialTest::wants_details(const OpenQuestions& open) {
   if (!open.headline && !(open.culprit && session_->can_sample())) {
     return false;
   }
-  details_until_ = details_until_ > 0 ? details_until_ : (elapsed() + budget_) / 2;
-  return elapsed() < details_until_;
+  details_until_ = details_until_ > 0 ? details_until_ : (timer_.seconds() + budget_) / 2;
+  return timer_.seconds() < details_until_;
 }
 
 void SequentialTest::measure_pair(const OpenQuestions& open) {
-  const double before = elapsed();
+  const double before = timer_.seconds();
   session_->time_round();
   // Runs under perf give no CPU time, so they are kept few until there is a culprit to find.
   const bool samples = session_->profiler() == Tool::perf;
@@ -78,7 +74,7 @@ void SequentialTest::measure_pair(const OpenQuestions& open) {
   if (open.counts) {
     count_again();
   }
-  pair_seconds_ = elapsed() - before;
+  pair_seconds_ = timer_.seconds() - before;
   if (open.repeat_counts && !open.counts) {
     count_again();
   }
@@ -93,26 +89,25 @@ void SequentialTest::count_again() {
   }
 }
 
-Judgement SequentialTest::finish() {
+TestEnding SequentialTest::finish() {
   OpenQuestions open;
   while (true) {
     const std::size_t pairs = session_->timed_rounds();
     if (const double share = error_share_after(pairs); share > 0) {
-      Judgement judgement = look(share);
-      open = open_questions(judgement.workloads.front());
+      open = open_questions(look(share).workloads.front());
       if (open.instructions && !std::exchange(tried_counter_, true) && session_->extra_count_round()) {
         counts_beside_instrumentation_ = true;
         continue;
       }
       if (!open.affect_verdict() && !wants_details(open)) {
-        return judgement;
+        return {.error_share = share};
       }
     }
-    if (pairs >= most_pairs || (!open.repeat_counts && elapsed() + pair_seconds_ > budget_)) {
-      Judgement judgement = look(final_error_share);
-      ran_out_ = pairs < most_pairs && judgement.verdict == Verdict::inconclusive &&
-                 open_questions(judgement.workloads.front()).affect_verdict();
-      return judgement;
+    if (pairs >= most_pairs || (!open.repeat_counts && timer_.seconds() + pair_seconds_ > budget_)) {
+      const Judgement judgement = look(final_error_share);
+      const bool ran_out = pairs < most_pairs && judgement.verdict == Verdict::inconclusive &&
+                           open_questions(judgement.workloads.front()).affect_verdict();
+      return {final_error_share, ran_out ? std::optional(pairs) : std::nullopt};
     }
     measure_pair(open);
     open.repeat_counts = false;

@@ -9,7 +9,6 @@ namespace profgate {
 
 class Relocation {
  public:
-  Relocation() = default;
   Relocation(const std::filesystem::path& from, std::filesystem::path to);
 
   /// A word of a command. One that names an input which only the working tree has stays, so both sides share

@@ -1,7 +1,7 @@
 // Measures a baseline and a candidate in pairs, and stops as soon as the verdict is clear.
 #pragma once
 
-#include <chrono>
+#include <optional>
 #include <cstddef>
 #include <functional>
 #include <string>
@@ -9,6 +9,7 @@
 #include "profgate/record/session.hpp"
 #include "profgate/verdict/judge.hpp"
 #include "profgate/verdict/open_questions.hpp"
+#include "profgate/util/timer.hpp"
 
 namespace profgate {
 
@@ -23,6 +24,12 @@ inline constexpr double final_error_share = 0.35;
 /// For Provenance::pairing.
 [[nodiscard]] std::uint64_t new_pairing();
 
+struct TestEnding {
+  double error_share = 0;  ///< The largest of any workload's last look.
+  /// If the budget ended a measurement that more runs might have settled, its runs a side.
+  std::optional<std::size_t> runs_at_budget;
+};
+
 class SequentialTest {
  public:
   /// The session's sides are the baseline and the candidate. The budget's clock starts now.
@@ -30,16 +37,10 @@ class SequentialTest {
 
   /// Takes the first pair, calls `check`, and chooses the tools.
   void start(const std::function<void()>& check);
-  /// Call after start(). The judgement refers to the session's evidence, which is now marked as made in
-  /// pairs.
-  [[nodiscard]] Judgement finish();
-  /// Whether finish() stopped at the budget, where more runs might have given another verdict.
-  [[nodiscard]] bool ran_out_of_budget() const { return ran_out_; }
-  /// That of finish()'s look.
-  [[nodiscard]] double error_share() const { return options_.error_share; }
+  /// Call after start(). Marks the session's evidence as made in pairs.
+  [[nodiscard]] TestEnding finish();
 
  private:
-  [[nodiscard]] double elapsed() const;
   [[nodiscard]] Judgement look(double error_share);
   [[nodiscard]] bool wants_details(const OpenQuestions& open);
   void measure_pair(const OpenQuestions& open);
@@ -50,12 +51,11 @@ class SequentialTest {
   JudgeOptions options_;
   double budget_;
   std::uint64_t pairing_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Timer timer_;
   double pair_seconds_ = 0;   ///< What the last pair took.
   double details_until_ = 0;  ///< When to stop adding detail to a failure; 0 before there is one.
   bool tried_counter_ = false;
   bool counts_beside_instrumentation_ = false;
-  bool ran_out_ = false;
 };
 
 }  // namespace profgate

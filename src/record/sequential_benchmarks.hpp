@@ -6,14 +6,9 @@
 
 #include "profgate/verdict/judge.hpp"
 #include "record/benchmark_session.hpp"
+#include "profgate/record/sequential.hpp"
 
 namespace profgate::record {
-
-struct TestEnding {
-  double error_share = 0;  ///< The largest of any workload's last look.
-  /// If the budget ended a measurement that more runs might have settled, its runs a side.
-  std::optional<std::size_t> runs_at_budget;
-};
 
 /// Starts the session, calls `check`, and goes on from there. Marks the evidence as made in pairs.
 [[nodiscard]] TestEnding test_benchmarks(BenchmarkSession& session, const Policy& policy,

@@ -1,15 +1,14 @@
-#include "record/benchmark_test.hpp"
+#include "record/sequential_benchmarks.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <map>
 #include <utility>
 
 #include "profgate/model/combine.hpp"
-#include "profgate/record/sequential.hpp"
 #include "profgate/stats/constants.hpp"
 #include "profgate/util/interrupt.hpp"
+#include "profgate/util/timer.hpp"
 
 namespace profgate::record {
 namespace {
@@ -87,10 +86,7 @@ BenchmarkSet counted_once_and_moved(BenchmarkSession& session) {
 
 TestEnding test_benchmarks(BenchmarkSession& session, const Policy& policy, JudgeOptions options,
                            double budget_seconds, const std::function<void()>& check) {
-  const auto begun = std::chrono::steady_clock::now();
-  const auto elapsed = [&] {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - begun).count();
-  };
+  const Timer timer;
   session.start();
   check();
   const std::uint64_t pairing = new_pairing();
@@ -135,7 +131,7 @@ TestEnding test_benchmarks(BenchmarkSession& session, const Policy& policy, Judg
         look(share);
       }
     }
-    const double start = elapsed();
+    const double start = timer.seconds();
     // However long the first counts took, time gets a part of the budget.
     budget_seconds = pairs == 1 ? std::max(budget_seconds, start + budget_seconds / 4) : budget_seconds;
     if (questions.empty()) {
@@ -149,7 +145,7 @@ TestEnding test_benchmarks(BenchmarkSession& session, const Policy& policy, Judg
     // A new benchmark gets enough runs for its snapshot to serve as a baseline.
     session.time_round(pairs < constants::least_pairs ? unpaired : BenchmarkSet());
     session.count_round(asking(questions, [](const OpenQuestions& open) { return open.counts; }));
-    round_seconds = elapsed() - start;
+    round_seconds = timer.seconds() - start;
   }
 }
 

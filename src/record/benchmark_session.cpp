@@ -5,16 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 #include <utility>
 
-#include "profgate/match/normalise.hpp"
-#include "profgate/model/combine.hpp"
 #include "profgate/stats/constants.hpp"
-#include "profgate/util/interrupt.hpp"
 #include "profgate/util/text.hpp"
 #include "record/benchmark_names.hpp"
-#include "record/profiler_settings.hpp"
 
 namespace profgate::record {
 namespace {
@@ -26,20 +21,6 @@ using harness::Timing;
 constexpr double most_iteration_growth = 4000;
 /// A loop that the compiler removed takes no time, however long it is.
 constexpr std::uint64_t most_timed_iterations = 16'000'000;
-
-std::vector<Order> orders_for(const BenchmarkSet& batch, std::size_t side,
-                              std::uint64_t MeasuredBenchmark::* iterations) {
-  std::vector<Order> orders;
-  for (const MeasuredBenchmark* benchmark : batch) {
-    orders.push_back({*benchmark->places[side], std::max<std::uint64_t>(1, benchmark->*iterations)});
-  }
-  return orders;
-}
-
-std::string describe_batch(const BenchmarkSet& batch) {
-  return batch.size() == 1 ? batch.front()->name
-                           : fmt::format("{} and {} more", batch.front()->name, batch.size() - 1);
-}
 
 /// The iterations for the next try, so that the slower side takes long enough; 0 if it already does.
 std::uint64_t more_iterations(std::uint64_t iterations, std::span<const Timing> timings) {
@@ -71,41 +52,21 @@ void describe_first_times(MeasuredBenchmark& benchmark, std::span<const Timing> 
   }
 }
 
-/// It goes by instructions, so that two recordings of the same code choose the same.
-std::uint64_t iterations_to_count(const MeasuredBenchmark& benchmark, double instructions_in_one) {
-  std::uint64_t iterations =
-      constants::most_counted_iterations / (benchmark.pauses ? constants::counted_iterations_step : 1);
-  const auto is_too_slow = [&] {
-    return iterations > benchmark.timed_iterations * 64;
-  };  // As it mostly waits.
-  while (iterations > 1 &&
-         (static_cast<double>(iterations) * instructions_in_one > constants::most_counted_instructions ||
-          is_too_slow())) {
-    iterations /= constants::counted_iterations_step;
-  }
-  return iterations;
-}
-
-void add_count(Evidence& evidence, CountedBenchmark counted) {
-  Profile& profile = counted.profile;
-  Provenance& provenance = evidence.provenance;
-  if (const FunctionId own = counted.own_function; own != no_function) {
-    provenance.own_function = profile.symbol(own);
-    provenance.own_file = profile.file(own);
-    provenance.own_line = profile.functions[own].line;
-  }
-  provenance.compiler = profile.compiler.empty() ? provenance.compiler : profile.compiler;
-  normalise(profile);
-  if (evidence.profiles.empty()) {
-    evidence.profiles.push_back(std::move(profile));
-  } else {
-    // A region's loop may run for a set time.
-    scale_to_iterations(profile, evidence.profiles.front().iterations);
-    add_runs(evidence.profiles.front(), std::move(profile));
-  }
-}
-
 }  // namespace
+
+std::vector<Order> orders_for(const BenchmarkSet& batch, std::size_t side,
+                              std::uint64_t MeasuredBenchmark::* iterations) {
+  std::vector<Order> orders;
+  for (const MeasuredBenchmark* benchmark : batch) {
+    orders.push_back({*benchmark->places[side], std::max<std::uint64_t>(1, benchmark->*iterations)});
+  }
+  return orders;
+}
+
+std::string describe_batch(const BenchmarkSet& batch) {
+  return batch.size() == 1 ? batch.front()->name
+                           : fmt::format("{} and {} more", batch.front()->name, batch.size() - 1);
+}
 
 bool MeasuredBenchmark::is_on_every_side() const {
   return std::ranges::count(places, std::optional<std::size_t>()) == 0;
@@ -263,77 +224,6 @@ void BenchmarkSession::time_round(const BenchmarkSet& chosen) {
     const auto timings = time_batch(batch);
     for (std::size_t i = 0; i < batch.size(); ++i) {
       add_times(*batch[i], timings[i]);
-    }
-  }
-}
-
-void BenchmarkSession::choose_counted_iterations(const BenchmarkSet& batch) {
-  if (batch.front()->counted_iterations > 0 || has_own_iterations(*batch.front())) {
-    return;
-  }
-  const std::size_t side = std::ranges::min(sides_to_run(batch));
-  context_->progress("choosing the iterations of " + describe_batch(batch));
-  const auto counted =
-      sides_[side]->count(orders_for(batch, side, &MeasuredBenchmark::counted_iterations), tool_);
-  for (std::size_t i = 0; i < batch.size(); ++i) {
-    batch[i]->counted_iterations = iterations_to_count(*batch[i], sum(counted[i].profile.summed_self(0)));
-  }
-}
-
-void BenchmarkSession::count_batch(const BenchmarkSet& batch, const BenchmarkSet& kept) {
-  for (const std::size_t side : sides_to_run(batch)) {
-    context_->progress(
-        fmt::format("counting {}: {}", describe_batch(batch), sides_[side]->recorder().subject().label));
-    auto counted =
-        sides_[side]->count(orders_for(batch, side, &MeasuredBenchmark::counted_iterations), tool_);
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      if (std::ranges::count(kept, batch[i]) > 0) {
-        add_count(batch[i]->evidence[side], std::move(counted[i]));
-      }
-    }
-  }
-}
-
-void BenchmarkSession::count_with_tool(const BenchmarkSet& chosen) {
-  require_installed(tool_);
-  const std::set<MeasuredBenchmark*> is_chosen(chosen.begin(), chosen.end());
-  for (const BenchmarkSet& batch : counted_batches_) {
-    choose_counted_iterations(batch);
-    BenchmarkSet together;
-    for (MeasuredBenchmark* benchmark : batch) {
-      if (is_chosen.contains(benchmark) && benchmark->counted_alone) {
-        count_batch({benchmark}, {benchmark});
-      } else if (is_chosen.contains(benchmark)) {
-        together.push_back(benchmark);
-      }
-    }
-    if (!together.empty()) {
-      count_batch(batch, together);
-    }
-  }
-}
-
-void BenchmarkSession::count_round(const BenchmarkSet& chosen) {
-  for (bool is_afresh = false; tool_ != Tool::automatic; is_afresh = true) {
-    try {
-      count_with_tool(is_afresh ? all() : chosen);
-      if (is_afresh && counter::available()) {
-        warn(fmt::format("Instructions were counted by callgrind, which is slower: {}.", tool_failures_));
-      }
-      return;
-    } catch (const Error& error) {
-      throw_if_interrupted();
-      if (asked_ != Tool::automatic) {
-        throw;
-      }
-      tool_failures_ += fmt::format("{}{}", tool_failures_.empty() ? "" : "; ", error.what());
-    }
-    for (MeasuredBenchmark& benchmark : benchmarks_) {
-      std::ranges::for_each(benchmark.evidence, [](Evidence& evidence) { evidence.profiles.clear(); });
-    }
-    tool_ = tool_ == Tool::count ? Tool::callgrind : Tool::automatic;
-    if (tool_ == Tool::automatic) {
-      warn(fmt::format("The benchmarks were only timed, so small changes go unseen: {}.", tool_failures_));
     }
   }
 }

@@ -28,6 +28,12 @@ struct MeasuredBenchmark {
 
 using BenchmarkSet = std::vector<MeasuredBenchmark*>;
 
+/// What asks one side for the batch, with each benchmark's timed or counted iterations.
+[[nodiscard]] std::vector<harness::Order> orders_for(const BenchmarkSet& batch, std::size_t side,
+                                                     std::uint64_t MeasuredBenchmark::* iterations);
+/// "BM_sort and 3 more"
+[[nodiscard]] std::string describe_batch(const BenchmarkSet& batch);
+
 class BenchmarkSession {
  public:
   /// At least one side has benchmarks. `prefix` goes before their names.

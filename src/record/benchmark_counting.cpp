@@ -11,6 +11,7 @@
 #include "profgate/util/interrupt.hpp"
 #include "record/benchmark_session.hpp"
 #include "record/profiler_settings.hpp"
+#include "record/overlap.hpp"
 
 namespace profgate::record {
 namespace {
@@ -57,21 +58,40 @@ void BenchmarkSession::choose_counted_iterations(const BenchmarkSet& batch) {
   const std::size_t side = std::ranges::min(sides_to_run(batch));
   context_->progress("choosing the iterations of " + describe_batch(batch));
   const auto counted =
-      sides_[side]->count(orders_for(batch, side, &MeasuredBenchmark::counted_iterations), tool_);
+      sides_[side]->count(orders_for(batch, side, &MeasuredBenchmark::counted_iterations), tool_, context_->launcher);
   for (std::size_t i = 0; i < batch.size(); ++i) {
     batch[i]->counted_iterations = iterations_to_count(*batch[i], sum(counted[i].profile.summed_self(0)));
   }
 }
 
+bool BenchmarkSession::sides_can_overlap(const BenchmarkSet& batch) {
+  if (!batch.front()->sides_can_overlap) {
+    const bool can = sides_to_run(batch).size() == 2 &&
+                     gain_by_overlap(sides_[0]->timed_usage(), sides_[1]->timed_usage()) &&
+                     succeeds_on_both_sides([&](std::size_t side) {
+                       sides_[side]->require_no_side_effects(
+                           orders_for(batch, side, &MeasuredBenchmark::counted_iterations));
+                     });
+    std::ranges::for_each(batch, [&](MeasuredBenchmark* benchmark) { benchmark->sides_can_overlap = can; });
+  }
+  return *batch.front()->sides_can_overlap;
+}
+
 void BenchmarkSession::count_batch(const BenchmarkSet& batch, const BenchmarkSet& kept) {
+  std::vector<std::vector<CountedBenchmark>> counted(sides_.size());
+  const auto count = [&](std::size_t side) {
+    counted[side] = sides_[side]->count(orders_for(batch, side, &MeasuredBenchmark::counted_iterations), tool_,
+                                        context_->launcher_of(side));
+  };
+  context_->progress("counting " + describe_batch(batch));
+  if (!sides_can_overlap(batch) || !succeeds_on_both_sides(count)) {
+    batch.front()->sides_can_overlap = false;
+    std::ranges::for_each(sides_to_run(batch), count);
+  }
   for (const std::size_t side : sides_to_run(batch)) {
-    context_->progress(
-        fmt::format("counting {}: {}", describe_batch(batch), sides_[side]->recorder().subject().label));
-    auto counted =
-        sides_[side]->count(orders_for(batch, side, &MeasuredBenchmark::counted_iterations), tool_);
     for (std::size_t i = 0; i < batch.size(); ++i) {
       if (std::ranges::count(kept, batch[i]) > 0) {
-        add_count(batch[i]->evidence[side], std::move(counted[i]));
+        add_count(batch[i]->evidence[side], std::move(counted[side][i]));
       }
     }
   }

@@ -12,6 +12,7 @@
 #include "record/collect.hpp"
 #include "record/profiler_settings.hpp"
 #include "profgate/util/timer.hpp"
+#include "record/side_effects.hpp"
 
 namespace profgate::record {
 namespace {
@@ -59,7 +60,7 @@ CallgrindDump dump_in(const fs::path& path) {
 
 std::optional<BenchmarkRecorder> BenchmarkRecorder::find(RunContext& context, Recorder& recorder) {
   auto program =
-      harness::Program::find({recorder.subject().label, recorder.prepare_run(), context.scratch.path()},
+      harness::Program::find({recorder.subject().label, recorder.prepare_run(), recorder.own_folder("harness")},
                              [&](const ProcessRequest& request) { return context.launcher.run(request); });
   if (!program) {
     return std::nullopt;
@@ -69,11 +70,21 @@ std::optional<BenchmarkRecorder> BenchmarkRecorder::find(RunContext& context, Re
 
 std::vector<Timing> BenchmarkRecorder::time(std::span<const Order> orders) {
   const Timer timer;
-  auto timings = program_.run(orders, false,
-                              [&](const ProcessRequest& request) { return context_->launcher.run(request); });
-  native_seconds_ += timer.seconds();
+  auto timings = program_.run(orders, false, [&](const ProcessRequest& request) {
+    ProcessResult result = context_->launcher.run(request);
+    timed_usage_.cpu_seconds += result.status.cpu_seconds;
+    timed_usage_.peak_bytes = std::max(timed_usage_.peak_bytes, result.status.peak_bytes);
+    return result;
+  });
+  timed_usage_.elapsed_seconds += timer.seconds();
   recorder_->note_program(program_.executable());
   return timings;
+}
+
+void BenchmarkRecorder::require_no_side_effects(std::span<const Order> orders) {
+  std::ignore = program_.run(orders, false, [&](ProcessRequest request) {
+    return run_without_side_effects(std::move(request), context_->scratch.path());
+  });
 }
 
 std::vector<Timing> BenchmarkRecorder::run_marked(std::span<const Order> orders,
@@ -90,7 +101,7 @@ std::vector<Profile> BenchmarkRecorder::run_counter(std::span<const Order> order
   const Subject& subject = recorder_->subject();
   std::vector<counter::ImageCounts> regions;
   const std::vector<Timing> timings = run_marked(orders, [&](ProcessRequest request) {
-    limit_counting(request, subject.tool == Tool::automatic ? counting_timeout(native_seconds_) : 0);
+    limit_counting(request, subject.tool == Tool::automatic ? counting_timeout(timed_usage_.elapsed_seconds) : 0);
     counter::CountedRun run = counter::run_counted(std::move(request), harness::marking_options());
     require_counted(run, subject.label);
     regions = regions_of(std::move(run.images), program_.only_marks_regions());
@@ -119,8 +130,8 @@ std::vector<Profile> BenchmarkRecorder::run_counter(std::span<const Order> order
   return profiles;
 }
 
-std::vector<Profile> BenchmarkRecorder::run_callgrind(std::span<const Order> orders) {
-  const fs::path folder = context_->scratch.path() / "callgrind";
+std::vector<Profile> BenchmarkRecorder::run_callgrind(std::span<const Order> orders, Launcher& launcher) {
+  const fs::path folder = recorder_->own_folder("callgrind");
   fs::remove_all(folder);
   fs::create_directories(folder / "all");
   const std::vector<Timing> timings = run_marked(orders, [&](ProcessRequest request) {
@@ -128,7 +139,7 @@ std::vector<Profile> BenchmarkRecorder::run_callgrind(std::span<const Order> ord
     request.words.insert(request.words.begin(), valgrind.begin(), valgrind.end());
     request.environment.emplace_back(no_symbol_downloads);
     limit_counting(request, 0);
-    ProcessResult result = context_->launcher.run(request);
+    ProcessResult result = launcher.run(request);
     require_success_under_callgrind(result, recorder_->subject().label);
     return result;
   });
@@ -153,9 +164,9 @@ std::vector<Profile> BenchmarkRecorder::run_callgrind(std::span<const Order> ord
   return profiles;
 }
 
-std::vector<CountedBenchmark> BenchmarkRecorder::count(std::span<const Order> orders, Tool tool) {
+std::vector<CountedBenchmark> BenchmarkRecorder::count(std::span<const Order> orders, Tool tool, Launcher& launcher) {
   std::vector<CountedBenchmark> counted;
-  for (Profile& profile : tool == Tool::count ? run_counter(orders) : run_callgrind(orders)) {
+  for (Profile& profile : tool == Tool::count ? run_counter(orders) : run_callgrind(orders, launcher)) {
     const FunctionId own = harness::keep_timed_part(profile);
     recorder_->note_code(profile);
     counted.push_back({std::move(profile), own});

@@ -22,6 +22,7 @@ struct MeasuredBenchmark {
   bool pauses = false;
   bool reports_own_time = false;  ///< That time is not its loop's, so counts would describe something else.
   bool counted_alone = false;     ///< In a process of its own.
+  std::optional<bool> sides_can_overlap;  ///< When it is counted; nothing until that has been tried.
 
   [[nodiscard]] bool is_on_every_side() const;
 };
@@ -59,6 +60,7 @@ class BenchmarkSession {
   void take_first_times();
   void add_times(MeasuredBenchmark& benchmark, std::span<const harness::Timing> timings);
   void choose_counted_iterations(const BenchmarkSet& batch);
+  [[nodiscard]] bool sides_can_overlap(const BenchmarkSet& batch);
   void count_batch(const BenchmarkSet& batch, const BenchmarkSet& kept);
   void count_with_tool(const BenchmarkSet& chosen);
   void warn(const std::string& warning);

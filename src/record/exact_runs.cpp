@@ -7,7 +7,6 @@
 #include "profgate/counter/counter.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/record/recorder.hpp"
-#include "profgate/util/hash.hpp"
 #include "profgate/util/text.hpp"
 #include "record/file_watch.hpp"
 #include "record/processes.hpp"
@@ -53,12 +52,18 @@ std::vector<counter::ImageCounts> chosen_images(std::vector<counter::ImageCounts
 
 }  // namespace
 
-bool Recorder::can_run_beside_others() const {
-  return !writes_profiles_ && record::is_free_of_side_effects(request_under());
+void Recorder::require_no_side_effects() const {
+  record::run_without_side_effects(prepare_run_in(own_folder("exact")), context_->scratch.path());
 }
 
+Evidence Recorder::exact_run(Tool tool, Launcher& launcher, double callgrind_limit_seconds) {
+  return tool == Tool::count ? count_run() : callgrind_run(launcher, callgrind_limit_seconds);
+}
+
+void Recorder::add_exact_run(Evidence run) { add_profiler_run(std::move(run)); }
+
 Evidence Recorder::count_run() {
-  ProcessRequest request = writes_profiles_ ? prepare_run() : request_under();
+  ProcessRequest request = prepare_run_in(own_folder("exact"));
   // `auto` has other tools to turn to, so it does not wait for a program that hangs when counted.
   record::limit_counting(request,
                          subject_.tool == Tool::automatic ? record::counting_timeout(native_seconds_) : 0);
@@ -78,8 +83,7 @@ Evidence Recorder::count_run() {
 }
 
 Evidence Recorder::callgrind_run(Launcher& launcher, double limit_seconds) const {
-  const fs::path folder =
-      context_->scratch.path() / fmt::format("callgrind-{:x}", stable_hash(subject_.label));
+  const fs::path folder = own_folder("callgrind");
   fs::remove_all(folder);
   fs::create_directory(folder);
   // A dump clears the counts, so a child does not repeat them and an exec does not lose them.
@@ -88,7 +92,7 @@ Evidence Recorder::callgrind_run(Launcher& launcher, double limit_seconds) const
                "--dump-before=posix_spawnp@*", "--dump-before=posix_spawn", "--dump-before=posix_spawnp",
                "--dump-before=execve", "--dump-before=fexecve"});
   ProcessRequest request =
-      writes_profiles_ ? prepare_run(std::move(valgrind)) : request_under(std::move(valgrind));
+      prepare_run_in(own_folder("exact"), std::move(valgrind));
   request.environment.emplace_back(record::no_symbol_downloads);
   const bool limited = record::limit_counting(request, limit_seconds);
   record::FileWatch dumps;

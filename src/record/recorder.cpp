@@ -21,6 +21,7 @@
 #include "record/instrumentation.hpp"
 #include "record/profiler_settings.hpp"
 #include "profgate/util/timer.hpp"
+#include "profgate/util/hash.hpp"
 
 namespace profgate {
 namespace {
@@ -72,28 +73,30 @@ void Recorder::forget(Tool tool) {
 
 void Recorder::warn(std::string warning) { add_once(evidence_.warnings, std::move(warning)); }
 
-ProcessRequest Recorder::prepare_run(std::vector<std::string> profiler) const {
-  fs::remove_all(output_);
-  for (const char* name : {"gcov", "gmon"}) {
-    fs::create_directories(output_ / name);
-  }
-  return request_under(std::move(profiler));
+fs::path Recorder::own_folder(std::string_view purpose) const {
+  fs::path folder = context_->scratch.path() / fmt::format("{}-{:016x}", purpose, stable_hash(subject_.label));
+  fs::create_directory(folder);
+  return folder;
 }
 
 /// Instrumentation is redirected whichever tool is in use, to keep the build tree clean.
-ProcessRequest Recorder::request_under(std::vector<std::string> profiler) const {
+ProcessRequest Recorder::prepare_run_in(const fs::path& output, std::vector<std::string> profiler) const {
+  fs::remove_all(output);
+  for (const char* name : {"gcov", "gmon"}) {
+    fs::create_directories(output / name);
+  }
   ProcessRequest request = subject_.process;
   request.words.insert(request.words.begin(), std::move_iterator(profiler.begin()),
                        std::move_iterator(profiler.end()));
   // GCC replaces "%p" with the process id, and has no way to write a percent sign.
   fs::path gcov =
-      contains(output_.native(), "%")
-          ? fs::path(fmt::format("/proc/{}/fd/{}", ::getpid(), scratch_.get())) / output_.filename()
-          : output_;
+      contains(output.native(), "%")
+          ? fs::path(fmt::format("/proc/{}/fd/{}", ::getpid(), scratch_.get())) / output.filename()
+          : output;
   gcov /= subject_.only.empty() ? "gcov" : "gcov/%p";
   request.environment.insert(request.environment.end(),
                              {"GCOV_PREFIX=" + gcov.native(), "GCOV_PREFIX_STRIP",
-                              "GMON_OUT_PREFIX=" + (output_ / "gmon/gmon").native()});
+                              "GMON_OUT_PREFIX=" + (output / "gmon/gmon").native()});
   return request;
 }
 

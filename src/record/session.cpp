@@ -1,20 +1,16 @@
 #include "profgate/record/session.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
-#include <cmath>
+#include <array>
 #include <numeric>
-#include <span>
-#include <thread>
 
 #include "profgate/counter/counter.hpp"
 #include "profgate/util/interrupt.hpp"
-#include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
 #include "record/profiler_settings.hpp"
+#include "record/overlap.hpp"
 
 namespace profgate {
 namespace {
@@ -22,22 +18,7 @@ namespace {
 /// callgrind is seldom faster than this, so a longer program is not worth a try.
 constexpr double least_valgrind_slowdown = 10;
 
-/// Whether the machine has room for all sides at once, and they run long enough for that to matter.
-bool gain_by_overlap(std::span<const Recorder> sides) {
-  constexpr double least_seconds = 0.02;
-  double processors = 0;
-  double bytes = 0;
-  for (const Recorder& side : sides) {
-    const ProcessUsage& usage = side.evidence().usage.front();
-    if (usage.elapsed_seconds < least_seconds) {
-      return false;
-    }
-    processors += std::round(usage.cpu_seconds / usage.elapsed_seconds);
-    bytes += usage.peak_bytes;
-  }
-  const auto memory = static_cast<double>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
-  return processors <= std::thread::hardware_concurrency() && bytes < memory / 4;
-}
+bool is_profiler(Tool tool) { return tool == Tool::count || tool == Tool::callgrind || tool == Tool::perf; }
 
 /// The names by which a command may print where it is.
 std::vector<std::string> own_paths_of(const ProcessRequest& process) {
@@ -58,7 +39,7 @@ Session::Session(RunContext& context, std::vector<Subject> subjects)
     : context_(&context),
       asked_(subjects.front().tool),
       perf_usable_(asked_ == Tool::automatic && !find_program("perf").empty()) {
-  if (asked_ == Tool::count || asked_ == Tool::callgrind || asked_ == Tool::perf) {
+  if (is_profiler(asked_)) {
     record::require_installed(asked_);
   }
   // Every side leaves out the same paths, since both may print one that lies in the other's folder.
@@ -103,38 +84,29 @@ void Session::require_same_instrumentation() const {
 
 bool Session::sides_can_overlap() {
   if (!sides_can_overlap_) {
-    std::atomic<bool> all_can = sides_.size() == 2 && gain_by_overlap(sides_);
-    parallel_for(all_can ? sides_.size() : 0, [&](std::size_t side) {
-      if (!sides_[side].can_run_beside_others()) {
-        all_can = false;
-      }
-    });
-    sides_can_overlap_ = all_can;
+    sides_can_overlap_ =
+        record::gain_by_overlap(sides_[0].evidence().usage.front(), sides_[1].evidence().usage.front()) &&
+        record::succeeds_on_both_sides([&](std::size_t side) { sides_[side].require_no_side_effects(); });
   }
   return *sides_can_overlap_;
 }
 
-/// Counts do not depend on what else the machine does, so the sides need not take turns.
 void Session::exact_round(Tool profiler, std::string_view activity) {
-  const auto run = [&](Recorder& side) {
-    Launcher& launcher = &side == sides_.data() ? context_->launcher : context_->second_launcher;
-    return profiler == Tool::count ? side.count_run()
-                                   : side.callgrind_run(launcher, callgrind_limit_seconds_);
-  };
-  if (sides_can_overlap()) {
+  if (sides_.size() == 2 && sides_can_overlap()) {
     context_->progress(fmt::format("{}: both commands", activity));
-    try {
-      std::vector<Evidence> runs(sides_.size());
-      parallel_for(runs.size(), [&](std::size_t side) { runs[side] = run(sides_[side]); });
-      for (std::size_t side = 0; side < runs.size(); ++side) {
-        sides_[side].add_profiler_run(std::move(runs[side]));
-      }
+    std::array<Evidence, 2> runs;
+    sides_can_overlap_ = record::succeeds_on_both_sides([&](std::size_t side) {
+      runs.at(side) = sides_[side].exact_run(profiler, context_->launcher_of(side), callgrind_limit_seconds_);
+    });
+    if (*sides_can_overlap_) {
+      sides_[0].add_exact_run(std::move(runs[0]));
+      sides_[1].add_exact_run(std::move(runs[1]));
       return;
-    } catch (const CommandFailed&) {
-      sides_can_overlap_ = false;  // They may have run out of memory together.
     }
   }
-  each_side(activity, [&](Recorder& side) { side.add_profiler_run(run(side)); });
+  each_side(activity, [&](Recorder& side) {
+    side.add_exact_run(side.exact_run(profiler, context_->launcher, callgrind_limit_seconds_));
+  });
 }
 
 void Session::round_under(Tool profiler) {
@@ -193,7 +165,7 @@ void Session::fall_back(const std::string& no_count) {
 }
 
 void Session::choose_profiler(double callgrind_limit_seconds) {
-  if (asked_ == Tool::count || asked_ == Tool::callgrind || asked_ == Tool::perf) {
+  if (is_profiler(asked_)) {
     profiler_ = asked_;
   } else if (asked_ == Tool::automatic && !sides_.front().is_instrumented()) {
     profiler_ = Tool::count;

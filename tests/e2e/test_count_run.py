@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from counting import by_name
 from recording import GCOV, GPROF, SHY, build, script, total, without_profilers
-from support import as_json, profgate, refusal
+from repository import COUNTS
+from support import ROOT, as_json, profgate, refusal
 
 pytestmark = pytest.mark.measuring
 
@@ -91,6 +92,30 @@ def test_the_sides_overlap_only_if_they_cannot_disturb_each_other(effect):
     commands = ["--base", f"{base} {effect} {new}", "--new", f"{new} {effect} {base}"]
     profgate("run", *commands, "--budget", "1ms", "--save-base", "base.snapshot", status=(0, 1))
     assert (calls(as_json("show", "base.snapshot"), "saw_twin") > 0) == (effect == "none")
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two processors")
+@pytest.mark.parametrize("flags", [GCOV, GPROF, ["-DREGION"]], ids=["gcov", "gprof", "region"])
+def test_instrumented_sides_and_benchmarks_overlap_too(flags):
+    source = WATCHFUL.replace("tries < 8", "tries < 3")
+    if flags == ["-DREGION"]:
+        source = f'#include "{ROOT}/include/profgate/regions.h"\n' + source.replace(
+            "  for (int tries", '  profgate_region_begin("all");\n  for (int tries'
+        ).replace("  return 0;", '  profgate_region_end("all", 1);\n  return 0;')
+    base, new = (build(name, "-DWORK=0", *flags, source=source) for name in ("base", "new"))
+    commands = ["--base", f"{base} none {new}", "--new", f"{new} none {base}", "--tool", "count"]
+    profgate("run", *commands, "--budget", "1ms", "--save-base", "base.snapshot", status=(0, 1))
+    assert calls(as_json("show", "base.snapshot"), "saw_twin") > 0
+
+
+@pytest.mark.parametrize("flags", [GCOV, GPROF], ids=["gcov", "gprof"])
+def test_the_counter_settles_what_instrumentation_leaves_in_doubt(flags):
+    """Without optimisation the same lines and calls run as often, and take more instructions."""
+    base, new = build("base", *flags), build("new", *flags, "-O0")
+    Path(".profgate.yml").write_text(COUNTS)
+    commands = ["run", "--base", f"{base} 100000", "--new", f"{new} 100000", "--budget", "0.2s"]
+    assert as_json(*commands, "--tool", "gcov" if flags == GCOV else "gprof")["verdict"] == "inconclusive"
+    assert total(as_json(*commands, status=1), "instructions")["verdict"] == "fail"
 
 
 @pytest.mark.parametrize("flags", [GCOV, GPROF])

@@ -62,6 +62,7 @@ def test_wrapped_lines_are_measured_and_pass():
     result = as_json(*run(STEP, "  h = h\n * 31\n + i;\n"))
     assert result["verdict"] == "pass"
     assert total(result, "work")["new"] > 1.1 * total(result, "work")["base"]
+    assert total(result, "instructions")["verdict"] == "pass"
 
 
 def test_straight_line_code_is_measured_and_fails_with_the_worst_figure_on_top():

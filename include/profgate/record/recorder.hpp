@@ -38,14 +38,12 @@ class Recorder {
 
   /// Runs the command as it is. Adds its CPU time and peak memory, and what its instrumentation wrote.
   void time_run();
-  /// Runs it under the built-in counter, and returns the profile for add_profiler_run(). Call after
-  /// time_run().
-  [[nodiscard]] Evidence count_run();
-  /// The same under callgrind. Throws if the run takes longer than a limit above 0.
-  [[nodiscard]] Evidence callgrind_run(Launcher& launcher, double limit_seconds) const;
-  void add_profiler_run(Evidence run);
-  /// Whether those two runs may overlap another Recorder's. It takes a run to find out.
-  [[nodiscard]] bool can_run_beside_others() const;
+  /// Runs it under the built-in counter or callgrind, and returns the profile for add_exact_run(). Call after
+  /// time_run(). Throws if callgrind takes longer than a limit above 0.
+  [[nodiscard]] Evidence exact_run(Tool tool, Launcher& launcher, double callgrind_limit_seconds);
+  void add_exact_run(Evidence run);
+  /// Takes a run. Throws CommandFailed unless exact_run() may overlap another Recorder's.
+  void require_no_side_effects() const;
   /// Runs it under perf, and adds only the profile. Call after time_run().
   void sample_run();
   /// Drops that tool's profile.
@@ -56,7 +54,11 @@ class Recorder {
 
   // For a command whose benchmarks are measured one by one.
   /// The request for a run. Also empties the folder that the instrumentation writes to.
-  [[nodiscard]] ProcessRequest prepare_run(std::vector<std::string> profiler = {}) const;
+  [[nodiscard]] ProcessRequest prepare_run(std::vector<std::string> profiler = {}) const {
+    return prepare_run_in(output_, std::move(profiler));
+  }
+  /// Makes a scratch folder that the other side does not use. Its path is as long as the other side's.
+  [[nodiscard]] std::filesystem::path own_folder(std::string_view purpose) const;
   void note_program(const std::string& executable) { programs_.insert(executable); }
   /// Adds the profile's objects to code_files(), and its source files to source_files().
   void note_code(const Profile& profile);
@@ -76,7 +78,11 @@ class Recorder {
   void warn(std::string warning);
 
  private:
-  [[nodiscard]] ProcessRequest request_under(std::vector<std::string> profiler = {}) const;
+  [[nodiscard]] ProcessRequest prepare_run_in(const std::filesystem::path& output,
+                                              std::vector<std::string> profiler = {}) const;
+  [[nodiscard]] Evidence count_run();
+  [[nodiscard]] Evidence callgrind_run(Launcher& launcher, double limit_seconds) const;
+  void add_profiler_run(Evidence run);
   ProcessUsage run_natively();
   void restrict_to_program(ProcessUsage& usage, const ElapsedParts& elapsed);
   void check_processes(Evidence& run);

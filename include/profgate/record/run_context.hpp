@@ -19,6 +19,8 @@ struct RunContext {
   TemporaryFolder scratch{};
   Launcher launcher{scratch.path()};
   Launcher second_launcher{};  ///< For a command that runs beside another.
+
+  [[nodiscard]] Launcher& launcher_of(std::size_t side) { return side == 0 ? launcher : second_launcher; }
 };
 
 }  // namespace profgate

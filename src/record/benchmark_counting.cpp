@@ -92,6 +92,7 @@ void BenchmarkSession::count_batch(const BenchmarkSet& batch, const BenchmarkSet
     for (std::size_t i = 0; i < batch.size(); ++i) {
       if (std::ranges::count(kept, batch[i]) > 0) {
         add_count(batch[i]->evidence[side], std::move(counted[side][i]));
+        sides_[side]->recorder().explain_varying_counts(batch[i]->evidence[side].profiles.front());
       }
     }
   }

@@ -104,6 +104,9 @@ std::vector<Profile> BenchmarkRecorder::run_counter(std::span<const Order> order
     limit_counting(request, subject.tool == Tool::automatic ? counting_timeout(timed_usage_.elapsed_seconds) : 0);
     counter::CountedRun run = counter::run_counted(std::move(request), harness::marking_options());
     require_counted(run, subject.label);
+    if (run.randomised) {
+      recorder_->note_randomised();
+    }
     regions = regions_of(std::move(run.images), program_.only_marks_regions());
     return run.process;
   });

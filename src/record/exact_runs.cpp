@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 #include <sys/inotify.h>
 
+#include <algorithm>
+#include <cmath>
 #include <thread>
 
 #include "profgate/counter/counter.hpp"
@@ -12,6 +14,7 @@
 #include "record/processes.hpp"
 #include "record/profiler_settings.hpp"
 #include "record/side_effects.hpp"
+#include "profgate/stats/constants.hpp"
 
 namespace profgate {
 namespace {
@@ -60,7 +63,20 @@ Evidence Recorder::exact_run(Tool tool, Launcher& launcher, double callgrind_lim
   return tool == Tool::count ? count_run() : callgrind_run(launcher, callgrind_limit_seconds);
 }
 
-void Recorder::add_exact_run(Evidence run) { add_profiler_run(std::move(run)); }
+void Recorder::add_exact_run(Evidence run) {
+  const std::string tool = run.profiles.front().tool;
+  add_profiler_run(std::move(run));
+  explain_varying_counts(*std::ranges::find(evidence_.profiles, tool, &Profile::tool));
+}
+
+void Recorder::explain_varying_counts(const Profile& profile) {
+  const double first = sum(profile.runs.front().self.front());
+  const double last = sum(profile.runs.back().self.front());
+  if (randomised_ && std::abs(last - first) > constants::repeat_tolerance * first) {
+    warn("The counts differ from run to run, perhaps because this system refuses to turn address randomisation "
+         "off. In Docker, `--security-opt seccomp=unconfined` allows it.");
+  }
+}
 
 Evidence Recorder::count_run() {
   ProcessRequest request = prepare_run_in(own_folder("exact"));
@@ -69,6 +85,7 @@ Evidence Recorder::count_run() {
                          subject_.tool == Tool::automatic ? record::counting_timeout(native_seconds_) : 0);
   counter::CountedRun run = counter::run_counted(std::move(request));
   record::require_counted(run, subject_.label);
+  randomised_ = run.randomised;
   const auto images = chosen_images(std::move(run.images), subject_.process.only);
   if (images.empty()) {
     throw Error(fmt::format("when counted, no process of {} ran {}", subject_.label, as_code(subject_.only)),

@@ -2,13 +2,14 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 from counting import by_name
 from recording import GCOV, GPROF, SHY, build, script, total, without_profilers
 from repository import COUNTS
-from support import ROOT, as_json, profgate, refusal
+from support import BINARY, ROOT, as_json, profgate, refusal
 
 pytestmark = pytest.mark.measuring
 
@@ -39,6 +40,29 @@ int main(int count, char **words) {
   }
   work();
   return 0;
+}
+"""
+
+# Runs its arguments where personality() can only be asked, as under Docker's default profile.
+CONFINING = """\
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stddef.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+int main(int count, char **words) {
+  struct sock_filter steps[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_personality, 0, 3),
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 0xffffffff, 1, 0),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  struct sock_fprog filter = {6, steps};
+  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter)) return 9;
+  return execv(words[1], words + 1);
 }
 """
 
@@ -134,6 +158,16 @@ def test_the_instrumentations_own_work_is_left_out(flags):
     without_heap = plain["instructions"] - by_name(plain_shown)["malloc"]["total"]["instructions"]
     assert without_heap <= instrumented["instructions"] <= 1.25 * plain["instructions"]
     assert instrumented["allocations"] == plain["allocations"]
+
+
+def test_counts_that_vary_where_addresses_must_stay_random_are_explained():
+    def warnings(*command):
+        confined = [confining, BINARY, "record", "--runs=2", "-o", "app.snapshot", "--", *command]
+        return subprocess.run(confined, capture_output=True, text=True, check=True).stderr
+
+    confining, app = build("confining", source=CONFINING), build("build")
+    assert "address randomisation" in warnings(script("varying", f"echo >>runs; {app} $(wc -l <runs)0000"))
+    assert warnings(app, "1000000") == ""
 
 
 def test_a_history_of_counted_runs_shows_the_step():

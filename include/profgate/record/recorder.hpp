@@ -74,6 +74,10 @@ class Recorder {
   [[nodiscard]] std::set<std::string> source_files() const;
   /// The executables that were seen in the timed runs. One that runs for a moment may be missing.
   [[nodiscard]] const std::set<std::string>& programs() const { return programs_; }
+  /// Notes that the counter could not turn address randomisation off.
+  void note_randomised() { randomised_ = true; }
+  /// Warns if that may be why the profile's counts differ from run to run.
+  void explain_varying_counts(const Profile& profile);
   /// Adds the warning unless it is already there.
   void warn(std::string warning);
 
@@ -106,6 +110,7 @@ class Recorder {
   bool traced_ = false;
   bool outlived_ = false;         ///< Some of its processes go on after the first has ended.
   bool writes_profiles_ = false;  ///< It was built with --coverage or -pg, whether or not that data is used.
+  bool randomised_ = false;
   double native_seconds_ = 0;     ///< What the last timed run took by the clock.
   counter::ProfileMaker profile_maker_;
 };

@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/gate.hpp"
+#include "cli/inputs.hpp"
 #include "profgate/policy/load.hpp"
 #include "profgate/policy/values.hpp"
 #include "profgate/policy/waivers.hpp"
@@ -18,7 +19,6 @@
 #include "profgate/util/log_text.hpp"
 #include "profgate/util/output_file.hpp"
 #include "profgate/util/text.hpp"
-#include "cli/inputs.hpp"
 
 namespace profgate::cli {
 namespace {

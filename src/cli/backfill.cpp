@@ -7,7 +7,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/destinations.hpp"
 #include "cli/measuring.hpp"
+#include "cli/progress.hpp"
 #include "profgate/history/labels.hpp"
 #include "profgate/record/commit_range.hpp"
 #include "profgate/record/incremental_build.hpp"
@@ -17,8 +19,6 @@
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/output_file.hpp"
 #include "profgate/util/text.hpp"
-#include "cli/progress.hpp"
-#include "cli/destinations.hpp"
 #include "profgate/util/timer.hpp"
 
 namespace profgate::cli {

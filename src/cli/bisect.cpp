@@ -9,14 +9,15 @@
 #include "cli/commands.hpp"
 #include "cli/gate.hpp"
 #include "cli/measuring.hpp"
+#include "cli/progress.hpp"
 #include "cli/result_output.hpp"
 #include "profgate/record/incremental_build.hpp"
 #include "profgate/record/measure.hpp"
 #include "profgate/report/bisection.hpp"
 #include "profgate/stats/constants.hpp"
+#include "profgate/util/figures.hpp"
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/text.hpp"
-#include "cli/progress.hpp"
 
 namespace profgate::cli {
 namespace {
@@ -66,7 +67,10 @@ class CommitComparisons {
   void start_at(const std::string& good) { builds_[0].build(good); }
 
   /// Until one comparison has worked, any fault but a commit's broken build may be the user's, and is thrown.
-  Trial compare(const std::string& base, const std::string& commit) {
+  Trial compare(const std::string& base, const std::string& commit, std::size_t steps_left) {
+    context_->note(fmt::format("about {} left; trying {} {}",
+                               count_of(static_cast<double>(steps_left), "step"), commit.substr(0, 12),
+                               excerpt(builds_[0].tree().repository().subject_of(commit))));
     try {
       Result measured = measure(base, commit);
       const Result& result = results_[{base, commit}] = std::move(measured);
@@ -91,8 +95,7 @@ class CommitComparisons {
 
  private:
   void note(const std::string& commit, std::string_view outcome) const {
-    context_->note(fmt::format("{} {}: {}", commit.substr(0, 12),
-                               excerpt(builds_[0].tree().repository().subject_of(commit)), outcome));
+    context_->note(fmt::format("{}: {}", commit.substr(0, 12), outcome));
   }
 
   Result measure(const std::string& base, const std::string& commit) {
@@ -108,13 +111,15 @@ class CommitComparisons {
     };
     JudgeOptions options = setup_.gate.options;
     options.patch = parse_patch(later.tree().repository().patch_between(base, commit), "the diff");
-    const auto subject_in = [&](const CommitTree& tree) {
-      return tree.counterpart(setup_.subject, "the command at " + tree.commit().substr(0, 12));
+    const auto subject_in = [&](IncrementalBuild& build) {
+      const CommitTree& tree = build.tree();
+      Subject subject = tree.counterpart(setup_.subject, "the command at " + tree.commit().substr(0, 12));
+      subject.memory = &build.memory();
+      return subject;
     };
     try {
-      const MeasuredSides measured =
-          measure_sides(*context_, subject_in(earlier.tree()), subject_in(later.tree()), plan,
-                        setup_.gate.policy, options, setup_.budget_seconds);
+      const MeasuredSides measured = measure_sides(*context_, subject_in(earlier), subject_in(later), plan,
+                                                   setup_.gate.policy, options, setup_.budget_seconds);
       Result result = describe_measured(
           measured, {options.patch, setup_.gate.source_root, setup_.full_detail}, setup_.budget_seconds);
       // Proving that a commit keeps the limits on time takes most of the runs, and the search is not about

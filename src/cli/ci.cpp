@@ -6,13 +6,13 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "cli/progress.hpp"
 #include "cli/verbs.hpp"
 #include "profgate/ci/baseline.hpp"
 #include "profgate/ci/comment.hpp"
 #include "profgate/report/other_baseline.hpp"
 #include "profgate/report/result_formats.hpp"
 #include "profgate/util/text.hpp"
-#include "cli/progress.hpp"
 
 namespace profgate::cli {
 namespace {

@@ -1,8 +1,8 @@
 // profgate compare: judges one profile against another.
 #include "cli/commands.hpp"
 #include "cli/gate.hpp"
-#include "cli/result_output.hpp"
 #include "cli/inputs.hpp"
+#include "cli/result_output.hpp"
 
 namespace profgate::cli {
 

@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <vector>
 
-#include "profgate/util/log_text.hpp"
-#include "profgate/util/output_file.hpp"
 #include "profgate/util/line_cursor.hpp"
 #include "profgate/util/lists.hpp"
+#include "profgate/util/log_text.hpp"
+#include "profgate/util/output_file.hpp"
 
 namespace profgate::cli {
 namespace {

@@ -2,8 +2,8 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/gate.hpp"
-#include "profgate/report/explanation.hpp"
 #include "cli/inputs.hpp"
+#include "profgate/report/explanation.hpp"
 
 namespace profgate::cli {
 

@@ -7,7 +7,8 @@
 
 namespace profgate::cli {
 
-/// Calls `work` with Ctrl-C deferred and with progress shown. If a command fails, shows the end of its output.
+/// Calls `work` with Ctrl-C deferred and with progress shown. If a command fails, shows the end of its
+/// output.
 void with_run_context(const std::function<void(RunContext&)>& work);
 
 }  // namespace profgate::cli

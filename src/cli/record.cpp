@@ -3,12 +3,12 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/destinations.hpp"
 #include "cli/measuring.hpp"
+#include "cli/progress.hpp"
 #include "cli/read_options.hpp"
 #include "profgate/model/combine.hpp"
 #include "profgate/readers/load.hpp"
-#include "cli/progress.hpp"
-#include "cli/destinations.hpp"
 
 namespace profgate::cli {
 namespace {

@@ -3,14 +3,14 @@
 
 #include "cli/cache_options.hpp"
 #include "cli/commands.hpp"
+#include "cli/destinations.hpp"
 #include "cli/gate.hpp"
 #include "cli/measuring.hpp"
+#include "cli/progress.hpp"
 #include "cli/result_output.hpp"
 #include "profgate/record/baseline_tree.hpp"
 #include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/text.hpp"
-#include "cli/progress.hpp"
-#include "cli/destinations.hpp"
 
 namespace profgate::cli {
 namespace {

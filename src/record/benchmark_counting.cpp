@@ -10,8 +10,8 @@
 #include "profgate/stats/constants.hpp"
 #include "profgate/util/interrupt.hpp"
 #include "record/benchmark_session.hpp"
-#include "record/profiler_settings.hpp"
 #include "record/overlap.hpp"
+#include "record/profiler_settings.hpp"
 
 namespace profgate::record {
 namespace {
@@ -57,8 +57,8 @@ void BenchmarkSession::choose_counted_iterations(const BenchmarkSet& batch) {
   }
   const std::size_t side = std::ranges::min(sides_to_run(batch));
   context_->progress("choosing the iterations of " + describe_batch(batch));
-  const auto counted =
-      sides_[side]->count(orders_for(batch, side, &MeasuredBenchmark::counted_iterations), tool_, context_->launcher);
+  const auto counted = sides_[side]->count(orders_for(batch, side, &MeasuredBenchmark::counted_iterations),
+                                           tool_, context_->launcher);
   for (std::size_t i = 0; i < batch.size(); ++i) {
     batch[i]->counted_iterations = iterations_to_count(*batch[i], sum(counted[i].profile.summed_self(0)));
   }
@@ -80,8 +80,8 @@ bool BenchmarkSession::sides_can_overlap(const BenchmarkSet& batch) {
 void BenchmarkSession::count_batch(const BenchmarkSet& batch, const BenchmarkSet& kept) {
   std::vector<std::vector<CountedBenchmark>> counted(sides_.size());
   const auto count = [&](std::size_t side) {
-    counted[side] = sides_[side]->count(orders_for(batch, side, &MeasuredBenchmark::counted_iterations), tool_,
-                                        context_->launcher_of(side));
+    counted[side] = sides_[side]->count(orders_for(batch, side, &MeasuredBenchmark::counted_iterations),
+                                        tool_, context_->launcher_of(side));
   };
   context_->progress("counting " + describe_batch(batch));
   if (!sides_can_overlap(batch) || !succeeds_on_both_sides(count)) {

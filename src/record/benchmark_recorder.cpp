@@ -9,9 +9,9 @@
 
 #include "profgate/readers/load.hpp"
 #include "profgate/util/text.hpp"
+#include "profgate/util/timer.hpp"
 #include "record/collect.hpp"
 #include "record/profiler_settings.hpp"
-#include "profgate/util/timer.hpp"
 #include "record/side_effects.hpp"
 
 namespace profgate::record {
@@ -59,9 +59,9 @@ CallgrindDump dump_in(const fs::path& path) {
 }  // namespace
 
 std::optional<BenchmarkRecorder> BenchmarkRecorder::find(RunContext& context, Recorder& recorder) {
-  auto program =
-      harness::Program::find({recorder.subject().label, recorder.prepare_run(), recorder.own_folder("harness")},
-                             [&](const ProcessRequest& request) { return context.launcher.run(request); });
+  auto program = harness::Program::find(
+      {recorder.subject().label, recorder.prepare_run(), recorder.own_folder("harness")},
+      [&](const ProcessRequest& request) { return context.launcher.run(request); });
   if (!program) {
     return std::nullopt;
   }
@@ -101,7 +101,8 @@ std::vector<Profile> BenchmarkRecorder::run_counter(std::span<const Order> order
   const Subject& subject = recorder_->subject();
   std::vector<counter::ImageCounts> regions;
   const std::vector<Timing> timings = run_marked(orders, [&](ProcessRequest request) {
-    limit_counting(request, subject.tool == Tool::automatic ? counting_timeout(timed_usage_.elapsed_seconds) : 0);
+    limit_counting(request,
+                   subject.tool == Tool::automatic ? counting_timeout(timed_usage_.elapsed_seconds) : 0);
     counter::CountedRun run = counter::run_counted(std::move(request), harness::marking_options());
     require_counted(run, subject.label);
     if (run.randomised) {
@@ -167,7 +168,8 @@ std::vector<Profile> BenchmarkRecorder::run_callgrind(std::span<const Order> ord
   return profiles;
 }
 
-std::vector<CountedBenchmark> BenchmarkRecorder::count(std::span<const Order> orders, Tool tool, Launcher& launcher) {
+std::vector<CountedBenchmark> BenchmarkRecorder::count(std::span<const Order> orders, Tool tool,
+                                                       Launcher& launcher) {
   std::vector<CountedBenchmark> counted;
   for (Profile& profile : tool == Tool::count ? run_counter(orders) : run_callgrind(orders, launcher)) {
     const FunctionId own = harness::keep_timed_part(profile);

@@ -27,7 +27,8 @@ class BenchmarkRecorder {
   /// Each runs the command once, and answers each order.
   [[nodiscard]] std::vector<harness::Timing> time(std::span<const harness::Order> orders);
   /// `tool` is the counter or callgrind.
-  [[nodiscard]] std::vector<CountedBenchmark> count(std::span<const harness::Order> orders, Tool tool, Launcher& launcher);
+  [[nodiscard]] std::vector<CountedBenchmark> count(std::span<const harness::Order> orders, Tool tool,
+                                                    Launcher& launcher);
   /// Throws CommandFailed unless count() may overlap the other side's.
   void require_no_side_effects(std::span<const harness::Order> orders);
   /// Of all timed runs together, which bounds what a counted run has to do.
@@ -38,7 +39,8 @@ class BenchmarkRecorder {
       : context_(&context), recorder_(&recorder), program_(std::move(program)) {}
 
   [[nodiscard]] std::vector<Profile> run_counter(std::span<const harness::Order> orders);
-  [[nodiscard]] std::vector<Profile> run_callgrind(std::span<const harness::Order> orders, Launcher& launcher);
+  [[nodiscard]] std::vector<Profile> run_callgrind(std::span<const harness::Order> orders,
+                                                   Launcher& launcher);
   [[nodiscard]] std::vector<harness::Timing> run_marked(std::span<const harness::Order> orders,
                                                         const harness::Runner& runner);
 

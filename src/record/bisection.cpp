@@ -1,5 +1,6 @@
 #include "profgate/record/bisection.hpp"
 
+#include <bit>
 #include <iterator>
 #include <optional>
 #include <set>
@@ -23,12 +24,15 @@ std::optional<std::size_t> next_place(const std::set<std::size_t>& known) {
   return place;
 }
 
+/// The comparisons that find one of so many commits: the halvings, and that commit against the one before.
+std::size_t steps_among(std::size_t commits) { return commits > 1 ? std::bit_width(commits - 1) + 1 : 0; }
+
 Bisection bisect_line(const std::vector<std::string>& line, const CompareCommits& compare) {
   Bisection found{.good = line.front()};
   std::size_t last = line.size();
   Trial trial = Trial::unmeasured;
   while (trial == Trial::unmeasured && --last > 0) {
-    trial = compare(found.good, line[last]);
+    trial = compare(found.good, line[last], 1 + steps_among(last));
   }
   found.bad = last > 0 ? line[last] : "";
   if (trial != Trial::fails) {
@@ -38,7 +42,7 @@ Bisection bisect_line(const std::vector<std::string>& line, const CompareCommits
   std::set<std::size_t> known{0, last};
   while (const auto place = next_place(known)) {
     const auto at = known.insert(*place).first;
-    trial = compare(found.good, line[*place]);
+    trial = compare(found.good, line[*place], steps_among(*known.rbegin() - *known.begin()));
     if (trial == Trial::fails) {
       known.erase(std::next(at), known.end());
     } else if (trial != Trial::unmeasured) {
@@ -53,7 +57,7 @@ Bisection bisect_line(const std::vector<std::string>& line, const CompareCommits
   for (std::size_t place = before + 1; place < first; ++place) {
     found.passed_over.push_back(line[place]);
   }
-  found.alone = before == 0 ? Trial::fails : compare(found.before, found.first);
+  found.alone = before == 0 ? Trial::fails : compare(found.before, found.first, 1);
   found.commits_up_to_first = first;
   found.commits_after_first = last - first;
   return found;

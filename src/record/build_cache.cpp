@@ -122,7 +122,8 @@ std::string CachedBuild::obstacle(const FileTrace& trace) const {
   }
   const auto is_outside = [&](const fs::path& path) {
     std::error_code missing;
-    return !record::is_within(path.lexically_normal(), tree_->place()) && !record::is_kernel_file(path) && fs::is_regular_file(path, missing);
+    return !record::is_within(path.lexically_normal(), tree_->place()) && !record::is_kernel_file(path) &&
+           fs::is_regular_file(path, missing);
   };
   for (const std::string& path : trace.written) {
     if (is_outside(path) && looks_executable(path)) {

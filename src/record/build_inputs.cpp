@@ -102,8 +102,7 @@ bool is_outside_input(const fs::path& path, const CommitTree& tree) {
     return text.ends_with(".git/packed-refs") || text.ends_with(".git/shallow");  // As `git describe` reads.
   }
   // The objects that the checkout borrows are named by their content.
-  return !contains(text, "/.git/") &&
-         !is_kernel_file(path);
+  return !contains(text, "/.git/") && !is_kernel_file(path);
 }
 
 }  // namespace

@@ -9,12 +9,13 @@
 #include "profgate/counter/counter.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/record/recorder.hpp"
+#include "profgate/snapshot/snapshot.hpp"
+#include "profgate/stats/constants.hpp"
 #include "profgate/util/text.hpp"
 #include "record/file_watch.hpp"
 #include "record/processes.hpp"
 #include "record/profiler_settings.hpp"
 #include "record/side_effects.hpp"
-#include "profgate/stats/constants.hpp"
 
 namespace profgate {
 namespace {
@@ -63,18 +64,31 @@ Evidence Recorder::exact_run(Tool tool, Launcher& launcher, double callgrind_lim
   return tool == Tool::count ? count_run() : callgrind_run(launcher, callgrind_limit_seconds);
 }
 
-void Recorder::add_exact_run(Evidence run) {
-  const std::string tool = run.profiles.front().tool;
+void Recorder::add_exact_run(Tool tool, Evidence run) {
+  if (KnownRuns* known = known_runs()) {
+    known->exact[tool].push_back(copy_evidence(run));
+  }
   add_profiler_run(std::move(run));
-  explain_varying_counts(*std::ranges::find(evidence_.profiles, tool, &Profile::tool));
+  explain_varying_counts(*std::ranges::find(evidence_.profiles, name_of(tool), &Profile::tool));
+}
+
+bool Recorder::recall_exact_run(Tool tool) {
+  KnownRuns* known = known_runs();
+  if (known == nullptr || known->exact[tool].size() <= runs_of(tool)) {
+    return false;
+  }
+  add_profiler_run(copy_evidence(known->exact[tool][runs_of(tool)]));
+  return true;
 }
 
 void Recorder::explain_varying_counts(const Profile& profile) {
   const double first = sum(profile.runs.front().self.front());
   const double last = sum(profile.runs.back().self.front());
   if (randomised_ && std::abs(last - first) > constants::repeat_tolerance * first) {
-    warn("The counts differ from run to run, perhaps because this system refuses to turn address randomisation "
-         "off. In Docker, `--security-opt seccomp=unconfined` allows it.");
+    warn(
+        "The counts differ from run to run, perhaps because this system refuses to turn address "
+        "randomisation "
+        "off. In Docker, `--security-opt seccomp=unconfined` allows it.");
   }
 }
 
@@ -108,8 +122,7 @@ Evidence Recorder::callgrind_run(Launcher& launcher, double limit_seconds) const
       folder, {"--dump-before=fork", "--dump-before=vfork", "--dump-before=posix_spawn@*",
                "--dump-before=posix_spawnp@*", "--dump-before=posix_spawn", "--dump-before=posix_spawnp",
                "--dump-before=execve", "--dump-before=fexecve"});
-  ProcessRequest request =
-      prepare_run_in(own_folder("exact"), std::move(valgrind));
+  ProcessRequest request = prepare_run_in(own_folder("exact"), std::move(valgrind));
   request.environment.emplace_back(record::no_symbol_downloads);
   const bool limited = record::limit_counting(request, limit_seconds);
   record::FileWatch dumps;

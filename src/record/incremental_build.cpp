@@ -61,6 +61,7 @@ void IncrementalBuild::build(const std::string& commit) {
   if (holds(commit)) {
     return;
   }
+  memory_.clear();
   if (!std::exchange(is_built_, false) || !update(commit)) {
     tree_.check_out(commit);
     is_traced_ = true;

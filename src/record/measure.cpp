@@ -8,9 +8,9 @@
 #include "profgate/record/sequential.hpp"
 #include "profgate/stats/constants.hpp"
 #include "profgate/util/text.hpp"
+#include "profgate/util/timer.hpp"
 #include "record/sequential_benchmarks.hpp"
 #include "record/suite.hpp"
-#include "profgate/util/timer.hpp"
 
 namespace profgate {
 namespace {
@@ -163,8 +163,7 @@ MeasuredSides measure_sides(RunContext& context, Subject base, Subject candidate
   for (SuiteProgram& program : suite.programs()) {
     // Most programs are settled early, so each may take twice its share of what is left.
     const auto own = static_cast<double>(program.workloads());
-    const double left =
-        budget_seconds - timer.seconds();
+    const double left = budget_seconds - timer.seconds();
     test.measure(program, std::max(left, 0.001) * std::min(1.0, 2 * own / (waiting + own)));
     waiting -= own;
   }

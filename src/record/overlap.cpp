@@ -13,7 +13,9 @@ namespace profgate::record {
 
 bool gain_by_overlap(const ProcessUsage& first, const ProcessUsage& second) {
   constexpr double least_seconds = 0.02;
-  const auto processors = [](const ProcessUsage& run) { return std::round(run.cpu_seconds / run.elapsed_seconds); };
+  const auto processors = [](const ProcessUsage& run) {
+    return std::round(run.cpu_seconds / run.elapsed_seconds);
+  };
   const auto memory = static_cast<double>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
   return std::min(first.elapsed_seconds, second.elapsed_seconds) >= least_seconds &&
          processors(first) + processors(second) <= std::thread::hardware_concurrency() &&

@@ -13,15 +13,15 @@
 #include "profgate/model/combine.hpp"
 #include "profgate/stats/constants.hpp"
 #include "profgate/util/exec_trace.hpp"
+#include "profgate/util/hash.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/shell_word.hpp"
 #include "profgate/util/text.hpp"
+#include "profgate/util/timer.hpp"
 #include "record/build_facts.hpp"
 #include "record/collect.hpp"
 #include "record/instrumentation.hpp"
 #include "record/profiler_settings.hpp"
-#include "profgate/util/timer.hpp"
-#include "profgate/util/hash.hpp"
 
 namespace profgate {
 namespace {
@@ -74,7 +74,8 @@ void Recorder::forget(Tool tool) {
 void Recorder::warn(std::string warning) { add_once(evidence_.warnings, std::move(warning)); }
 
 fs::path Recorder::own_folder(std::string_view purpose) const {
-  fs::path folder = context_->scratch.path() / fmt::format("{}-{:016x}", purpose, stable_hash(subject_.label));
+  fs::path folder =
+      context_->scratch.path() / fmt::format("{}-{:016x}", purpose, stable_hash(subject_.label));
   fs::create_directory(folder);
   return folder;
 }
@@ -286,7 +287,19 @@ std::set<std::string> Recorder::source_files() const {
   return sources;
 }
 
+KnownRuns* Recorder::known_runs() const {
+  return subject_.memory == nullptr ? nullptr : &(*subject_.memory)[subject_.provenance.workload];
+}
+
 bool Recorder::loops_for_set_time() {
+  KnownRuns* known = known_runs();
+  if (known != nullptr && !known->loops_for_set_time) {
+    known->loops_for_set_time = works_less_by_fast_clock();
+  }
+  return known != nullptr ? *known->loops_for_set_time : works_less_by_fast_clock();
+}
+
+bool Recorder::works_less_by_fast_clock() const {
   const double cpu_seconds = evidence_.usage.front().cpu_seconds;
   if (cpu_seconds < constants::least_timed_loop_seconds ||
       std::ranges::none_of(programs_, harness::uses_clock)) {

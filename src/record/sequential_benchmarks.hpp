@@ -4,9 +4,9 @@
 #include <functional>
 #include <optional>
 
+#include "profgate/record/sequential.hpp"
 #include "profgate/verdict/judge.hpp"
 #include "record/benchmark_session.hpp"
-#include "profgate/record/sequential.hpp"
 
 namespace profgate::record {
 

@@ -9,8 +9,8 @@
 #include "profgate/counter/counter.hpp"
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/text.hpp"
-#include "record/profiler_settings.hpp"
 #include "record/overlap.hpp"
+#include "record/profiler_settings.hpp"
 
 namespace profgate {
 namespace {
@@ -92,20 +92,25 @@ bool Session::sides_can_overlap() {
 }
 
 void Session::exact_round(Tool profiler, std::string_view activity) {
-  if (sides_.size() == 2 && sides_can_overlap()) {
+  const std::size_t round = sides_.front().runs_of(profiler);
+  const auto is_due = [&](const Recorder& side) { return side.runs_of(profiler) == round; };
+  std::ranges::for_each(sides_, [&](Recorder& side) { side.recall_exact_run(profiler); });
+  if (std::ranges::count_if(sides_, is_due) == 2 && sides_can_overlap()) {
     context_->progress(fmt::format("{}: both commands", activity));
     std::array<Evidence, 2> runs;
     sides_can_overlap_ = record::succeeds_on_both_sides([&](std::size_t side) {
       runs.at(side) = sides_[side].exact_run(profiler, context_->launcher_of(side), callgrind_limit_seconds_);
     });
     if (*sides_can_overlap_) {
-      sides_[0].add_exact_run(std::move(runs[0]));
-      sides_[1].add_exact_run(std::move(runs[1]));
+      sides_[0].add_exact_run(profiler, std::move(runs[0]));
+      sides_[1].add_exact_run(profiler, std::move(runs[1]));
       return;
     }
   }
   each_side(activity, [&](Recorder& side) {
-    side.add_exact_run(side.exact_run(profiler, context_->launcher, callgrind_limit_seconds_));
+    if (is_due(side)) {
+      side.add_exact_run(profiler, side.exact_run(profiler, context_->launcher, callgrind_limit_seconds_));
+    }
   });
 }
 

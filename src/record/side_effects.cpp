@@ -20,8 +20,8 @@
 #include <fstream>
 #include <thread>
 
-#include "profgate/util/descriptor.hpp"
 #include "profgate/util/command.hpp"
+#include "profgate/util/descriptor.hpp"
 #include "record/paths.hpp"
 
 namespace profgate::record {
@@ -108,7 +108,8 @@ bool hold_other_calls(int socket) {
 /// A held call, for those whose arguments decide.
 class HeldCall {
  public:
-  HeldCall(const seccomp_notif& call, const std::filesystem::path& scratch) : call_(call), scratch_(scratch) {}
+  HeldCall(const seccomp_notif& call, const std::filesystem::path& scratch)
+      : call_(call), scratch_(scratch) {}
 
   [[nodiscard]] bool is_harmless() const {
     switch (call_.data.nr) {
@@ -150,7 +151,8 @@ class HeldCall {
 
   /// The flags follow the path.
   [[nodiscard]] bool opens_harmlessly(std::size_t path) const {
-    return (argument(path + 1) & (O_ACCMODE | O_CREAT | O_TRUNC)) == O_RDONLY || is_harmless_path(text_at(path));
+    return (argument(path + 1) & (O_ACCMODE | O_CREAT | O_TRUNC)) == O_RDONLY ||
+           is_harmless_path(text_at(path));
   }
 
   [[nodiscard]] bool acts_on_harmless_file() const {
@@ -172,7 +174,8 @@ bool wait_for_input(int descriptor, const std::stop_token& stop) {
 }
 
 /// Returns at the first call that is not harmless. From then on, every held call fails.
-void watch_calls(const std::stop_token& stop, int socket, const std::filesystem::path& scratch, std::atomic<bool>& has_effect) {
+void watch_calls(const std::stop_token& stop, int socket, const std::filesystem::path& scratch,
+                 std::atomic<bool>& has_effect) {
   const Descriptor listener =
       wait_for_input(socket, stop) ? DescriptorMessage().receive(socket) : Descriptor();
   while (listener && wait_for_input(listener.get(), stop)) {
@@ -181,7 +184,8 @@ void watch_calls(const std::stop_token& stop, int socket, const std::filesystem:
       continue;  // Its process has ended.
     }
     seccomp_notif_resp answer{.id = call.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
-    if (!HeldCall(call, scratch).is_harmless() || ::ioctl(listener.get(), SECCOMP_IOCTL_NOTIF_SEND, &answer) != 0) {
+    if (!HeldCall(call, scratch).is_harmless() ||
+        ::ioctl(listener.get(), SECCOMP_IOCTL_NOTIF_SEND, &answer) != 0) {
       has_effect = true;
       return;
     }

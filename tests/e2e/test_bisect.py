@@ -1,10 +1,11 @@
 """profgate bisect."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
-from recording import files_in, script
+from recording import SHYNESS, files_in, script
 from repository import MAIN, MAKEFILE, commit, extra, git, work
 from support import profgate, refusal
 
@@ -59,6 +60,23 @@ def test_an_edit_that_the_makefile_overlooks_is_found(counted_project, change):
     slow = commit(change)
     harmless(1)
     assert bisect(counted_project.first)["commit"] == slow
+
+
+def test_the_good_commit_is_counted_once_and_the_steps_left_are_told(counted_project):
+    """Only a counted run has a tracer."""
+    telling = SHYNESS.replace("return 3", 'fputs(NAME " ", fopen(getenv("COUNT_LOG"), "a"))')
+    main = "#include <stdio.h>\n#include <stdlib.h>\n" + MAIN.replace("  work();", telling + "work();")
+    plain = MAKEFILE.replace("--coverage", "-g")
+    good = commit({"main.c": main.replace("NAME", '"good"'), "Makefile": plain, "work.c": work(100_000)})
+    commit({"main.c": main.replace("NAME", '"next"')})
+    harmless(1)
+    slow = commit({"work.c": work(150_000)})
+    harmless(1)
+    log = Path("../counted").resolve()
+    done = profgate(*arguments(good, "--format=json"), env={"COUNT_LOG": str(log)}, status=1)
+    assert json.loads(done.stdout)["commit"] == slow
+    assert re.findall(r"about (\d+) steps? left", done.stderr) == ["4", "3", "2", "1"]
+    assert log.read_text().split().count("good") == 2  # A failure needs counts that repeat.
 
 
 def test_passes_over_commits_that_do_not_build_or_run(counted_project):

@@ -10,8 +10,9 @@
 namespace profgate {
 
 enum class Trial { passes, inconclusive, fails, unmeasured };
-/// Compares a commit with an earlier one.
-using CompareCommits = std::function<Trial(const std::string& base, const std::string& commit)>;
+/// Compares a commit with an earlier one. About `steps_left` comparisons remain, this one included.
+using CompareCommits =
+    std::function<Trial(const std::string& base, const std::string& commit, std::size_t steps_left)>;
 
 struct Bisection {
   std::string

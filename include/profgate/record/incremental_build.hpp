@@ -21,6 +21,8 @@ class IncrementalBuild {
   [[nodiscard]] bool holds(const std::string& commit) const { return is_built_ && tree_.commit() == commit; }
 
   [[nodiscard]] const CommitTree& tree() const { return tree_; }
+  /// For Subject::memory. It is emptied when another commit is built.
+  [[nodiscard]] RunMemory& memory() { return memory_; }
 
  private:
   [[nodiscard]] bool needs_fresh_build(const record::ChangedFile& change) const;
@@ -31,6 +33,7 @@ class IncrementalBuild {
 
   CommitTree tree_;
   std::string command_;
+  RunMemory memory_;
   bool is_built_ = false;
   bool is_traced_ = false;  ///< The two sets below hold all that the builds since the last fresh one used.
   std::set<std::filesystem::path> opened_;

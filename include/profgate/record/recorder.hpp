@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -18,6 +20,14 @@ enum class Tool { automatic, count, gprof, gcov, callgrind, perf };
 [[nodiscard]] std::string_view name_of(Tool tool);
 [[nodiscard]] Tool parse_tool(std::string_view name);
 
+/// What the runs of one workload have shown that holds for as long as its files stay the same. Time does not.
+struct KnownRuns {
+  std::map<Tool, std::vector<Evidence>> exact;
+  std::optional<bool> loops_for_set_time;
+};
+/// For one build, by workload.
+using RunMemory = std::map<std::string, KnownRuns>;
+
 /// A command to measure.
 struct Subject {
   std::string label;  ///< Names it in messages: "the baseline command". Each side has its own.
@@ -27,8 +37,9 @@ struct Subject {
   std::string only;  ///< If set, only the processes of this executable count: a file name, or a path.
   /// For evidence that is judged between runs: a raw run cannot be added to normalised ones.
   bool normalise_runs = false;
-  std::string source;     ///< For its Evidence.
-  Provenance provenance;  ///< The same. Unless it is marked as recorded, measuring fills it in.
+  RunMemory* memory = nullptr;  ///< If set, it spares the runs that an earlier comparison made.
+  std::string source;           ///< For its Evidence.
+  Provenance provenance;        ///< The same. Unless it is marked as recorded, measuring fills it in.
 };
 
 /// Every method throws if the command fails, or writes no profile where one is due.
@@ -41,15 +52,17 @@ class Recorder {
   /// Runs it under the built-in counter or callgrind, and returns the profile for add_exact_run(). Call after
   /// time_run(). Throws if callgrind takes longer than a limit above 0.
   [[nodiscard]] Evidence exact_run(Tool tool, Launcher& launcher, double callgrind_limit_seconds);
-  void add_exact_run(Evidence run);
+  void add_exact_run(Tool tool, Evidence run);
+  /// Adds the next such run from the subject's memory. False if that has no more.
+  bool recall_exact_run(Tool tool);
   /// Takes a run. Throws CommandFailed unless exact_run() may overlap another Recorder's.
   void require_no_side_effects() const;
   /// Runs it under perf, and adds only the profile. Call after time_run().
   void sample_run();
   /// Drops that tool's profile.
   void forget(Tool tool);
-  /// Whether the command does far less work when its clocks run fast. Call after time_run(); it may take two
-  /// more.
+  /// Whether the command does far less work when its clocks run fast. Call after time_run(); it may take
+  /// several more.
   [[nodiscard]] bool loops_for_set_time();
 
   // For a command whose benchmarks are measured one by one.
@@ -87,6 +100,9 @@ class Recorder {
   [[nodiscard]] Evidence count_run();
   [[nodiscard]] Evidence callgrind_run(Launcher& launcher, double limit_seconds) const;
   void add_profiler_run(Evidence run);
+  /// Null without a memory.
+  [[nodiscard]] KnownRuns* known_runs() const;
+  [[nodiscard]] bool works_less_by_fast_clock() const;
   ProcessUsage run_natively();
   void restrict_to_program(ProcessUsage& usage, const ElapsedParts& elapsed);
   void check_processes(Evidence& run);
@@ -111,7 +127,7 @@ class Recorder {
   bool outlived_ = false;         ///< Some of its processes go on after the first has ended.
   bool writes_profiles_ = false;  ///< It was built with --coverage or -pg, whether or not that data is used.
   bool randomised_ = false;
-  double native_seconds_ = 0;     ///< What the last timed run took by the clock.
+  double native_seconds_ = 0;  ///< What the last timed run took by the clock.
   counter::ProfileMaker profile_maker_;
 };
 

@@ -1,15 +1,15 @@
 // Measures a baseline and a candidate in pairs, and stops as soon as the verdict is clear.
 #pragma once
 
-#include <optional>
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "profgate/record/session.hpp"
+#include "profgate/util/timer.hpp"
 #include "profgate/verdict/judge.hpp"
 #include "profgate/verdict/open_questions.hpp"
-#include "profgate/util/timer.hpp"
 
 namespace profgate {
 

@@ -10,12 +10,12 @@
 #include "cli/starter/cmake_json.hpp"
 #include "cli/starter/cmake_lists.hpp"
 #include "cli/starter/presets.hpp"
+#include "profgate/util/interrupt.hpp"
 #include "profgate/util/output_file.hpp"
 #include "profgate/util/process.hpp"
 #include "profgate/util/shell_word.hpp"
 #include "profgate/util/temporary_folder.hpp"
 #include "profgate/util/text.hpp"
-#include "profgate/util/interrupt.hpp"
 
 namespace profgate::cli::starter {
 namespace {
@@ -139,7 +139,9 @@ class CMakeProject {
     defer_interrupts();
     const TemporaryFolder build;
     write_file(build.path() / ".cmake/api/v1/query/codemodel-v2", "");
-    ProcessRequest request{.words = configure_words(), .folder = root_, .timeout_seconds = most_seconds,
+    ProcessRequest request{.words = configure_words(),
+                           .folder = root_,
+                           .timeout_seconds = most_seconds,
                            .capture = true};  // So that the log holds only its errors and warnings.
     request.words.insert(request.words.end(), {"-B", build.path()});
     print_note("configuring the project in a temporary folder, to find its benchmarks");

@@ -79,29 +79,30 @@ void AcceptedGrowth::find_uses() {
     for (const PairId id : found[index]) {
       const Attribution* attribution =
           profile.attribution(entry.measure == Measure::calls ? "" : entry.event);
-      if (attribution == nullptr || !is_in_file(entry, profile.comparison(), id)) {
-        continue;
+      if (attribution != nullptr && is_in_file(entry, profile.comparison(), id)) {
+        add_uses(index, *attribution, id);
       }
-      named_[id].push_back(index);
-      const auto figure = profile.function_figure(*attribution, id, entry.measure);
-      const auto use = figure && figure->value().growth() > 0
-                           ? context_->waivers.best_of({&index, 1}, *figure)
-                           : std::nullopt;
-      if (use) {
-        own_uses_.emplace_back(id, *use);
-      }
-      if (holds(use)) {
-        held_.emplace(std::pair(figure->event, id), *figure);
-      } else if (attribution != &profile.main()) {
-        // `functions` does not judge this metric's causes, so nothing else would show a waiver for one.
-        for (const Cause& cause : attribution->causes_behind(0)) {
-          const auto sum = cause.culprit == id ? context_->waivers.best_of(
-                                                     {&index, 1}, profile.cause_figure(*attribution, cause))
-                                               : std::nullopt;
-          if (sum) {
-            own_uses_.emplace_back(id, *sum);
-          }
-        }
+    }
+  }
+}
+
+void AcceptedGrowth::add_uses(std::size_t waiver, const Attribution& of, PairId id) {
+  const auto try_on = [&](const MeasuredChange& figure) {
+    const auto use = context_->waivers.best_of({&waiver, 1}, figure);
+    if (use) {
+      own_uses_.emplace_back(id, *use);
+    }
+    return holds(use);
+  };
+  named_[id].push_back(waiver);
+  const auto figure = profile_->function_figure(of, id, context_->policy.waivers[waiver].measure);
+  if (figure && figure->value().growth() > 0 && try_on(*figure)) {
+    held_.emplace(std::pair(figure->event, id), *figure);
+  } else if (&of != &profile_->main()) {
+    // `functions` does not judge this metric's causes, so nothing else would show a waiver for one.
+    for (const Cause& cause : of.causes_behind(0)) {
+      if (cause.culprit == id) {
+        try_on(profile_->cause_figure(of, cause));
       }
     }
   }

@@ -32,6 +32,7 @@ class AcceptedGrowth {
 
  private:
   void find_uses();
+  void add_uses(std::size_t waiver, const Attribution& of, PairId id);
   [[nodiscard]] double through_waivers(const Attribution& of, const Cause& cause) const;
   [[nodiscard]] double through_functions(const Comparison& comparison, const Cause& cause) const;
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from made_up import rules
-from saved_results import FORMATS, remark, result, save, workload
+from saved_results import FORMATS, finding, remark, render, result, save, total, workload
 from suites import counted_suite, timed_suite
 from support import as_json, profgate, refusal, with_reason
 
@@ -46,6 +46,29 @@ def test_a_report_opens_with_the_worst_rows_and_folds_the_unchanged():
     assert reports("report", save(json.loads(made["json"])), status=1) == made
 
 
+@pytest.mark.parametrize(
+    ("verdict", "instructions", "low", "figure"),
+    [
+        ("fail", 1100, 0.8, ("CPU time", "+100%")),
+        ("fail", 1900, 0.8, ("instructions", "+90.0%")),
+        ("inconclusive", 1000, 0.01, ("CPU time", "+100%")),
+    ],
+)
+def test_a_benchmarks_row_has_the_figure_of_the_headline(verdict, instructions, low, figure):
+    counts = {"event": "instructions", "base": 1000, "new": instructions}
+    time = {"event": "cpu_time", "unit": "seconds", "base": 1, "new": 2}
+    time["interval"] = {"low": low, "high": 2 - low}
+    grown = [counts, time] if verdict == "fail" else [time]
+    findings = [finding(status=verdict, workload="BM_a", metric="total", **one) for one in grown]
+    totals = [total(verdict=verdict if one in grown else "pass", **one) for one in (counts, time)]
+    only = workload(name="BM_a", harness="Catch2", per_iteration=True, verdict=verdict, totals=totals)
+    text, junit = render(result(verdict, findings=findings, workloads=[only]), "text", "junit")
+    name, change = figure
+    assert f"BM_a: {name} {change}" in text.splitlines()[0]
+    assert re.search(rf"BM_a +{verdict} +{re.escape(change)} +{name} ", text)
+    assert f"{verdict}: {name} {change}" in junit
+
+
 def test_new_workloads_fail_nothing_and_removed_ones_are_a_warning():
     sides = counted_suite("base", {"kept": 5, "gone": 5}), counted_suite("new", {"kept": 5, "added": 900_000})
     made = reports("compare", *sides, "--each")
@@ -60,8 +83,8 @@ def test_new_workloads_fail_nothing_and_removed_ones_are_a_warning():
 
 def test_one_cause_is_one_finding_that_lists_its_workloads():
     made = reports(*twelve_slower(), status=1)
-    (finding,) = [one for one in json.loads(made["json"])["findings"] if one["function"]]
-    assert [one["workload"] for one in [finding, *finding["also"]]] == list(reversed(TWELVE))
+    (first,) = [one for one in json.loads(made["json"])["findings"] if one["function"]]
+    assert [one["workload"] for one in [first, *first["also"]]] == list(reversed(TWELVE))
     assert made["github"].count("::error") == made["markdown"].count("#### ") == 1
     assert all(name in made["github"] for name in TWELVE)
     failed = {s.get("name") for s in ElementTree.fromstring(made["junit"]) if s.get("failures") != "0"}

@@ -18,27 +18,6 @@ double least_growth(const Finding& finding) {
              : HUGE_VAL;
 }
 
-/// The finding that best says why the verdict is not a pass: the total that is proven to have grown most, if
-/// there is one. Of doubts, only the total of the first is telling.
-const Finding* deciding_finding(const Result& result) {
-  const Status status = result.verdict == Verdict::fail ? Status::fail : Status::inconclusive;
-  const Finding* best = nullptr;
-  for (const Finding& finding : result.findings) {
-    if (finding.status == status && !finding.build_settings.empty()) {
-      return &finding;
-    }
-    if (finding.status != status || (best && !is_total(finding))) {
-      continue;
-    }
-    if (!best || (status == Status::fail ? !is_total(*best) || least_growth(finding) > least_growth(*best)
-                                         : !is_total(*best) && finding.workload == best->workload &&
-                                               finding.event == best->event)) {
-      best = &finding;
-    }
-  }
-  return best;
-}
-
 std::string finding_headline(const Finding& finding) {
   if (finding.metric.empty()) {
     return clip(finding_cause(finding), 200);
@@ -113,8 +92,30 @@ std::string tally_aside(const Result& result) {
 
 }  // namespace
 
+const Finding* deciding_finding(std::span<const Finding* const> findings, Verdict verdict) {
+  const Status status = verdict == Verdict::fail ? Status::fail : Status::inconclusive;
+  const auto displaces = [&](const Finding& total, const Finding& best) {
+    return status == Status::fail
+               ? !is_total(best) || least_growth(total) > least_growth(best)
+               : !is_total(best) && total.workload == best.workload && total.event == best.event;
+  };
+  const Finding* best = nullptr;
+  for (const Finding* finding : findings) {
+    if (verdict == Verdict::pass || finding->status != status) {
+      continue;
+    }
+    if (!finding->build_settings.empty()) {
+      return finding;
+    }
+    if (best == nullptr || (is_total(*finding) && displaces(*finding, *best))) {
+      best = finding;
+    }
+  }
+  return best;
+}
+
 std::string headline(const Result& result) {
-  const Finding* finding = result.verdict == Verdict::pass ? nullptr : deciding_finding(result);
+  const Finding* finding = deciding_finding(every_finding(result), result.verdict);
   return (finding ? workload_prefix(result, finding->workload) + finding_headline(*finding)
                   : totals_headline(result)) +
          tally_aside(result);

@@ -68,7 +68,7 @@ TestCase row_case(const Result& result, const SuiteRow& row) {
                                format_amount(row.lone->value, row.lone->unit));
     return test;
   }
-  test.message = fmt::format("{}: {}{}", word, total_summary(row.workload->totals.front()),
+  test.message = fmt::format("{}: {}{}", word, total_summary(*row.total),
                              row.workload->edited ? "; its own code is edited" : "");
   if (std::ranges::any_of(row.findings, [&](const Finding* one) { return breaks_build(result, *one); })) {
     test.outcome = TestCase::Outcome::failed;

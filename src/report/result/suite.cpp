@@ -9,6 +9,7 @@
 
 #include "profgate/util/figures.hpp"
 #include "profgate/util/text.hpp"
+#include "report/result/headline.hpp"
 #include "report/result/wording.hpp"
 
 namespace profgate::report {
@@ -17,7 +18,21 @@ namespace {
 /// A smaller change is folded away, unless it has a finding.
 constexpr double least_shown_change = 0.01;
 
-double relative_growth(const Total& total) { return total.base > 0 ? total.candidate / total.base - 1 : 0; }
+double relative_growth(const Total& total) {
+  if (total.base > 0) {
+    return total.candidate / total.base - 1;
+  }
+  return total.candidate > 0 ? HUGE_VAL : 0;
+}
+
+const Total& deciding_total(const WorkloadResult& workload, std::span<const Finding* const> findings) {
+  const Finding* finding = deciding_finding(findings, workload.verdict);
+  const auto found = std::ranges::find_if(workload.totals, [&](const Total& total) {
+    return finding != nullptr && total.event == finding->event &&
+           (!is_total(*finding) || total.base == finding->base);
+  });
+  return found == workload.totals.end() ? workload.totals.front() : *found;
+}
 
 bool moved_clearly(const Total& total) {
   return std::abs(relative_growth(total)) >= least_shown_change &&
@@ -39,31 +54,34 @@ Standing standing_of(const WorkloadResult& workload, const std::vector<const Fin
   return moved_clearly(total) || workload.edited ? Standing::changed : Standing::unchanged;
 }
 
-/// The culprit, or else a figure with a finding that the row does not show.
+/// Beside a count, the time that it stands for.
+std::string time_beside(const SuiteRow& row) {
+  const auto time = std::ranges::find(row.workload->totals, "cpu_time", &Total::event);
+  return time == row.workload->totals.end() || row.total->unit == "seconds"
+             ? ""
+             : fmt::format("{} ({})", format_amount(time->candidate, time->unit),
+                           format_change(time->base, time->candidate));
+}
+
+/// The culprit, and the first total with a finding that the row does not show.
 std::string remark_on(const SuiteRow& row) {
   std::vector<std::string> remarks;
-  if (!row.findings.empty()) {
-    const Finding& first = *row.findings.front();
-    if (!first.function.empty()) {
-      remarks.push_back(function_code(first.function, 40));
-    } else if (is_total(first) && first.event != row.workload->totals.front().event) {
-      remarks.push_back(
-          fmt::format("{} {}", event_words(first.event), format_change(first.base, first.candidate)));
-    }
+  if (!row.findings.empty() && !row.findings.front()->function.empty()) {
+    remarks.push_back(function_code(row.findings.front()->function, 40));
+  }
+  const auto unshown = std::ranges::find_if(row.findings, [&](const Finding* one) {
+    return is_total(*one) && one->event != row.total->event &&
+           (one->event != "cpu_time" || time_beside(row).empty());
+  });
+  if (unshown != row.findings.end()) {
+    const Finding& total = **unshown;
+    remarks.push_back(
+        fmt::format("{} {}", event_words(total.event), format_change(total.base, total.candidate)));
   }
   if (row.workload->edited) {
     remarks.emplace_back("its own code is edited");
   }
   return join(remarks, "; ");
-}
-
-/// Beside a count, the time that it stands for.
-std::string time_beside(const WorkloadResult& workload) {
-  const auto time = std::ranges::find(workload.totals, "cpu_time", &Total::event);
-  return time == workload.totals.end() || workload.totals.front().unit == "seconds"
-             ? ""
-             : fmt::format("{} ({})", format_amount(time->candidate, time->unit),
-                           format_change(time->base, time->candidate));
 }
 
 std::vector<Phrase> suite_cells(const SuiteRow& row) {
@@ -81,7 +99,7 @@ std::vector<Phrase> suite_cells(const SuiteRow& row) {
             {},
             {}};
   }
-  const Total& total = row.workload->totals.front();
+  const Total& total = *row.total;
   return {name,
           standing_word(row.standing),
           {format_change(total.base, total.candidate)},
@@ -89,7 +107,7 @@ std::vector<Phrase> suite_cells(const SuiteRow& row) {
           {format_amount(total.base, total.unit)},
           {format_amount(total.candidate, total.unit)},
           {likely_range(total)},
-          {time_beside(*row.workload)},
+          {time_beside(row)},
           {remark_on(row)}};
 }
 
@@ -103,7 +121,8 @@ Suite::Suite(const Result& result) : result_(&result) {
   }
   for (const WorkloadResult& workload : result.workloads) {
     const auto& own = findings[workload.name];
-    rows_.push_back({workload.name, standing_of(workload, own), &workload, nullptr, own});
+    rows_.push_back(
+        {workload.name, standing_of(workload, own), &workload, nullptr, &deciding_total(workload, own), own});
   }
   for (const auto& [list, standing] :
        {std::pair(&result.new_workloads, Standing::added), {&result.removed_workloads, Standing::removed}}) {
@@ -113,7 +132,7 @@ Suite::Suite(const Result& result) : result_(&result) {
   }
   std::ranges::stable_sort(rows_, {}, [](const SuiteRow& row) {
     const bool by_growth = row.workload != nullptr && row.standing != Standing::unchanged;
-    return std::pair(row.standing, by_growth ? -relative_growth(row.workload->totals.front()) : 0);
+    return std::pair(row.standing, by_growth ? -relative_growth(*row.total) : 0);
   });
   shown_ = static_cast<std::size_t>(std::ranges::find(rows_, Standing::unchanged, &SuiteRow::standing) -
                                     rows_.begin());

@@ -20,6 +20,7 @@ struct SuiteRow {
   Standing standing = Standing::unchanged;
   const WorkloadResult* workload = nullptr;  ///< Null if it is new or removed, and `lone` is not.
   const LoneWorkload* lone = nullptr;
+  const Total* total = nullptr;  ///< The workload's total that a headline about it would name.
   std::vector<const Finding*> findings{};
 };
 

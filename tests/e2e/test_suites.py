@@ -69,6 +69,17 @@ def test_a_benchmarks_row_has_the_figure_of_the_headline(verdict, instructions, 
     assert f"{verdict}: {name} {change}" in junit
 
 
+@pytest.mark.parametrize(("times", "status"), [({"BM_7/8": 300}, 1), ({"BM_7/8": 112}, 0), ({"BM_new": 9}, 0)])
+def test_a_report_on_benchmarks_calls_them_nothing_else(times, status):
+    sides = timed_suite("base.json", HUNDRED), timed_suite("new.json", HUNDRED | times)
+    made = reports("compare", *sides, status=status)
+    shown = [profgate("show", sides[1], "--format", form).stdout for form in ("text", "markdown", "html")]
+    for report in [made["text"], made["markdown"], made["html"], *shown]:
+        assert "benchmarks" in report
+        prose = report.split("<main>")[-1].split("</main>")[0]
+        assert not re.search(r"(?<!-)workloads?\b(?!:)", prose, re.IGNORECASE)
+
+
 def test_new_workloads_fail_nothing_and_removed_ones_are_a_warning():
     sides = counted_suite("base", {"kept": 5, "gone": 5}), counted_suite("new", {"kept": 5, "added": 900_000})
     made = reports("compare", *sides, "--each")

@@ -2,10 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "profgate/util/text.hpp"
 #include "report/common/phrase.hpp"
 
 namespace profgate::report {
+
+std::string_view noun_for(const std::vector<std::string_view>& harnesses) {
+  const auto tests = std::ranges::count(harnesses, "ctest");
+  if (harnesses.empty() || std::ranges::count(harnesses, "") > 0 ||
+      (tests > 0 && tests < std::ssize(harnesses))) {
+    return "workload";
+  }
+  return tests > 0 ? "test" : "benchmark";
+}
 
 std::string workload_code(std::string_view name, std::size_t bytes) {
   const std::size_t end = name.size() > bytes ? bytes / 3 : 0;

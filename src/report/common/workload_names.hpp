@@ -10,6 +10,10 @@
 
 namespace profgate::report {
 
+/// What a report calls workloads that these harnesses named: "benchmark" or "test" if each is one, and else
+/// "workload".
+[[nodiscard]] std::string_view noun_for(const std::vector<std::string_view>& harnesses);
+
 /// In backticks, and at most `bytes` long. It keeps its end, where a benchmark has its arguments.
 [[nodiscard]] std::string workload_code(std::string_view name, std::size_t bytes = 80);
 /// "`a`, `b` and 10 more".

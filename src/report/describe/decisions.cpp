@@ -8,6 +8,7 @@
 #include "profgate/util/figures.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
+#include "report/common/workload_names.hpp"
 #include "report/describe/change_words.hpp"
 #include "report/describe/describers.hpp"
 #include "report/result/wording.hpp"
@@ -51,7 +52,7 @@ std::string reason_as_cause(const Decision& decision) {
              "for it";
     case Reason::broken_workload:
     case Reason::lost_work:
-      return fmt::format("the candidate has only {} of the baseline's {}{}, so its workload may have broken",
+      return fmt::format("the candidate has only {} of the baseline's {}{}, so its run may have broken",
                          format_share(decision.figure->change.candidate / decision.figure->change.base),
                          event_words(decision.figure->event),
                          decision.reason == Reason::lost_work ? "" : " and printed something else");
@@ -162,6 +163,10 @@ std::pair<std::string, std::string> why_idle(const FunctionRule& rule, RuleFate 
               : "check its `event` and `metric`; `profgate show` lists what a profile measures"};
 }
 
+std::string_view noun_of(const WorkloadJudgement* workload) {
+  return workload == nullptr ? noun_for({}) : noun_for({workload->sides.candidate().provenance.harness});
+}
+
 std::string how_to_settle(const Decision& decision, const WorkloadJudgement* workload) {
   const Doubt doubt = decision.breach ? decision.breach->doubt : Doubt::none;
   const bool interleaved = workload != nullptr && workload->sides.machines() == Machines::interleaved;
@@ -185,7 +190,9 @@ std::string how_to_settle(const Decision& decision, const WorkloadJudgement* wor
         interleaved ? "allow a longer `--budget`" : "`profgate run` settles it by measuring");
   }
   if (interleaved) {
-    return "allow a longer `--budget`, or use a longer workload";
+    return workload->sides.is_benchmark()
+               ? "allow a longer `--budget`"
+               : fmt::format("allow a longer `--budget`, or use a longer {}", noun_of(workload));
   }
   if (doubt == Doubt::machine_speed) {
     return "the sides were recorded apart, and a slower or busier machine could explain this; `profgate run` "
@@ -195,8 +202,10 @@ std::string how_to_settle(const Decision& decision, const WorkloadJudgement* wor
     return fmt::format("record about {} a side, or let `profgate run` measure until it is clear",
                        count_of(decision.runs_needed, "run"));
   }
-  return "more runs alone may not settle this: measure a longer workload on one machine with `profgate run`, "
-         "which interleaves the sides and counts them exactly";
+  return fmt::format(
+      "more runs alone may not settle this: measure a longer {} on one machine with `profgate run`, "
+      "which interleaves the sides and counts them exactly",
+      noun_of(workload));
 }
 
 }  // namespace
@@ -209,7 +218,8 @@ std::string advice_on_doubt(const Decision& decision, const WorkloadJudgement* w
     return "give `profgate run` the release build, without `--coverage` or `-pg`";
   }
   if (decision.rule == RuleKind::data) {
-    return "check that both sides ran the whole workload, and that their profiles are complete";
+    return fmt::format("check that both sides ran the whole {}, and that their profiles are complete",
+                       noun_of(workload));
   }
   return how_to_settle(decision, workload) + "; `--confidence none` gates on the figures as they stand";
 }

@@ -14,6 +14,7 @@
 #include "report/describe/change_words.hpp"
 #include "report/describe/describers.hpp"
 #include "report/describe/quotes.hpp"
+#include "report/result/wording.hpp"
 
 namespace profgate {
 namespace report {
@@ -191,17 +192,17 @@ Result describe(const Judgement& judgement, const DescribeOptions& options) {
     }
   }
   parts.push_back(report::describe_lone_workloads(judgement.unpaired));
-  const bool are_benchmarks =
-      std::ranges::all_of(judgement.workloads, &Sides::is_benchmark, &WorkloadJudgement::sides);
-  Result& whole = parts.emplace_back(Result{
-      .verdict = judgement.verdict,
-      .fails_build = judgement.fails_build,
-      .rules = judgement.policy->name,
-      .warnings = warnings.once_each(judgement.workloads.size() + judgement.unpaired.size() > 1,
-                                     judgement.workloads.size(), are_benchmarks ? "benchmark" : "workload"),
-      .shards = report::shards_of(judgement, options.shard)});
-  (judgement.is_part ? whole.idle_rules : whole.findings) = report::describe_idle_rules(judgement);
-  return merge_results(std::move(parts));
+  Result& shared = parts.emplace_back(Result{.verdict = judgement.verdict,
+                                             .fails_build = judgement.fails_build,
+                                             .rules = judgement.policy->name,
+                                             .shards = report::shards_of(judgement, options.shard)});
+  (judgement.is_part ? shared.idle_rules : shared.findings) = report::describe_idle_rules(judgement);
+  Result whole = merge_results(std::move(parts));
+  const std::size_t compared = whole.workloads.size();
+  std::ranges::move(
+      warnings.once_each(compared + judgement.unpaired.size() > 1, compared, report::workload_noun(whole)),
+      std::back_inserter(whole.warnings));
+  return whole;
 }
 
 }  // namespace profgate

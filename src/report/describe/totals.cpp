@@ -104,7 +104,7 @@ std::string total_note(const JudgedTotal& total, const Comparison* comparison) {
   if (const double base = total.figure.change.base; total.rule == RuleKind::total_time &&
                                                     comparison == nullptr && total.layout_spread == 0 &&
                                                     base < briefest_timed_seconds) {
-    note += fmt::format("{}a run of {} is mostly start-up, so give the workload a few tenths of a second",
+    note += fmt::format("{}a run of {} is mostly start-up, so give it a few tenths of a second of work",
                         note.empty() ? "" : "; ", format_amount(base, "seconds"));
   }
   return note;

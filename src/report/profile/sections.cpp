@@ -13,6 +13,7 @@
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "report/common/source_link.hpp"
+#include "report/common/workload_names.hpp"
 
 namespace profgate::report {
 namespace {
@@ -202,7 +203,7 @@ Section provenance_section(const Provenance& provenance) {
       section.notes.push_back(fmt::format("{}: {}", name, as_code(text)));
     }
   };
-  add("workload", provenance.workload);
+  add(noun_for({provenance.harness}), provenance.workload);
   add("command", join(provenance.command, " "));
   add("commit", provenance.commit);
   add("compiler", provenance.compiler);

@@ -82,7 +82,7 @@ std::string html_workloads(const Result& result, const Suite& suite, const std::
       if (row.workload != nullptr) {
         const Phrase word = standing_word(row.standing);
         html += html_details({fmt::format("{}: {}", workload_code(row.name, 200), word.text)},
-                             html_section({"Totals"}, html_table(totals_table(result, {&row.workload, 1}))) +
+                             html_section({"Totals"}, html_table(totals_table({&row, 1}))) +
                                  html_breakdowns(*row.workload, row.findings, source_url),
                              &row == suite.rows().data() && !suite.shown().empty());
       }

@@ -139,14 +139,12 @@ Suite::Suite(const Result& result) : result_(&result) {
   shown_ = shown_ == 0 && rows_.size() <= most_unchanged_alone ? rows_.size() : shown_;
 }
 
-std::vector<const WorkloadResult*> Suite::detailed(std::size_t most) const {
-  std::vector<const WorkloadResult*> workloads;
-  for (const SuiteRow& row : shown()) {
-    if (row.workload != nullptr && row.standing <= Standing::accepted && workloads.size() < most) {
-      workloads.push_back(row.workload);
-    }
-  }
-  return workloads;
+std::vector<SuiteRow> Suite::detailed(std::size_t most) const {
+  std::vector<SuiteRow> worst;
+  std::ranges::copy_if(shown(), std::back_inserter(worst), [&](const SuiteRow& row) {
+    return row.workload != nullptr && row.standing <= Standing::accepted && worst.size() < most;
+  });
+  return worst;
 }
 
 std::string Suite::title() const {

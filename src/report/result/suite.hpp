@@ -35,8 +35,8 @@ class Suite {
   /// other.
   [[nodiscard]] std::span<const SuiteRow> shown() const { return rows().first(shown_); }
   [[nodiscard]] std::span<const SuiteRow> folded() const { return rows().subspan(shown_); }
-  /// The workloads of the first `most` rows whose other totals are worth showing.
-  [[nodiscard]] std::vector<const WorkloadResult*> detailed(std::size_t most) const;
+  /// The first `most` rows whose other totals are worth showing.
+  [[nodiscard]] std::vector<SuiteRow> detailed(std::size_t most) const;
 
   /// "100 benchmarks; figures are for one iteration". Trusted text, as is the next.
   [[nodiscard]] std::string title() const;

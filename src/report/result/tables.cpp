@@ -5,21 +5,15 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <set>
 
 #include "profgate/util/figures.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "report/common/source_link.hpp"
-#include "report/result/suite.hpp"
 #include "report/result/wording.hpp"
 
 namespace profgate::report {
 namespace {
-
-Phrase workload_cell(const Result& result, const WorkloadResult& workload) {
-  return {is_suite(result) ? workload_code(workload.name, 60) : ""};
-}
 
 std::string runs_cell(const Total& total) {
   if (total.base_runs <= 1 && total.candidate_runs <= 1) {
@@ -30,8 +24,12 @@ std::string runs_cell(const Total& total) {
              : fmt::format("{}, {}", total.base_runs, total.candidate_runs);
 }
 
-Phrase verdict_cell(const WorkloadResult& workload, const Total& total, bool has_warning) {
-  if (total.limit.empty() && total.verdict == Verdict::inconclusive && workload.verdict != total.verdict) {
+Phrase verdict_cell(const SuiteRow& row, const Total& total) {
+  const bool has_warning = std::ranges::any_of(row.findings, [&](const Finding* finding) {
+    return finding->status == Status::warn && is_total(*finding) && finding->event == total.event;
+  });
+  if (total.limit.empty() && total.verdict == Verdict::inconclusive &&
+      row.workload->verdict != total.verdict) {
     return {"no limit", Tone::dim};
   }
   if (has_warning && total.verdict == Verdict::pass) {
@@ -73,8 +71,8 @@ void add_clear_changes(std::vector<RankedChange>& changes, const WorkloadResult&
 
 }  // namespace
 
-Table totals_table(const Result& result, std::span<const WorkloadResult* const> workloads) {
-  Table table{.headings = {{"workload"},
+Table totals_table(std::span<const SuiteRow> rows, std::string_view noun) {
+  Table table{.headings = {{std::string(noun)},
                            {"total"},
                            {"baseline", true},
                            {"candidate", true},
@@ -83,25 +81,18 @@ Table totals_table(const Result& result, std::span<const WorkloadResult* const> 
                            {"runs", true},
                            {"limit", true},
                            {"verdict"}}};
-  std::set<std::pair<std::string_view, std::string_view>> warned;
-  for (const Finding& finding : result.findings) {
-    if (finding.status == Status::warn && is_total(finding)) {
-      warned.emplace(finding.workload, finding.event);
-    }
-  }
-  for (const WorkloadResult* workload : workloads) {
-    for (const Total& total : workload->totals) {
+  for (const SuiteRow& row : rows) {
+    for (const Total& total : row.workload->totals) {
       if (!is_idle_side_event(total)) {
-        table.rows.push_back(
-            {workload_cell(result, *workload),
-             {total_name(*workload, total)},
-             {format_amount(total.base, total.unit)},
-             {format_amount(total.candidate, total.unit)},
-             {format_change(total.base, total.candidate)},
-             {likely_range(total)},
-             {runs_cell(total)},
-             {clip(total.limit, 40)},
-             verdict_cell(*workload, total, warned.contains({workload->name, total.event}))});
+        table.rows.push_back({{noun.empty() ? "" : workload_code(row.name, 60)},
+                              {total_name(*row.workload, total)},
+                              {format_amount(total.base, total.unit)},
+                              {format_amount(total.candidate, total.unit)},
+                              {format_change(total.base, total.candidate)},
+                              {likely_range(total)},
+                              {runs_cell(total)},
+                              {clip(total.limit, 40)},
+                              verdict_cell(row, total)});
       }
     }
   }
@@ -110,8 +101,9 @@ Table totals_table(const Result& result, std::span<const WorkloadResult* const> 
 }
 
 Table totals_table(const Result& result, std::size_t most) {
-  return totals_table(
-      result, is_suite(result) ? Suite(result).detailed(most) : std::vector{&result.workloads.front()});
+  const Suite suite(result);
+  return is_suite(result) ? totals_table(suite.detailed(most), workload_noun(result))
+                          : totals_table(suite.rows());
 }
 
 Table lines_table(const Finding& finding, std::size_t most, std::string_view source_url) {
@@ -139,7 +131,7 @@ Table largest_changes(const Result& result, std::size_t most, std::string_view s
     }
   }
   std::ranges::stable_sort(changes, std::greater(), [](const RankedChange& c) { return std::abs(c.impact); });
-  Table table{.headings = {{"workload"},
+  Table table{.headings = {{std::string(workload_noun(result))},
                            {"function"},
                            {"self"},
                            {"baseline", true},
@@ -149,7 +141,7 @@ Table largest_changes(const Result& result, std::size_t most, std::string_view s
                            {"source"}}};
   for (const auto& [impact, workload, breakdown, row] : first_items(changes, most)) {
     const std::string_view unit = breakdown->unit;
-    table.rows.push_back({workload_cell(result, *workload),
+    table.rows.push_back({{is_suite(result) ? workload_code(workload->name, 60) : ""},
                           {function_code(row->function, 50)},
                           {event_words(breakdown->event)},
                           {row->base ? format_amount(*row->base, unit) : ""},

@@ -7,11 +7,13 @@
 
 #include "profgate/report/result.hpp"
 #include "report/common/phrase.hpp"
+#include "report/result/suite.hpp"
 
 namespace profgate::report {
 
-/// Every whole-program figure of those workloads, which are the result's.
-[[nodiscard]] Table totals_table(const Result& result, std::span<const WorkloadResult* const> workloads);
+/// Every whole-program figure of these compared workloads. `noun` heads their names; without it, they have
+/// none.
+[[nodiscard]] Table totals_table(std::span<const SuiteRow> rows, std::string_view noun = {});
 /// The same for the only workload, or for the `most` worst of a suite that have something to show.
 [[nodiscard]] Table totals_table(const Result& result, std::size_t most);
 /// The `most` lines of a finding that grew most.

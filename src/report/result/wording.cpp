@@ -61,14 +61,16 @@ bool is_suite(const Result& result) {
 }
 
 std::string_view workload_noun(const Result& result) {
-  const auto& all = result.workloads;
-  if (all.empty() || std::ranges::count(all, "", &WorkloadResult::harness) > 0) {
-    return "workload";
-  }
-  if (std::ranges::all_of(all, &WorkloadResult::per_iteration)) {
-    return "benchmark";
-  }
-  return std::ranges::count(all, "ctest", &WorkloadResult::harness) == std::ssize(all) ? "test" : "workload";
+  std::vector<std::string_view> harnesses;
+  const auto add = [&](const auto& workloads) {
+    for (const auto& workload : workloads) {
+      harnesses.emplace_back(workload.harness);
+    }
+  };
+  add(result.workloads);
+  add(result.new_workloads);
+  add(result.removed_workloads);
+  return noun_for(harnesses);
 }
 
 std::string workload_prefix(const Result& result, std::string_view workload) {

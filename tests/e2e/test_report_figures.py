@@ -8,7 +8,7 @@ import pytest
 from browser import chromium, open_page  # noqa: F401
 from made_up import counted, rules
 from saved_results import FORMATS, breakdown, render, result, row, total, workload
-from suites import timed_suite
+from suites import STEADY, benchmark_file, entry, timed_suite
 from support import as_json, profgate, with_reason
 
 # ruff: noqa: F811
@@ -99,6 +99,30 @@ def test_an_interval_is_shown_only_once_it_means_something():
     assert as_json("compare", "a.json", "b.json")["workloads"][0]["totals"][0]["interval"]
     assert "likely" not in report((1, 1.01))
     assert re.search(r"likely range.*\n.*% to \+", report((0.9, 1, 1.1)))
+
+
+@pytest.mark.parametrize(
+    ("growth", "spread", "word"), [(0, 0, "pass"), (0, 20, "within noise"), (9, 1.5, "near the limit")]
+)
+def test_a_total_does_not_say_pass_beside_a_range_over_its_limit(growth, spread, word):
+    for side, elapsed in (("a.json", 100), ("b.json", 100 + growth)):
+        runs = [
+            entry("BM", 50 * steady, real_time=elapsed + spread * away)
+            for steady, away in zip(STEADY * 4, (0, 1, -1, 0.5, -0.5) * 4, strict=True)
+        ]
+        benchmark_file(side, runs)
+    profgate("compare", "a.json", "b.json", "--report", "html=page.html")
+    (cells,) = re.findall("<td>elapsed time</td>.*", Path("page.html").read_text())
+    *_, likely, _, limit, verdict = re.sub("<.*?>", "", cells.replace("</td>", "|")).split("|")[:-1]
+    assert (limit, verdict) == ("+10%", word)
+    assert (float(likely.split()[-1][:-1]) > 10) == (word != "pass")
+
+
+def test_a_total_that_waivers_keep_within_its_limit_says_so():
+    for side, cost in (("base", 100_000), ("new", 150_000)):
+        counted(side, {"main": (10, {"parse": 1}), "parse": (cost, {})})
+    profgate("accept", "base", "new", "--reason", "checks its input")
+    assert re.search(r"instructions .* \+50\.0% +\+2% +accepted", profgate("compare", "base", "new").stdout)
 
 
 @pytest.mark.parametrize(

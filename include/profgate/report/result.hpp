@@ -65,6 +65,9 @@ struct Total {
   std::uint32_t base_runs = 0;
   std::uint32_t candidate_runs = 0;
   std::string note;  ///< A sentence, or empty: what these figures could have missed.
+  // Why it passes although it, or its interval, goes over the limit.
+  bool accepted = false;  ///< Waivers cover growth of it.
+  bool unproven = false;  ///< The noise leaves open on which side of the limit it is.
 };
 
 struct FunctionRow {

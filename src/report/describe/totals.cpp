@@ -110,11 +110,19 @@ std::string total_note(const JudgedTotal& total, const Comparison* comparison) {
   return note;
 }
 
+/// Whether the figure, or the upper end of its interval, is over its limit.
+bool reaches_past_limit(const JudgedTotal& total) {
+  const Change& change = total.figure.change;
+  const double highest = total.interval ? change.base + total.interval->high : change.candidate;
+  return total.limit && highest > Breach{Status::fail, *total.limit}.threshold(total.figure);
+}
+
 }  // namespace
 
 Total describe_total(const WorkloadJudgement& workload, const JudgedTotal& total) {
   const Comparison* comparison = total.profile ? &workload.profiles[*total.profile]->comparison() : nullptr;
   const Change& change = total.figure.change;
+  const bool passes_beyond_limit = total.verdict == Verdict::pass && reaches_past_limit(total);
   return {.tool = comparison ? comparison->candidate().profile().tool : "",
           .event = total.figure.event,
           .unit = total.figure.unit,
@@ -126,7 +134,10 @@ Total describe_total(const WorkloadJudgement& workload, const JudgedTotal& total
           .verdict = total.verdict,
           .base_runs = static_cast<std::uint32_t>(change.base_runs),
           .candidate_runs = static_cast<std::uint32_t>(change.candidate_runs),
-          .note = total_note(total, comparison)};
+          .note = total_note(total, comparison),
+          .accepted = passes_beyond_limit && total.accepted > 0,
+          .unproven =
+              passes_beyond_limit && total.accepted <= 0 && total.interval && total.reason == Reason::none};
 }
 
 std::string describe_call_growth(const WorkloadJudgement& workload) {

@@ -117,6 +117,8 @@ void visit_fields(auto& visit, Is<Total> auto& total) {
   visit("new_runs", total.candidate_runs);
   visit("note", total.note, "");
   visit.added("tool", total.tool);
+  visit.if_any("accepted", total.accepted);
+  visit.if_any("unproven", total.unproven);
 }
 
 void visit_fields(auto& visit, Is<FunctionRow> auto& row) {

@@ -35,6 +35,12 @@ Phrase verdict_cell(const SuiteRow& row, const Total& total) {
   if (has_warning && total.verdict == Verdict::pass) {
     return {std::string(name_of(Status::warn)), tone_of(Status::warn)};
   }
+  if (total.accepted && total.verdict == Verdict::pass) {
+    return {std::string(name_of(Status::accepted)), tone_of(Status::accepted)};
+  }
+  if (total.unproven && total.verdict == Verdict::pass) {
+    return {total.interval && total.interval->low > 0 ? "near the limit" : "within noise", Tone::dim};
+  }
   return {std::string(name_of(total.verdict)), tone_of(total.verdict)};
 }
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from made_up import rules
+from made_up import counted, rules
 from saved_results import FORMATS, finding, remark, render, result, save, total, workload
 from suites import counted_suite, timed_suite
 from support import as_json, profgate, refusal, with_reason
@@ -112,6 +112,18 @@ def test_explain_starts_where_the_function_changed_most():
     assert re.findall(r"\((w\d+),", profgate("explain", "hash", *sides, "--workload", "w14").stdout) == [
         "w14"
     ]
+
+
+@pytest.mark.parametrize("function", ["hash", "lookup"])
+def test_explain_only_counts_the_workloads_where_the_function_is_unchanged(function):
+    """Counts differ a little everywhere, and only a callee of `lookup` grows."""
+    for i, name in enumerate(FIFTEEN):
+        for side, cost in (("base", 100_000), ("new", 150_000 if name == "w09" else 100_001 + i)):
+            functions = {"main": (10, {"lookup": 1}), "lookup": (5000, {"hash": 10}), "hash": (cost, {})}
+            counted(Path(side, name, "callgrind.out"), functions)
+    explained = profgate("explain", function, "base", "new", "--each").stdout
+    assert re.findall(r"\((w\d+),", explained) == ["w09"]
+    assert "14 more workloads left out: it is unchanged there" in explained
 
 
 @pytest.mark.parametrize("source", ["accept", "report"])

@@ -15,9 +15,6 @@
 namespace profgate::report {
 namespace {
 
-/// A smaller change is folded away, unless it has a finding.
-constexpr double least_shown_change = 0.01;
-
 double relative_growth(const Total& total) {
   if (total.base > 0) {
     return total.candidate / total.base - 1;
@@ -34,11 +31,6 @@ const Total& deciding_total(const WorkloadResult& workload, std::span<const Find
   return found == workload.totals.end() ? workload.totals.front() : *found;
 }
 
-bool moved_clearly(const Total& total) {
-  return std::abs(relative_growth(total)) >= least_shown_change &&
-         (!total.interval || total.interval->low > 0 || total.interval->high < 0);
-}
-
 Standing standing_of(const WorkloadResult& workload, const std::vector<const Finding*>& findings) {
   const auto has = [&](Status status) { return std::ranges::count(findings, status, &Finding::status) > 0; };
   const Total& total = workload.totals.front();
@@ -48,10 +40,11 @@ Standing standing_of(const WorkloadResult& workload, const std::vector<const Fin
   if (has(Status::warn) || has(Status::accepted)) {
     return has(Status::warn) ? Standing::warn : Standing::accepted;
   }
-  if (has(Status::improved) && moved_clearly(total) && total.candidate < total.base) {
+  const bool has_moved = moved_clearly({total.base, total.candidate}, total.interval);
+  if (has(Status::improved) && has_moved && total.candidate < total.base) {
     return Standing::improved;
   }
-  return moved_clearly(total) || workload.edited ? Standing::changed : Standing::unchanged;
+  return has_moved || workload.edited ? Standing::changed : Standing::unchanged;
 }
 
 /// Beside a count, the time that it stands for.

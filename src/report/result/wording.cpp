@@ -308,6 +308,11 @@ std::vector<std::string> harmless_changes(const Result& result) {
   return changes.once_each(is_suite(result), result.workloads.size(), workload_noun(result));
 }
 
+bool moved_clearly(const BeforeAfter& figure, const std::optional<Interval>& interval) {
+  return figure.growth() != 0 && std::abs(figure.growth()) >= least_shown_change * std::abs(figure.base) &&
+         (!interval || interval->low > 0 || interval->high < 0);
+}
+
 std::string likely_range(const Total& total) {
   const bool is_of_process =
       total.tool.empty() &&

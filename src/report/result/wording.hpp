@@ -69,6 +69,11 @@ namespace profgate::report {
 [[nodiscard]] std::vector<std::string> total_notes(const Result& result);
 [[nodiscard]] std::vector<std::string> harmless_changes(const Result& result);
 
+/// A figure that moved by less counts as unchanged.
+inline constexpr double least_shown_change = 0.01;
+/// By `least_shown_change`, and beyond its noise.
+[[nodiscard]] bool moved_clearly(const BeforeAfter& figure, const std::optional<Interval>& interval);
+
 /// Its interval in words; empty if it has none worth showing.
 [[nodiscard]] std::string likely_range(const Total& total);
 [[nodiscard]] std::string likely_range(const Finding& finding);

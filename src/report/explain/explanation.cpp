@@ -7,13 +7,14 @@
 
 #include "profgate/attribute/guilty_lines.hpp"
 #include "profgate/symbols/name.hpp"
-#include "profgate/util/error.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "report/common/terminal.hpp"
+#include "report/common/workload_names.hpp"
 #include "report/describe/change_words.hpp"
 #include "report/describe/describers.hpp"
+#include "report/explain/matches.hpp"
 
 namespace profgate {
 namespace report {
@@ -231,46 +232,15 @@ class Explainer {
   const Cause* cause_;
 };
 
-/// The functions of one workload that the name matches.
-struct Matches {
-  const WorkloadJudgement* workload;
-  std::vector<std::pair<std::size_t, PairId>> functions{};  ///< Each with the index of its profile.
-  double largest_share = 0;  ///< Of a change in one of them, in the workload's total.
-};
-
-Matches matches_in(const WorkloadJudgement& workload, const NamePattern& pattern) {
-  Matches matches{&workload};
-  for (std::size_t index = 0; index < workload.profiles.size(); ++index) {
-    const Comparison& comparison = workload.profiles[index]->comparison();
-    const auto change = [&](PairId id) { return std::abs(comparison.cost(id).growth()); };
-    auto found = workload.profiles[index]->find({&pattern, 1}).front();
-    std::ranges::stable_sort(found, std::greater<>(), change);
-    for (const PairId id : first_items(found, most_items)) {
-      matches.functions.emplace_back(index, id);
-      matches.largest_share = std::max(
-          matches.largest_share, comparison.total().base > 0 ? change(id) / comparison.total().base : 0);
-    }
+std::string unshown_words(std::span<const Matches> all, std::size_t shown) {
+  std::vector<std::string_view> harnesses;
+  for (const Matches& matches : all) {
+    harnesses.emplace_back(matches.workload->sides.candidate().provenance.harness);
   }
-  return matches;
-}
-
-Error no_such_function(const Judgement& judgement, const std::string& name) {
-  std::vector<std::string> names;
-  for (const WorkloadJudgement& workload : judgement.workloads) {
-    for (const Profile& profile : workload.sides.candidate().profiles) {
-      for (FunctionId id = 0; id < profile.functions.size(); ++id) {
-        names.emplace_back(unqualified(plain_name(profile.symbol(id))));
-      }
-    }
-  }
-  if (names.empty()) {
-    return Error("no function was recorded, only time", "record both sides with 'profgate record'");
-  }
-  const std::vector<std::string_view> choices(names.begin(), names.end());
-  const auto nearest = nearest_spelling(unqualified(name), choices);
-  return Error("no function matches " + excerpt(name),
-               nearest ? fmt::format("did you mean {}?", excerpt(*nearest))
-                       : "it may have been inlined; 'profgate show' lists the functions");
+  const auto rest = all.subspan(shown);
+  const auto changed = std::ranges::count(rest, true, &Matches::changed);
+  return fmt::format("{}: it {}; choose one with --workload", left_out(rest.size(), noun_for(harnesses)),
+                     changed == 0 ? "is unchanged there" : fmt::format("changed in {} of them", changed));
 }
 
 }  // namespace
@@ -279,31 +249,18 @@ Error no_such_function(const Judgement& judgement, const std::string& name) {
 std::string explain_function(const Judgement& judgement, const DescribeOptions& options,
                              const std::string& name, bool colour) {
   constexpr std::size_t most_workloads = 5;
-  const NamePattern pattern({name});
-  std::vector<report::Matches> all;
-  for (const WorkloadJudgement& workload : judgement.workloads) {
-    if (auto matches = report::matches_in(workload, pattern); !matches.functions.empty()) {
-      all.push_back(std::move(matches));
-    }
-  }
-  if (all.empty()) {
-    throw report::no_such_function(judgement, name);
-  }
-  std::ranges::stable_sort(all, std::greater<>(), &report::Matches::largest_share);
-  const auto changed =
-      std::ranges::count_if(all, [](const report::Matches& one) { return one.largest_share > 0; });
-  const auto shown =
-      first_items(all, std::clamp<std::size_t>(static_cast<std::size_t>(changed), 1, most_workloads));
+  const auto all = report::find_matches(judgement, name);
+  const auto changed = static_cast<std::size_t>(std::ranges::count(all, true, &report::Matches::changed));
+  const std::size_t shown = std::clamp<std::size_t>(changed, 1, most_workloads);
   report::Terminal out(colour);
-  for (const report::Matches& matches : shown) {
+  for (const report::Matches& matches : first_items(all, shown)) {
     for (const auto& [profile, id] : matches.functions) {
       report::Explainer(judgement, *matches.workload, options, profile, id).print(out);
     }
   }
-  if (all.size() > shown.size()) {
+  if (all.size() > shown) {
     out.gap();
-    out.line(0, {{report::left_out(all.size() - shown.size(), "workload") +
-                  ", where it changed no more; choose one with --workload"}});
+    out.line(0, {{report::unshown_words(all, shown)}});
   }
   return std::move(out).finish();
 }

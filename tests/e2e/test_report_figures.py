@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 from browser import chromium, open_page  # noqa: F401
-from made_up import counted, rules
-from saved_results import FORMATS, breakdown, render, result, row, total, workload
+from made_up import counted, rules, write
+from saved_results import FORMATS, breakdown, finding, render, result, row, total, workload
 from suites import STEADY, benchmark_file, entry, timed_suite
 from support import as_json, profgate, with_reason
 
@@ -146,3 +146,20 @@ def test_a_waiver_has_the_shortest_name_that_means_one_function(other, name):
     profgate("compare", "base", "new", status=1)
     profgate("accept", "base", "new", "--reason", "also wanted")
     profgate("compare", "base", "new")
+
+
+def test_the_offered_waiver_accepts_more_allocations():
+    for side, allocations in (("base", 1000), ("new", 2000)):
+        write(side, ["# callgrind format", "events: Ir allocations", "fn=parse", f"1 900000 {allocations}"])
+    limit = "allocations: {fail: +10%}"
+    rules(limit)
+    text = profgate("compare", "base", "new", status=1).stdout
+    assert "parse" in text
+    rules(limit, with_reason(text[text.index("accept:") :]))
+    profgate("compare", "base", "new")
+
+
+def test_a_total_that_other_build_settings_explain_is_offered_a_waiver():
+    grown = finding(rule="total", metric="total", build_settings="`-O3` became `-O0`")
+    (text,) = render(result("fail", findings=[grown]), "text")
+    assert re.search(r"accept:\n  - \{.*from: 1000, up_to: 2", text)

@@ -98,15 +98,15 @@ bool is_explained_total(const Result& result, const Finding& finding) {
            (other.workload == finding.workload ||
             std::ranges::find(other.also, finding.workload, &Finding::workload) != other.also.end());
   };
-  return is_total(finding) && std::ranges::any_of(first_items(result.findings, most_searched), explains);
+  return is_total(finding) && finding.build_settings.empty() &&
+         std::ranges::any_of(first_items(result.findings, most_searched), explains);
 }
 
 bool needs_own_entry(const Result& result, const Finding& finding) {
   const auto advises_alike = [&](const Finding& other) {
     return !other.function.empty() && other.advice == finding.advice;
   };
-  return !is_explained_total(result, finding) || !finding.build_settings.empty() ||
-         finding.status == Status::accepted ||
+  return !is_explained_total(result, finding) || finding.status == Status::accepted ||
          (!finding.advice.empty() &&
           std::ranges::none_of(first_items(result.findings, most_searched), advises_alike));
 }

@@ -33,7 +33,7 @@ namespace profgate::report {
 [[nodiscard]] inline bool is_total(const Finding& finding) {
   return finding.function.empty() && !finding.metric.empty();
 }
-/// It is a total, and a function has a finding with the same status for that figure.
+/// It is a total, and another finding with its status blames build settings, or a function for that figure.
 [[nodiscard]] bool is_explained_total(const Result& result, const Finding& finding);
 /// False for a total that the table of totals and a function's finding already explain.
 [[nodiscard]] bool needs_own_entry(const Result& result, const Finding& finding);

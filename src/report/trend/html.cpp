@@ -3,14 +3,16 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "profgate/util/dates.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 #include "report/result/wording.hpp"
+#include "report/trend/names.hpp"
+#include "report/trend/remedies.hpp"
 #include "report/trend/renderers.hpp"
+#include "report/trend/summary.hpp"
 #include "report/trend/tables.hpp"
+#include "report/trend/wording.hpp"
 
 namespace profgate::report::trend {
 namespace {
@@ -104,17 +106,18 @@ std::string as_html(const TrendResult& result, const TrendRenderOptions& options
   constexpr std::size_t most_cards = 12;
   constexpr std::size_t most_totals = 2000;
   const auto notices = notices_of(result);
-  const auto fresh = static_cast<std::size_t>(std::ranges::count_if(notices, &Notice::is_new));
+  const auto fresh = new_notices(notices);
+  const auto shown = first_items(fresh, most_cards);
   const Phrase badge = verdict_badge(result.verdict);
   std::string body = html_banner(badge, summary(result, notices)) + html_aside(scope(result));
   body += html_section({"Warnings", Tone::doubt}, html_list(trend_warnings(result)));
   body += "<div class=\"cards\">\n";
-  for (const Notice& notice : std::span(notices).first(std::min(fresh, most_cards))) {
+  for (const Notice& notice : shown) {
     body += notice_card(result, notice, options.commit_url);
   }
-  body += "</div>\n" + (fresh > most_cards ? html_aside(left_out(fresh - most_cards, "finding")) : "");
-  if (const auto commands = bisect_lines(std::span(notices).first(std::min(fresh, most_cards)));
-      !commands.empty()) {
+  body += "</div>\n" +
+          (fresh.size() > most_cards ? html_aside(left_out(fresh.size() - most_cards, "finding")) : "");
+  if (const auto commands = bisect_lines(shown); !commands.empty()) {
     body += html_section({"Find the commit"}, fmt::format("<p>{}</p>{}", bisect_words, html_lines(commands)));
   }
   const auto charted = workloads_to_chart(result, notices);
@@ -130,7 +133,7 @@ std::string as_html(const TrendResult& result, const TrendRenderOptions& options
   }
   body +=
       html_section({"Other changes"}, html_table(earlier_changes(result, notices, 100, options.commit_url)));
-  if (const auto waivers = accept_lines(notices); !waivers.empty()) {
+  if (const auto waivers = accept_lines(fresh); !waivers.empty()) {
     body += html_section({"Accept this"}, fmt::format("<p>{}</p>{}", html_text({std::string(accept_words)}),
                                                       html_lines(waivers)));
   }

@@ -2,8 +2,9 @@
 #include <cmath>
 
 #include "profgate/util/dates.hpp"
-#include "report/result/wording.hpp"
+#include "report/trend/remedies.hpp"
 #include "report/trend/renderers.hpp"
+#include "report/trend/summary.hpp"
 #include "report/trend/wording.hpp"
 
 namespace profgate::report::trend {

@@ -4,7 +4,9 @@
 #include <algorithm>
 
 #include "profgate/util/text.hpp"
+#include "report/trend/names.hpp"
 #include "report/trend/renderers.hpp"
+#include "report/trend/summary.hpp"
 #include "report/trend/wording.hpp"
 
 namespace profgate::report::trend {

@@ -8,6 +8,8 @@
 #include "profgate/util/figures.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
+#include "report/trend/names.hpp"
+#include "report/trend/wording.hpp"
 
 namespace profgate::report::trend {
 namespace {

@@ -1,7 +1,12 @@
 // The tables that the text, Markdown and HTML trend reports share.
 #pragma once
 
-#include "report/trend/wording.hpp"
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "report/common/phrase.hpp"
+#include "report/trend/notices.hpp"
 
 namespace profgate::report::trend {
 

@@ -1,17 +1,22 @@
-#include <algorithm>
+#include <utility>
 
+#include "profgate/util/lists.hpp"
 #include "report/common/terminal.hpp"
 #include "report/result/wording.hpp"
+#include "report/trend/names.hpp"
+#include "report/trend/remedies.hpp"
 #include "report/trend/renderers.hpp"
+#include "report/trend/summary.hpp"
 #include "report/trend/tables.hpp"
+#include "report/trend/wording.hpp"
 
 namespace profgate::report::trend {
 
 std::string as_text(const TrendResult& result, const TrendRenderOptions& options) {
   constexpr std::size_t most = 20;
   const auto notices = notices_of(result);
-  const auto fresh = static_cast<std::size_t>(std::ranges::count_if(notices, &Notice::is_new));
-  const auto shown = std::span(notices).first(std::min(fresh, most));
+  const auto fresh = new_notices(notices);
+  const auto shown = first_items(fresh, most);
   Terminal out(options.colour);
   out.line(0, {verdict_badge(result.verdict), {"  " + summary(result, notices)}});
   for (const Notice& notice : shown) {
@@ -24,8 +29,8 @@ std::string as_text(const TrendResult& result, const TrendRenderOptions& options
       out.paragraph(8, {detail});
     }
   }
-  if (fresh > most) {
-    out.line(2, {{left_out(fresh - most, "finding"), Tone::dim}});
+  if (fresh.size() > most) {
+    out.line(2, {{left_out(fresh.size() - most, "finding"), Tone::dim}});
   }
   for (const Table& table :
        {totals(result, most), movers(result, 10), earlier_changes(result, notices, most, {})}) {

@@ -6,7 +6,9 @@
 #include "profgate/util/figures.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
-#include "report/trend/wording.hpp"
+#include "report/trend/names.hpp"
+#include "report/trend/remedies.hpp"
+#include "report/trend/summary.hpp"
 
 namespace profgate {
 namespace report::trend {

@@ -252,3 +252,25 @@ def test_formats_agree():
     assert len(ElementTree.parse("junit").findall(".//failure")) == 2
     again = profgate("trend", "store", status=1, env={"PROFGATE_THREADS": "1"}).stdout
     assert again == text
+
+
+def test_a_total_that_is_always_zero_is_not_listed_until_it_grows():
+    def add_allocations(night, count):
+        events = "events: Ir allocations system_calls"
+        add(night, f"# callgrind format\n{events}\nfn=main\n1 900000 {count} 3\n", "--machine", night // 2)
+        text = profgate("trend", "store", "--report", "html=page.html").stdout
+        assert "system calls" in text
+        return "allocations" in text, "allocations" in Path("page.html").read_text()
+
+    assert [add_allocations(night, 0) for night in range(3)] == [(False, False)] * 3
+    assert add_allocations(3, 5) == (True, True)
+
+
+def test_a_waiver_has_the_short_name_that_a_comparison_gives_it():
+    name = "ns::Box<std::vector<int, std::allocator<int> > >::get(std::vector<int, std::allocator<int> > const&)"
+    add_counts([{name: 100_000}, {name: 200_000}])
+    text = profgate("trend", "store", status=1).stdout
+    waivers = text[text.index("accept:") :].split("\n\n")[0]
+    assert "ns::Box::get" in waivers and "vector" not in waivers
+    write_rules(with_reason(waivers))
+    assert steps(trend())[name] == [(1, "accepted")]

@@ -41,6 +41,7 @@ def test_a_folder_of_results_becomes_a_trend_with_one_waiver_for_the_slower_benc
     assert result["summary"].startswith("`BM_emit`: CPU time +")
     assert all(workload["per_iteration"] for workload in result["workloads"])
     text = profgate("trend", "store", status=1).stdout
+    assert "20 runs of each of 2 benchmarks from" in text
     waivers = text[text.index("accept:") :].split("\n\n")[0]
     assert len(waivers.splitlines()) == 2
     Path(".profgate.yml").write_text(with_reason(waivers))
@@ -55,6 +56,7 @@ def test_a_benchmark_that_waits_more_fails_and_one_that_stops_running_is_reporte
     done = profgate("trend", "store", status=1)
     assert "BM_emit: elapsed time +" in done.stdout
     assert "waits more" in done.stdout
+    assert "up to 20 runs of each of 2 benchmarks" in done.stdout
     assert f"missing for `BM_parse/8` (last on {day(15)})" in done.stderr
 
 

@@ -40,6 +40,7 @@ struct KeptDecision {
   std::shared_ptr<const Policy> policy;
   Decision decision;
   std::optional<Blame> blame;  ///< For a function, if runs were compared.
+  std::string waiver_name;     ///< With a blame: see waiver_names.
 };
 
 /// A step, or creep since the pinned run.
@@ -90,6 +91,7 @@ struct WorkloadTrend {
   std::string name;  ///< Empty for a CSV file.
   std::vector<RunLabel> runs;
   std::vector<std::string> command;  ///< Of the newest run; empty if unknown.
+  std::string harness;               ///< What named it, if it is a benchmark or a test.
   bool per_iteration = false;        ///< It is a benchmark.
   std::optional<Pin> pin;            ///< Without one, creep and movers are measured from the first run.
   std::size_t days_absent = 0;       ///< On which other workloads ran, since its newest run; 0 once retired.

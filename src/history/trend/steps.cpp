@@ -5,7 +5,6 @@
 
 #include "history/trend/analysis.hpp"
 #include "profgate/stats/constants.hpp"
-#include "profgate/symbols/name.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
 
@@ -186,7 +185,7 @@ class StepJudge {
     // Only the total's own waiver accepts a side event.
     if (step.status == TrendStatus::fail && finding->blame &&
         finding->decision.rule != RuleKind::side_event) {
-      step.waiver = judge_.waiver_for(finding->decision, demangle(finding->blame->culprit.symbol));
+      step.waiver = judge_.waiver_for(finding->decision, finding->waiver_name);
     }
   }
 

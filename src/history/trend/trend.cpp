@@ -86,6 +86,7 @@ class TrendBuilder {
     WorkloadTrend workload{.name = timeline.name,
                            .runs = timeline.runs,
                            .command = timeline.provenance.command,
+                           .harness = timeline.provenance.harness,
                            .per_iteration = timeline.provenance.iterations != 0,
                            .pin = pins_.find(timeline.runs),
                            .days_absent = is_retired ? 0 : days_absent,

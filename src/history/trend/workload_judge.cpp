@@ -113,12 +113,14 @@ ComparedRuns WorkloadJudge::judge_runs(const Quantity& quantity, const Window& b
   ComparedRuns compared;
   for (const WorkloadJudgement& judged : judgement.workloads) {
     BlameIndex blames(judged, {}, "");
-    for (const Decision& decision : judged.decisions) {
+    const auto names = waiver_names(judged);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const Decision& decision = judged.decisions[i];
       if (decision.reason == Reason::broken_workload || decision.reason == Reason::lost_work) {
         compared.lost_work = decision;
       } else if (decision.function != no_pair) {
         compared.functions.push_back(
-            {{policy_, decision, blames.of(decision, decision.status < Status::accepted)},
+            {{policy_, decision, blames.of(decision, decision.status < Status::accepted), names[i]},
              members_of(decision, *judged.profiles[*decision.profile])});
       }
     }

@@ -81,7 +81,9 @@ std::string workload_widget(const WorkloadTrend& workload, std::string_view comm
     });
     json.key("series").array([&] {
       for (const TrendSeries& series : workload.series) {
-        json.object([&] { write_chart_series(json, workload, series); });
+        if (!is_always_zero(series)) {
+          json.object([&] { write_chart_series(json, workload, series); });
+        }
       }
     });
   });
@@ -127,8 +129,8 @@ std::string as_html(const TrendResult& result, const TrendRenderOptions& options
                          workload_widget(*workload, options.commit_url));
   }
   if (charted.size() < result.workloads.size()) {
-    body += html_section({"All workloads"},
-                         html_aside("`profgate trend --name WORKLOAD` charts any one of them.") +
+    body += html_section({fmt::format("All {}s", workload_noun(result))},
+                         html_aside("`profgate trend --name NAME` charts any one of them.") +
                              html_table(totals(result, most_totals)));
   }
   body +=

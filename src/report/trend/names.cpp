@@ -5,6 +5,7 @@
 #include "profgate/util/dates.hpp"
 #include "profgate/util/text.hpp"
 #include "report/common/source_link.hpp"
+#include "report/common/workload_names.hpp"
 #include "report/result/wording.hpp"
 
 namespace profgate::report::trend {
@@ -44,8 +45,16 @@ Phrase commit_range(const Notice& notice, std::string_view commit_url) {
           .link = commit_link(run, commit_url)};
 }
 
+std::string_view workload_noun(const TrendResult& result) {
+  std::vector<std::string_view> harnesses;
+  for (const WorkloadTrend& workload : result.workloads) {
+    harnesses.emplace_back(workload.harness);
+  }
+  return noun_for(harnesses);
+}
+
 std::string workload_prefix(const TrendResult& result, const WorkloadTrend& workload) {
-  return result.workloads.size() > 1 ? as_code(clip(workload.name, 60)) + ": " : "";
+  return result.workloads.size() > 1 ? workload_code(workload.name, 60) + ": " : "";
 }
 
 std::string subject(const TrendResult& result, const WorkloadTrend& workload, const TrendSeries& series) {

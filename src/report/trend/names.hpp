@@ -17,6 +17,8 @@ namespace profgate::report::trend {
 /// "`1a2b3c4..5d6e7f8`, 2026-03-14", linked to the later commit.
 [[nodiscard]] Phrase commit_range(const Notice& notice, std::string_view commit_url);
 
+/// "benchmark", "test" or "workload".
+[[nodiscard]] std::string_view workload_noun(const TrendResult& result);
 /// "`name`: " if there are several workloads; otherwise nothing.
 [[nodiscard]] std::string workload_prefix(const TrendResult& result, const WorkloadTrend& workload);
 /// A series' name, after that prefix.

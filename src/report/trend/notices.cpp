@@ -1,6 +1,7 @@
 #include "report/trend/notices.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 namespace profgate::report::trend {
@@ -22,6 +23,11 @@ bool repeats_cpu_time(const Notice& notice) {
 
 }  // namespace
 
+bool is_always_zero(const TrendSeries& series) {
+  return !series.is_function &&
+         std::ranges::none_of(series.values, [](double value) { return std::abs(value) > 0; });
+}
+
 std::vector<Notice> notices_of(const TrendResult& result) {
   std::vector<Notice> notices;
   for (const WorkloadTrend& workload : result.workloads) {
@@ -35,7 +41,8 @@ std::vector<Notice> notices_of(const TrendResult& result) {
     }
   }
   std::erase_if(notices, [](const Notice& notice) {
-    return notice.change->status == TrendStatus::minor || repeats_cpu_time(notice);
+    return notice.change->status == TrendStatus::minor || is_always_zero(*notice.series) ||
+           repeats_cpu_time(notice);
   });
   std::ranges::stable_sort(notices, {}, [](const Notice& notice) {
     return std::tuple(std::min(notice.change->status, TrendStatus::old), notice.is_creep(),

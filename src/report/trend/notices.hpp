@@ -22,6 +22,9 @@ struct Notice {
   }
 };
 
+/// Such as the allocations of a program that makes none. Only formats for machines list it.
+[[nodiscard]] bool is_always_zero(const TrendSeries& series);
+
 /// All that is not minor: failures, then warnings, then the rest from the newest back. A function comes
 /// before the total that it explains.
 [[nodiscard]] std::vector<Notice> notices_of(const TrendResult& result);

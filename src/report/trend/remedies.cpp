@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "profgate/policy/waivers.hpp"
 #include "profgate/util/lists.hpp"
@@ -13,9 +14,11 @@ namespace profgate::report::trend {
 
 std::vector<std::string> accept_lines(std::span<const Notice> notices) {
   std::vector<std::string> lines;
+  std::set<std::string> seen;
   for (const Notice& notice : notices) {
-    if (notice.change->waiver) {
-      add_once(lines, "  - " + waiver_entry(notice.change->waiver));
+    if (const std::string entry = waiver_entry(notice.change->waiver);
+        !entry.empty() && seen.insert(entry).second) {
+      lines.push_back("  - " + entry);
     }
   }
   if (!lines.empty()) {
@@ -56,7 +59,7 @@ std::vector<std::string> bisect_lines(std::span<const Notice> notices) {
             hints, "# Replace BUILD with your build command, in quotes. 'history add --build' stores it.");
       }
       if (notice.workload->command.empty()) {
-        add_once<std::string>(hints, "# Replace COMMAND with the command that runs the workload.");
+        add_once<std::string>(hints, "# Replace COMMAND with the command that was measured.");
       }
     }
   }

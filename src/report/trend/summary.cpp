@@ -7,6 +7,7 @@
 #include "profgate/util/dates.hpp"
 #include "profgate/util/figures.hpp"
 #include "profgate/util/text.hpp"
+#include "report/common/workload_names.hpp"
 #include "report/result/wording.hpp"
 #include "report/trend/names.hpp"
 #include "report/trend/wording.hpp"
@@ -32,6 +33,18 @@ std::string obstacle_words(const TrendResult& result) {
                                                            : " with this machine and compiler");
 }
 
+/// "3 runs", or "up to 3 runs of each of 2 benchmarks".
+std::string runs_in_words(const TrendResult& result) {
+  const auto [fewest, most] = std::ranges::minmax_element(
+      result.workloads, {}, [](const WorkloadTrend& one) { return one.runs.size(); });
+  const std::string runs = count_of(static_cast<double>(most->runs.size()), "run");
+  return result.workloads.size() == 1
+             ? runs
+             : fmt::format("{}{} of each of {}", fewest->runs.size() < most->runs.size() ? "up to " : "",
+                           runs,
+                           count_of(static_cast<double>(result.workloads.size()), workload_noun(result)));
+}
+
 }  // namespace
 
 std::string summary(const TrendResult& result, std::span<const Notice> notices) {
@@ -51,10 +64,8 @@ std::string summary(const TrendResult& result, std::span<const Notice> notices) 
 }
 
 std::string scope(const TrendResult& result) {
-  std::size_t runs = 0;
   std::vector<std::int64_t> dates;
   for (const WorkloadTrend& workload : result.workloads) {
-    runs += workload.runs.size();
     for (const RunLabel& run : workload.runs) {
       if (run.date) {
         dates.push_back(*run.date);
@@ -65,8 +76,8 @@ std::string scope(const TrendResult& result) {
                                  ? ""
                                  : fmt::format(" from {} to {}", format_day(std::ranges::min(dates)),
                                                format_day(std::ranges::max(dates)));
-  return fmt::format("{}{}; a step is new for {}; rules: {}", count_of(static_cast<double>(runs), "run"),
-                     period, count_of(static_cast<double>(result.recent_runs), "run"), as_code(result.rules));
+  return fmt::format("{}{}; a step is new for {}; rules: {}", runs_in_words(result), period,
+                     count_of(static_cast<double>(result.recent_runs), "run"), as_code(result.rules));
 }
 
 std::string gap_words(const TrendResult& result, const WorkloadTrend& workload, const Gap& gap) {
@@ -81,11 +92,12 @@ std::string gap_words(const TrendResult& result, const WorkloadTrend& workload, 
   const Decision& decision = gap.finding->decision;
   const MeasuredChange& figure = *decision.figure;
   const bool is_proven = decision.reason == Reason::broken_workload;
-  return fmt::format(
-      "{}the workload {} {}: {} fell from {} to {}{}", workload_prefix(result, workload),
-      is_proven ? "broke" : "may have broken", when, gap.is_column ? what : event_words(figure.event),
-      format_amount(figure.change.base, figure.unit), format_amount(figure.change.candidate, figure.unit),
-      is_proven ? ", and it printed something else" : "");
+  return fmt::format("{}the {} {} {}: {} fell from {} to {}{}", workload_prefix(result, workload),
+                     noun_for({workload.harness}), is_proven ? "broke" : "may have broken", when,
+                     gap.is_column ? what : event_words(figure.event),
+                     format_amount(figure.change.base, figure.unit),
+                     format_amount(figure.change.candidate, figure.unit),
+                     is_proven ? ", and it printed something else" : "");
 }
 
 }  // namespace profgate::report::trend

@@ -79,7 +79,8 @@ Table series_table(const TrendResult& result, std::string title, std::span<const
 }  // namespace
 
 Table totals(const TrendResult& result, std::size_t most) {
-  auto all = series_where(result, [](const TrendSeries& series) { return !series.is_function; });
+  auto all = series_where(
+      result, [](const TrendSeries& series) { return !series.is_function && !is_always_zero(series); });
   if (all.size() > most) {
     std::ranges::stable_sort(all, std::greater{},
                              [](const PlacedSeries& one) { return std::abs(one.series->impact); });

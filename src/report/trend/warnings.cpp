@@ -80,10 +80,10 @@ std::vector<std::string> trend_warnings(const TrendResult& result) {
     add_once(side_commits, as_code(run.commit.substr(0, 7)));
   }
   if (!side_commits.empty()) {
-    warnings.push_back(
-        fmt::format("the trend follows the commits that lead to `HEAD` and on from it, and leaves out {} on "
-                    "other branches: {}",
-                    count_of(static_cast<double>(result.side_runs.size()), "run"), some_of(side_commits)));
+    warnings.push_back(fmt::format(
+        "the trend follows the commits that lead to `HEAD` and on from it, and leaves out the runs of {} on "
+        "other branches: {}",
+        count_of(static_cast<double>(side_commits.size()), "commit"), some_of(side_commits)));
   }
   return warnings;
 }

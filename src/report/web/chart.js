@@ -248,7 +248,7 @@ class Chart {
       if (!isTag && !isBroken) continue;
       const x = this.x(index);
       const words = isBroken ? "broke" : name;
-      const title = shape("title", {}, isBroken ? `the workload broke at ${name}` : name);
+      const title = shape("title", {}, isBroken ? `broke at ${name}` : name);
       const flag = shape("g", { class: `flag ${isBroken ? "bad" : "dim"}` }, title);
       flag.append(shape("path", { d: `M${x} ${y - 20}v9` }));
       const half = 3.5 * words.length;
@@ -325,7 +325,7 @@ class Chart {
     const { cursor, isHeld } = this.view;
     const run = this.data.runs[cursor];
     const value = this.series.values[cursor];
-    const absence = this.data.broken.includes(cursor) ? "workload broke" : "no value";
+    const absence = this.data.broken.includes(cursor) ? "broken run" : "no value";
     const name = element("code", "", run.name);
     this.readout.replaceChildren(
       element("b", "", value === null ? absence : formatAmount(value, this.series.unit)),

@@ -1,6 +1,9 @@
 // Asks the verdict about each shift, and adds what only a history knows: whether it is new, and still there.
 #include <algorithm>
 #include <limits>
+#include <map>
+#include <set>
+#include <unordered_map>
 #include <utility>
 
 #include "history/trend/analysis.hpp"
@@ -167,15 +170,15 @@ class StepJudge {
         (decision.breach && decision.breach->is_ceiling && place.after.back() != newest_like(place))) {
       return nullptr;
     }
+    if (counts_repeat()) {
+      return &place;
+    }
     const auto is_member = [&](const std::string& symbol) { return function.members.contains(symbol); };
     const auto proof = std::ranges::find_if(together, [&](const auto& one) {
       return one.first != the_total && one.second->levels.growth() > 0 &&
              (is_member(quantity_.functions[one.first].symbol) ||
               std::ranges::any_of(quantity_.functions[one.first].former_symbols, is_member));
     });
-    if (counts_repeat()) {
-      return &place;
-    }
     return proof == together.end() ? nullptr : proof->second;
   }
 
@@ -277,14 +280,19 @@ class StepJudge {
   }
 
   /// Of the functions that have had the culprit's symbol, the one in its file.
-  [[nodiscard]] std::optional<SeriesId> function_of(const Blame& blame) const {
+  [[nodiscard]] std::optional<SeriesId> function_of(const Blame& blame) {
+    if (ids_by_symbol_.empty()) {
+      for (SeriesId id = 0; id < quantity_.functions.size(); ++id) {
+        ids_by_symbol_[quantity_.functions[id].symbol].push_back(id);
+        for (const std::string& symbol : quantity_.functions[id].former_symbols) {
+          ids_by_symbol_[symbol].push_back(id);
+        }
+      }
+    }
     std::optional<SeriesId> found;
-    for (SeriesId id = 0; id < quantity_.functions.size(); ++id) {
-      const FunctionCosts& function = quantity_.functions[id];
-      if ((function.symbol == blame.culprit.symbol ||
-           std::ranges::count(function.former_symbols, blame.culprit.symbol) > 0) &&
-          (!found || function.file == base_name(blame.location.file))) {
-        found = id;
+    if (const auto ids = ids_by_symbol_.find(blame.culprit.symbol); ids != ids_by_symbol_.end()) {
+      for (const SeriesId id : ids->second) {
+        found = !found || quantity_.functions[id].file == base_name(blame.location.file) ? id : found;
       }
     }
     return found;
@@ -294,6 +302,7 @@ class StepJudge {
   const Quantity& quantity_;
   WorkloadJudge& judge_;
   std::map<SeriesId, std::vector<Shift>> shifts_;
+  std::unordered_map<std::string_view, std::vector<SeriesId>> ids_by_symbol_;  ///< Filled on first use.
   JudgedSteps steps_;
 };
 

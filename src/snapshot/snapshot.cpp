@@ -97,10 +97,10 @@ Evidence decode_snapshot(const Input& file) {
 
 std::string encode_workloads(std::span<const Evidence> workloads) { return gzip(encode_evidence(workloads)); }
 
-std::string encode_snapshot(const Evidence& evidence) { return encode_workloads({&evidence, 1}); }
+std::string encode_snapshot(const Evidence& evidence) { return encode_evidence({&evidence, 1}); }
 
 Evidence copy_evidence(const Evidence& evidence) {
-  return decode_snapshot({evidence.source, encode_evidence({&evidence, 1})});
+  return decode_snapshot({evidence.source, encode_snapshot(evidence)});
 }
 
 }  // namespace profgate

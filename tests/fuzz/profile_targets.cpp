@@ -142,7 +142,7 @@ void fuzz_snapshot(std::string_view bytes) {
 Inputs snapshot_seeds() {
   Inputs seeds = fixtures_where(is_snapshot);
   for (const KnownFormat& known : readers::loader::known_formats()) {
-    seeds.push_back(content_of(scratch_file("seed", encode_snapshot(good_profile(known)))));
+    seeds.push_back(encode_snapshot(good_profile(known)));
   }
   return seeds;
 }

@@ -19,10 +19,11 @@ namespace profgate {
 /// The same for a file that must hold only one.
 [[nodiscard]] Evidence decode_snapshot(const Input& file);
 
-/// The bytes to store. Decoding them gives everything back but Evidence::source.
-[[nodiscard]] std::string encode_snapshot(const Evidence& evidence);
-/// The same for one workload or more, whose Provenance::workload all differ.
+/// The bytes to store, for one workload or more whose Provenance::workload all differ. Decoding them gives
+/// everything back but Evidence::source.
 [[nodiscard]] std::string encode_workloads(std::span<const Evidence> workloads);
+/// The same for one, and not gzipped, which is how decode_snapshot takes it.
+[[nodiscard]] std::string encode_snapshot(const Evidence& evidence);
 
 /// What storing and loading would give, with Evidence::source kept. The model itself can only be moved.
 [[nodiscard]] Evidence copy_evidence(const Evidence& evidence);

@@ -13,7 +13,9 @@
 #include "history/store/run_file.hpp"
 #include "profgate/history/store.hpp"
 #include "profgate/match/normalise.hpp"
+#include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/dates.hpp"
+#include "profgate/util/error.hpp"
 #include "profgate/util/hash.hpp"
 #include "profgate/util/output_file.hpp"
 #include "profgate/util/text.hpp"
@@ -61,7 +63,7 @@ std::string encode_against(const StoredRun& run, Evidence& evidence, const BaseF
       align_functions(profile, *old);
     }
   }
-  return encode_run_file(run, plain_snapshot(evidence), base);
+  return encode_run_file(run, encode_snapshot(evidence), base);
 }
 
 /// Writes a run as its difference from a base file in its folder.
@@ -81,7 +83,7 @@ class BaseChooser {
     for (Profile& profile : evidence_.profiles) {
       align_functions(profile, {});
     }
-    const std::string base = encode_run_file({}, plain_snapshot(evidence_), {});
+    const std::string base = encode_run_file({}, encode_snapshot(evidence_), {});
     const std::string path = folder_ / fmt::format("{:016x}{}", stable_hash(base), base_extension);
     write_file(path, base);
     return with_base(path);
@@ -108,7 +110,7 @@ class BaseChooser {
       // cost as much as a new one would.
       Evidence near = load_stored_run(neighbour);
       const std::size_t least =
-          encode_against(run_, evidence_, {plain_snapshot(near), std::move(near)}).size();
+          encode_against(run_, evidence_, {encode_snapshot(near), std::move(near)}).size();
       const std::size_t drift = bytes.size() - std::min(bytes.size(), least);
       if (drift * static_cast<std::size_t>(users(neighbour.base_path)) / 2 <=
           std::filesystem::file_size(neighbour.base_path)) {
@@ -163,7 +165,7 @@ std::vector<std::string> StoreWriter::files_starting(const std::string& workload
 AddedRun StoreWriter::add(Evidence evidence, RunLabel label) {
   using namespace history;
   prepare_for_store(evidence);
-  const std::string snapshot = plain_snapshot(evidence);
+  const std::string snapshot = encode_snapshot(evidence);
   const auto workload = std::filesystem::path(store_) / folder_name(label.workload);
   const auto folder = workload / folder_name(label.machine);
   if (is_symlink(workload) || is_symlink(folder)) {
@@ -196,7 +198,7 @@ AddedRun StoreWriter::add(Evidence evidence, RunLabel label) {
 
   std::string bytes = encode_run_file(run, snapshot, {});
   if (bytes.size() > largest_run_with_lines && drop_lines(evidence)) {
-    bytes = encode_run_file(run, plain_snapshot(evidence), {});
+    bytes = encode_run_file(run, encode_snapshot(evidence), {});
   }
   if (bytes.size() > largest_standalone_run) {
     bytes = BaseChooser(run, std::move(evidence), folder).encode();

@@ -11,6 +11,7 @@
 
 #include "history/store/run_file.hpp"
 #include "profgate/history/store.hpp"
+#include "profgate/util/error.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"

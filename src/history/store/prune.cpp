@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "profgate/history/commits.hpp"
 #include "profgate/history/store.hpp"

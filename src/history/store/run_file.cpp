@@ -13,6 +13,7 @@
 #include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/byte_cursor.hpp"
 #include "profgate/util/dates.hpp"
+#include "profgate/util/error.hpp"
 #include "profgate/util/gzip.hpp"
 #include "profgate/util/hash.hpp"
 #include "profgate/util/protobuf.hpp"
@@ -69,16 +70,12 @@ std::string masked(std::string_view message, std::string_view seed) {
   return bytes;
 }
 
-}  // namespace
-
 Error damaged_file(std::string_view path, std::string_view why) {
   return {
       {.file = path}, fmt::format("this history file is damaged: {}", why), "restore the file, or delete it"};
 }
 
-std::string plain_snapshot(const Evidence& evidence) {
-  return gunzip(encode_snapshot(evidence), evidence.source);
-}
+}  // namespace
 
 std::string encode_run_file(const StoredRun& run, std::string_view snapshot, const BaseFile& base) {
   std::string message;
@@ -105,7 +102,7 @@ std::string encode_run_file(const StoredRun& run, std::string_view snapshot, con
   } else {
     Evidence rest = decode_snapshot(Input(run.path, std::string(snapshot)));
     out.add_bytes(run_counts, gzip(take_counts(rest, base.evidence)));
-    out.add_bytes(run_snapshot, gzip(encode_delta(base.snapshot, plain_snapshot(rest))));
+    out.add_bytes(run_snapshot, gzip(encode_delta(base.snapshot, encode_snapshot(rest))));
   }
   const std::string seed = four_bytes(crc32_of(message));
   const std::string bytes =

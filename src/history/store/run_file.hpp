@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include "profgate/history/store.hpp"
-#include "profgate/util/error.hpp"
 
 namespace profgate::history {
 
@@ -19,9 +18,7 @@ struct BaseFile {
   Evidence evidence;
 };
 
-/// Not gzipped.
-[[nodiscard]] std::string plain_snapshot(const Evidence& evidence);
-/// `snapshot` is plain. `base` is the content of the file at `run.base_path`.
+/// `snapshot` is from encode_snapshot. `base` is the content of the file at `run.base_path`.
 [[nodiscard]] std::string encode_run_file(const StoredRun& run, std::string_view snapshot,
                                           const BaseFile& base);
 
@@ -45,7 +42,5 @@ class RunFile {
 
 /// Empty for an empty path.
 [[nodiscard]] BaseFile read_base(const std::string& path);
-
-[[nodiscard]] Error damaged_file(std::string_view path, std::string_view why);
 
 }  // namespace profgate::history

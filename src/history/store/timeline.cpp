@@ -13,6 +13,7 @@
 #include "history/store/run_file.hpp"
 #include "profgate/match/match.hpp"
 #include "profgate/stats/constants.hpp"
+#include "profgate/util/error.hpp"
 #include "profgate/util/hash.hpp"
 #include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"

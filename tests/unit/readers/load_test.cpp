@@ -19,7 +19,7 @@ class SnapshotFolder : public testing::Test {
   void save(const std::string& file, const Provenance& provenance) const {
     Evidence evidence = load_evidence("data/gprof-text/brief.txt");
     evidence.provenance = provenance;
-    write_file(folder / file, encode_snapshot(evidence));
+    write_file(folder / file, encode_workloads({&evidence, 1}));
   }
 
   void expect_refusal(const std::string& cure) const {

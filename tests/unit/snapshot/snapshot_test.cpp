@@ -129,7 +129,7 @@ class EvidenceListing {
   const StringPool* strings_ = nullptr;
 };
 
-std::string unpacked_snapshot() { return gunzip(encode_snapshot(evidence_with_every_field()), "a"); }
+std::string unpacked_snapshot() { return encode_snapshot(evidence_with_every_field()); }
 
 TEST(Snapshot, GivesEverythingBack) {
   const Evidence decoded = decode_snapshot({"a", unpacked_snapshot()});

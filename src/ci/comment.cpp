@@ -7,6 +7,7 @@
 #include "ci/job.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/text.hpp"
+#include "profgate/util/url.hpp"
 
 namespace profgate::ci {
 namespace {

@@ -151,14 +151,4 @@ std::optional<std::string> GithubApi::find(const std::string& path, std::string_
   return "";
 }
 
-std::string percent_encoded(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool is_plain = (is_identifier_part(c) && c != '$' && byte < 0x80) || contains("-.~", {&c, 1});
-    encoded += is_plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
-}
-
 }  // namespace profgate::ci

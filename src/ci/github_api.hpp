@@ -53,7 +53,4 @@ class GithubApi {
   std::uint64_t seconds_left_ = 200;  ///< Of waiting, for all requests together.
 };
 
-/// As one part of a URL.
-[[nodiscard]] std::string percent_encoded(std::string_view text);
-
 }  // namespace profgate::ci

@@ -90,8 +90,8 @@ std::set<std::size_t> main_line(const CommitGraph& graph, const std::set<std::si
     return {};
   }
   const auto& nodes = graph.nodes();
-  std::vector<std::pair<bool, std::size_t>> worth(
-      nodes.size());  // Whether it is through HEAD, and its commits.
+  // Of the best line to each commit: whether it is through HEAD, and how many measured commits it has.
+  std::vector<std::pair<bool, std::size_t>> worth(nodes.size());
   const auto best_parent = [&](std::size_t id) {
     return std::ranges::max(nodes[id].parents, {}, [&](std::size_t parent) { return worth[parent]; });
   };

@@ -17,6 +17,7 @@ namespace profgate {
 /// As spelled in reports.
 [[nodiscard]] std::string_view name_of(Verdict verdict);
 [[nodiscard]] std::string_view name_of(Status status);
+[[nodiscard]] std::string_view name_of(MetricKind kind);
 
 struct Finding {  // NOLINT(misc-no-recursion): those that it lists list none
   Status status = Status::warn;

@@ -98,8 +98,8 @@ std::string html_table(const Table& table) {
   }
   const auto cell = [&](std::string_view tag, std::size_t column, const Phrase& phrase) {
     const auto& [title, numeric] = table.headings[column];
-    const bool is_labelled =
-        tag == "td" && (column > 0 || numeric);  // For a screen with no room for columns.
+    // For a screen with no room for columns.
+    const bool is_labelled = tag == "td" && (column > 0 || numeric);
     return fmt::format("<{0}{1}{2}>{3}</{0}>", tag, numeric ? R"( class="number")" : "",
                        is_labelled ? fmt::format(R"( data-label="{}")", html_escaped(title)) : "",
                        html_text(phrase));

@@ -60,6 +60,15 @@ std::string function_code(std::string_view name, std::size_t width) {
   return as_code(short_name(name, width));
 }
 
+std::string first_few(std::size_t count, std::size_t most,
+                      const std::function<std::string(std::size_t)>& words, std::string_view joint) {
+  std::string text;
+  for (std::size_t i = 0; i < std::min(count, most); ++i) {
+    text.append(i == 0 ? "" : joint).append(words(i));
+  }
+  return count > most ? text + " and " + std::to_string(count - most) + " more" : text;
+}
+
 std::string left_out(std::size_t count, std::string_view noun) {
   return count_of(static_cast<double>(count), "more " + std::string(noun)) + " left out";
 }

@@ -1,9 +1,8 @@
 // Text and tables as every human-readable format receives them.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <span>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,6 +44,10 @@ struct SentencePart {
 [[nodiscard]] std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 /// A function's name for a sentence: at most `width` characters, in backticks.
 [[nodiscard]] std::string function_code(std::string_view name, std::size_t width = 60);
+/// "a, b and 10 more", with `words` for each of the first `most` of `count` items.
+[[nodiscard]] std::string first_few(std::size_t count, std::size_t most,
+                                    const std::function<std::string(std::size_t)>& words,
+                                    std::string_view joint = ", ");
 /// "3 more findings left out".
 [[nodiscard]] std::string left_out(std::size_t count, std::string_view noun);
 

@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
-
 #include "profgate/util/text.hpp"
+#include "profgate/util/url.hpp"
 
 namespace profgate::report {
 
@@ -29,19 +28,6 @@ std::string repository_path(std::string_view file) {
   return join(kept, "/");
 }
 
-std::string percent_encoded(std::string_view text, std::string_view kept) {
-  std::string encoded;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (std::isalnum(byte) != 0 || contains("-._~", {&c, 1}) || contains(kept, {&c, 1})) {
-      encoded += c;
-    } else {
-      encoded += fmt::format("%{:02X}", byte);
-    }
-  }
-  return encoded;
-}
-
 std::string link_prefix(std::string_view prefix) {
   const bool is_complete = prefix.empty() || prefix.ends_with('/') || prefix.ends_with('=');
   return percent_encoded(prefix, "/:%?=&+@") + (is_complete ? "" : "/");
@@ -60,7 +46,7 @@ Phrase place_phrase(const Location& location, std::string_view source_url) {
   }
   Phrase phrase{.text = as_code(location.line == 0 ? text : fmt::format("{}:{}", text, location.line))};
   if (!source_url.empty() && !path.empty()) {
-    phrase.link = link_prefix(source_url) + percent_encoded(path) +
+    phrase.link = link_prefix(source_url) + percent_encoded(path, "/") +
                   (location.line == 0 ? "" : fmt::format("#L{}", location.line));
   }
   return phrase;

@@ -11,8 +11,6 @@ namespace profgate::report {
 
 /// The path as a repository knows it, with no "./". Empty if it is unknown, absolute or leads outside.
 [[nodiscard]] std::string repository_path(std::string_view file);
-/// Percent-encodes all but letters, digits, "-._~" and the characters in `kept`.
-[[nodiscard]] std::string percent_encoded(std::string_view text, std::string_view kept = "/");
 /// `prefix`, made safe to put in a link, and ending so that a path can follow. Empty stays empty.
 [[nodiscard]] std::string link_prefix(std::string_view prefix);
 /// "`src/a.cpp:41`", linked if there is a `source_url` and the file is in the repository. Empty if unknown.

@@ -20,8 +20,8 @@ struct RowSubject {
   std::string function;  ///< Demangled.
   Location location;
   std::string_view remark{};
-  std::vector<std::string>
-      blamed_lines{};  ///< As the page prints them elsewhere, so that a search finds them.
+  /// As the page prints them elsewhere, so that a search finds them.
+  std::vector<std::string> blamed_lines{};
 };
 
 /// A sortable, searchable table of any number of functions. The page needs the asset "table.js".

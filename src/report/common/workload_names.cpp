@@ -24,11 +24,7 @@ std::string workload_code(std::string_view name, std::size_t bytes) {
 }
 
 std::string workload_list(std::span<const std::string_view> names, std::size_t most) {
-  std::vector<std::string> shown;
-  for (const std::string_view name : names.first(std::min(names.size(), most))) {
-    shown.push_back(workload_code(name));
-  }
-  return join(shown, ", ") + (names.size() > most ? fmt::format(" and {} more", names.size() - most) : "");
+  return first_few(names.size(), most, [&](std::size_t i) { return workload_code(names[i]); });
 }
 
 void WorkloadSentences::add(std::string_view workload, std::string sentence) {

@@ -28,8 +28,7 @@ std::string later_growth(const Bisection& bisection, const Result& up_to_first, 
     if (part != early->totals.end() && part->candidate - part->base < (whole->candidate - whole->base) / 2) {
       return fmt::format(
           " The growth is spread over more commits: {}{} is {} up to this one, and {} up to {}, {} later. To "
-          "find "
-          "the next, bisect again with {}.",
+          "find the next, bisect again with {}.",
           report::workload_prefix(up_to_bad, workload.name), report::event_words(whole->event),
           format_change(part->base, part->candidate), format_change(whole->base, whole->candidate),
           short_hash(bisection.bad), commits_in_words(bisection.commits_after_first),
@@ -69,8 +68,7 @@ std::string describe_bisection(const Bisection& bisection, std::string_view subj
   } else {
     note += fmt::format(
         " By itself it is not proven to fail, so the growth may be spread over the {} up to it. This report "
-        "covers "
-        "them all.",
+        "covers them all.",
         commits_in_words(bisection.commits_up_to_first));
   }
   return note + (bisection.commits_after_first > 0 ? later_growth(bisection, up_to_first, up_to_bad) : "");

@@ -7,8 +7,8 @@
 
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/figures.hpp"
-#include "profgate/util/lists.hpp"
 #include "profgate/util/text.hpp"
+#include "report/common/phrase.hpp"
 
 namespace profgate::report {
 namespace {
@@ -105,9 +105,7 @@ std::string copies_words(const CallsChange& copies) {
 
 std::string code_list(std::span<const std::string> words, std::string_view joint) {
   constexpr std::size_t most = 3;
-  std::vector<std::string> shown;
-  std::ranges::transform(first_items(words, most), std::back_inserter(shown), as_code);
-  return join(shown, joint) + (words.size() > most ? fmt::format(" and {} more", words.size() - most) : "");
+  return first_few(words.size(), most, [&](std::size_t i) { return as_code(words[i]); }, joint);
 }
 
 }  // namespace

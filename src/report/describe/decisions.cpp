@@ -172,8 +172,8 @@ std::string how_to_settle(const Decision& decision, const WorkloadJudgement* wor
   const bool interleaved = workload != nullptr && workload->sides.machines() == Machines::interleaved;
   if (doubt == Doubt::other_libc && workload != nullptr && !workload->sides.libc_difference()) {
     return "the verdict turns on the dynamic loader's start-up, which grows with the environment's "
-           "variables; give "
-           "the program more work, or use `profgate run`, which gives both sides one environment";
+           "variables; give the program more work, or use `profgate run`, which gives both sides one "
+           "environment";
   }
   if (doubt == Doubt::other_libc) {
     return "the sides ran other variants of libc's routines, as on another machine, and the verdict turns on "

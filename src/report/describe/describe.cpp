@@ -33,8 +33,7 @@ void refuse_if_broken(const Policy& policy, const WorkloadJudgement& workload) {
   throw Error(fmt::format("{}{}{}{}", name.empty() ? "" : excerpt(name) + ": ", finding.cause,
                           finding.advice.empty() ? "" : "; ", finding.advice),
               "run both commands and compare their output; if the change is intended, add this to the rules "
-              "file with "
-              "your reason: accept: [" +
+              "file with your reason: accept: [" +
                   waiver_text(waiver) + "]");
 }
 

@@ -40,7 +40,7 @@ class ProfileJson {
         const Metric& metric = profile_.metrics[i];
         json_.member("name", metric.name);
         json_.member("unit", metric.unit);
-        json_.member("kind", metric.kind == MetricKind::exact ? "exact" : "sampled");
+        json_.member("kind", name_of(metric.kind));
         json_.member("sum", view_.whole[i]);
         json_.member("total_estimated", view_.all[i].estimated);
       });

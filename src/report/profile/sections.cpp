@@ -73,8 +73,7 @@ std::string profile_summary(const ProfileView& view, bool raw) {
                         most->functions == 1 ? "makes" : "make");
   }
   const std::size_t runs = view.profile->runs.size();
-  return fmt::format("{} ({}, {}{})", text, view.profile->tool,
-                     metric.kind == MetricKind::exact ? "exact" : "sampled",
+  return fmt::format("{} ({}, {}{})", text, view.profile->tool, name_of(metric.kind),
                      runs > 1 ? fmt::format(", {} of {} runs", raw ? "sum" : "mean", runs) : "");
 }
 

@@ -16,7 +16,6 @@
 
 #include "profgate/report/result.hpp"
 #include "profgate/util/concepts.hpp"
-#include "report/result/wording.hpp"
 
 namespace profgate::report {
 
@@ -25,7 +24,7 @@ inline constexpr int result_schema = 1;
 template <class Field>
 concept Optional = Is<Field, std::optional<typename Field::value_type>>;
 
-// Each enumeration's values and their names.
+// Each enumeration's values. name_of spells them.
 inline auto all_values(Verdict /*type*/) {
   return std::array{Verdict::pass, Verdict::inconclusive, Verdict::fail};
 }
@@ -33,9 +32,6 @@ inline auto all_values(Status /*type*/) {
   return std::array{Status::fail, Status::inconclusive, Status::warn, Status::accepted, Status::improved};
 }
 inline auto all_values(MetricKind /*type*/) { return std::array{MetricKind::exact, MetricKind::sampled}; }
-inline std::string_view json_name(Verdict verdict) { return name_of(verdict); }
-inline std::string_view json_name(Status status) { return name_of(status); }
-inline std::string_view json_name(MetricKind kind) { return kind == MetricKind::exact ? "exact" : "sampled"; }
 
 void visit_fields(auto& visit, Is<Interval> auto& interval) {
   visit("low", interval.low);

@@ -10,6 +10,7 @@
 #include "report/common/source_link.hpp"
 #include "report/result/headline.hpp"
 #include "report/result/html_breakdown.hpp"
+#include "report/result/notes.hpp"
 #include "report/result/renderers.hpp"
 #include "report/result/suite.hpp"
 #include "report/result/tables.hpp"
@@ -44,10 +45,10 @@ std::string html_finding(const Result& result, const Finding& finding, std::stri
                      finding.base_function.empty() ? "" : html_text({function_code(finding.base_function)}));
   facts += html_fact(finding.status == Status::accepted ? "Waiver" : "Next", html_text({finding.advice}));
   return fmt::format(
-      "<article class=\"finding {0}\">\n<h3><span class=\"tag {0}\">{1}</span> <span "
-      "title=\"{2}\">{3}</span> "
-      "<span class=\"place\">{4}</span></h3>\n{5}<div "
-      "class=\"columns\"><dl>\n{6}</dl>\n{7}</div></article>\n",
+      "<article class=\"finding {0}\">\n"
+      "<h3><span class=\"tag {0}\">{1}</span> <span title=\"{2}\">{3}</span> "
+      "<span class=\"place\">{4}</span></h3>\n"
+      "{5}<div class=\"columns\"><dl>\n{6}</dl>\n{7}</div></article>\n",
       tone_class(tone_of(finding.status)), name_of(finding.status), html_escaped(finding.function),
       html_text({workload_prefix(result, finding.workload) + finding_subject(finding)}),
       html_text(place_phrase(finding.location, source_url)),

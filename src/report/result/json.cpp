@@ -40,7 +40,7 @@ struct FieldWriter {
     if constexpr (std::is_arithmetic_v<Field> || Is<Field, std::string>) {
       json.value(field);
     } else if constexpr (std::is_enum_v<Field>) {
-      json.value(json_name(field));
+      json.value(name_of(field));
     } else if constexpr (Optional<Field>) {
       field ? write(*field) : json.value(nullptr);
     } else if constexpr (std::ranges::range<Field>) {

@@ -12,6 +12,7 @@
 #include "profgate/util/lists.hpp"
 #include "report/common/source_link.hpp"
 #include "report/result/headline.hpp"
+#include "report/result/notes.hpp"
 #include "report/result/renderers.hpp"
 #include "report/result/suite.hpp"
 #include "report/result/wording.hpp"

@@ -124,11 +124,11 @@ class FieldReader {
   void read_choice(Choice& field) const {
     std::vector<std::string> names;
     for (const Choice choice : all_values(field)) {
-      if (value_.is_string() && value_.get_string() == json_name(choice)) {
+      if (value_.is_string() && value_.get_string() == name_of(choice)) {
         field = choice;
         return;
       }
-      names.emplace_back(json_name(choice));
+      names.emplace_back(name_of(choice));
     }
     reject("one of " + join(names, ", "));
   }

@@ -14,6 +14,8 @@ std::string_view name_of(Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
+std::string_view name_of(MetricKind kind) { return kind == MetricKind::exact ? "exact" : "sampled"; }
+
 bool breaks_build(const Result& result, const Finding& finding) {
   return result.fails_build &&
          finding.status == (result.verdict == Verdict::fail ? Status::fail : Status::inconclusive);

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "profgate/util/text.hpp"
+#include "profgate/util/url.hpp"
 #include "profgate/util/version.hpp"
 #include "report/common/json_writer.hpp"
-#include "report/common/source_link.hpp"
 #include "report/result/annotations.hpp"
 #include "report/result/renderers.hpp"
 
@@ -57,7 +57,7 @@ void sarif_result(JsonWriter& json, const Annotation& annotation) {
     json.flat_object([&] {
       json.key("physicalLocation").object([&] {
         json.key("artifactLocation").object([&] {
-          json.member("uri", percent_encoded(annotation.file_or_rules()));
+          json.member("uri", percent_encoded(annotation.file_or_rules(), "/"));
         });
         json.key("region").object([&] {
           json.member("startLine", line);

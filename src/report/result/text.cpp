@@ -9,6 +9,7 @@
 #include "report/common/source_link.hpp"
 #include "report/common/terminal.hpp"
 #include "report/result/headline.hpp"
+#include "report/result/notes.hpp"
 #include "report/result/renderers.hpp"
 #include "report/result/suite.hpp"
 #include "report/result/tables.hpp"

@@ -12,8 +12,7 @@ namespace profgate::report {
 /// A sentence to put above the entries.
 inline constexpr std::string_view accept_advice =
     "If the cost is intended, add this to the rules file with your reason. A waiver is tied to this "
-    "baseline, "
-    "so it is spent once merged.";
+    "baseline, so it is spent once merged.";
 
 /// The lines of YAML that accept each figure that fails: "accept:", then one for each. None if nothing fails.
 [[nodiscard]] std::vector<std::string> accept_lines(const Result& result);

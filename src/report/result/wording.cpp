@@ -15,25 +15,6 @@
 #include "report/common/source_link.hpp"
 
 namespace profgate::report {
-namespace {
-
-/// How many findings are searched for a repetition, so that a report stays linear in their number.
-constexpr std::size_t most_searched = 200;
-
-/// Shortens the long C++ names in a sentence. Paths and commands stay whole.
-std::string with_short_names(std::string_view sentence) {
-  std::string text;
-  for (const SentencePart& part : sentence_parts(sentence)) {
-    if (part.is_code && (contains(part.text, "::") || contains(part.text, "<"))) {
-      text += function_code(part.text);
-    } else {
-      text += part.is_code ? as_code(part.text) : part.text;
-    }
-  }
-  return text;
-}
-
-}  // namespace
 
 Tone tone_of(Verdict verdict) {
   constexpr std::array tones{Tone::good, Tone::doubt, Tone::bad};
@@ -49,6 +30,18 @@ Phrase verdict_badge(Verdict verdict) {
   std::string word(name_of(verdict));
   std::ranges::transform(word, word.begin(), [](char c) { return static_cast<char>(c - 'a' + 'A'); });
   return {word, tone_of(verdict)};
+}
+
+std::string with_short_names(std::string_view sentence) {
+  std::string text;
+  for (const SentencePart& part : sentence_parts(sentence)) {
+    if (part.is_code && (contains(part.text, "::") || contains(part.text, "<"))) {
+      text += function_code(part.text);
+    } else {
+      text += part.is_code ? as_code(part.text) : part.text;
+    }
+  }
+  return text;
 }
 
 std::string limit_aside(std::string_view limit) {
@@ -207,15 +200,11 @@ std::string change_code(const Suspect& suspect) {
 }
 
 std::string other_workloads(const Finding& finding, std::size_t most) {
-  std::vector<std::string> others;
-  for (const Finding& other : first_items(finding.also, most)) {
-    others.push_back(workload_code(other.workload, 50) +
-                     (other.impact ? " " + format_change(*other.impact) : ""));
-  }
-  const std::size_t rest = finding.also.size() - others.size();
-  return others.empty() ? ""
-                        : fmt::format("the same cause in {}{}", join(others, ", "),
-                                      rest > 0 ? fmt::format(" and {} more", rest) : "");
+  const auto words = [&](std::size_t i) {
+    const Finding& other = finding.also[i];
+    return workload_code(other.workload, 50) + (other.impact ? " " + format_change(*other.impact) : "");
+  };
+  return finding.also.empty() ? "" : "the same cause in " + first_few(finding.also.size(), most, words);
 }
 
 std::vector<std::string> finding_details(const Finding& finding) {
@@ -260,52 +249,6 @@ std::string total_summary(const Total& total) {
   return fmt::format("{} {}{}", event_words(total.event),
                      same ? "unchanged" : format_change(total.base, total.candidate),
                      limit_aside(total.limit));
-}
-
-std::vector<std::string> total_notes(const Result& result) {
-  constexpr std::size_t most_noisy_notes = 3;
-  const auto all = every_finding(result);
-  WorkloadSentences notes;
-  // No two noisy totals have the same note, so in a suite the least certain speaks for all.
-  std::map<std::string, std::vector<std::pair<const WorkloadResult*, const Total*>>> noisy;
-  for (const WorkloadResult& workload : result.workloads) {
-    for (const Total& total : workload.totals) {
-      const auto says_it = [&](const Finding* finding) {
-        return finding->workload == workload.name && finding->event == total.event &&
-               finding->cause.ends_with(total.note);
-      };
-      if (total.note.empty() || std::ranges::any_of(first_items(all, most_searched), says_it)) {
-        continue;
-      }
-      if (total.interval && total.base > 0 && is_suite(result)) {
-        noisy[total_name(workload, total)].emplace_back(&workload, &total);
-      } else {
-        notes.add(workload.name, total_name(workload, total) + ": " + total.note);
-      }
-    }
-  }
-  for (auto& [name, totals] : noisy) {
-    std::string label = name;
-    if (totals.size() > most_noisy_notes) {
-      label += fmt::format(", the least certain of {}", totals.size());
-      totals = {std::ranges::max(totals, {},
-                                 [](auto one) { return one.second->interval->high / one.second->base; })};
-    }
-    for (const auto& [workload, total] : totals) {
-      notes.add(workload->name, label + ": " + total->note);
-    }
-  }
-  return notes.once_each(is_suite(result), result.workloads.size(), workload_noun(result));
-}
-
-std::vector<std::string> harmless_changes(const Result& result) {
-  WorkloadSentences changes;
-  for (const WorkloadResult& workload : result.workloads) {
-    for (const std::string& change : workload.harmless) {
-      changes.add(workload.name, with_short_names(change));
-    }
-  }
-  return changes.once_each(is_suite(result), result.workloads.size(), workload_noun(result));
 }
 
 bool moved_clearly(const BeforeAfter& figure, const std::optional<Interval>& interval) {

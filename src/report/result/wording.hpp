@@ -1,7 +1,8 @@
 // What the reports say about a result. Each sentence is made here once, so formats differ only in markup.
 #pragma once
 
-#include <span>
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,12 +13,16 @@
 
 namespace profgate::report {
 
-/// As spelled in JSON.
+/// How many findings are searched for a repetition, so that a report stays linear in their number.
+inline constexpr std::size_t most_searched = 200;
+
 [[nodiscard]] Tone tone_of(Verdict verdict);
 [[nodiscard]] Tone tone_of(Status status);
 
 /// "FAIL".
 [[nodiscard]] Phrase verdict_badge(Verdict verdict);
+/// Shortens the long C++ names in a sentence. Paths and commands stay whole.
+[[nodiscard]] std::string with_short_names(std::string_view sentence);
 /// " (limit +2%)"; nothing for no limit.
 [[nodiscard]] std::string limit_aside(std::string_view limit);
 /// It has more than one workload, or a harness named its only one.
@@ -49,7 +54,7 @@ namespace profgate::report {
 [[nodiscard]] std::string finding_figures(const Finding& finding);
 /// "main > ingest > find_slot", cut in the middle to about `most` frames. Empty if unknown.
 [[nodiscard]] std::string hot_path(const Finding& finding, std::size_t most, std::string_view arrow);
-/// "suspect: `hash`, changed at `src/hash.cpp:12`".
+/// "`hash`, changed at `src/hash.cpp:12`".
 [[nodiscard]] std::string suspect_words(const Suspect& suspect);
 /// The suspect's line of the diff; empty if it is not known.
 [[nodiscard]] std::string change_code(const Suspect& suspect);
@@ -65,9 +70,6 @@ namespace profgate::report {
 [[nodiscard]] std::string total_name(const WorkloadResult& workload, const Total& total);
 /// "work +0.1% (limit +2%)".
 [[nodiscard]] std::string total_summary(const Total& total);
-/// What the totals could have missed, unless a finding says it.
-[[nodiscard]] std::vector<std::string> total_notes(const Result& result);
-[[nodiscard]] std::vector<std::string> harmless_changes(const Result& result);
 
 /// A figure that moved by less counts as unchanged.
 inline constexpr double least_shown_change = 0.01;

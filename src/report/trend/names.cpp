@@ -4,6 +4,7 @@
 
 #include "profgate/util/dates.hpp"
 #include "profgate/util/text.hpp"
+#include "profgate/util/url.hpp"
 #include "report/common/source_link.hpp"
 #include "report/common/workload_names.hpp"
 #include "report/result/wording.hpp"
@@ -32,7 +33,7 @@ std::string run_name(const WorkloadTrend& workload, std::size_t run) {
 
 std::string commit_link(const RunLabel& run, std::string_view commit_url) {
   return commit_url.empty() || run.commit.empty() ? ""
-                                                  : link_prefix(commit_url) + percent_encoded(run.commit, "");
+                                                  : link_prefix(commit_url) + percent_encoded(run.commit);
 }
 
 Phrase commit_range(const Notice& notice, std::string_view commit_url) {

@@ -17,9 +17,7 @@ namespace {
 /// "`a`, `b` and 3 more"
 std::string some_of(const std::vector<std::string>& names) {
   constexpr std::size_t most = 5;
-  const auto shown = first_items(names, most);
-  return join(std::vector(shown.begin(), shown.end()), ", ") +
-         (names.size() > most ? fmt::format(" and {} more", names.size() - most) : "");
+  return first_few(names.size(), most, [&](std::size_t i) { return names[i]; });
 }
 
 void add_gap_warnings(const TrendResult& result, const WorkloadTrend& workload,

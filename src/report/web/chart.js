@@ -24,14 +24,6 @@ function shape(tag, attributes, ...children) {
 }
 
 /**
- * @param {number} before
- * @param {number} after
- */
-function changeText(before, after) {
-  return before === 0 && after !== 0 ? "new" : formatChange((after - before) / Math.abs(before) || 0);
-}
-
-/**
  * The range to draw. It spans at least 2% of the level, so that a steady series looks steady.
  * @param {(number | null)[]} values
  */

@@ -202,7 +202,7 @@ class FlameGraph {
 
   /** @param {Frame} frame */
   change(frame) {
-    return frame.base === 0 ? "new" : formatChange((frame.candidate - frame.base) / frame.base);
+    return changeText(frame.base, frame.candidate);
   }
 
   /**

@@ -120,6 +120,14 @@ function formatChange(fraction) {
   return text.startsWith("-") ? text : `+${text}`;
 }
 
+/**
+ * @param {number} before
+ * @param {number} after
+ */
+function changeText(before, after) {
+  return before === 0 && after !== 0 ? "new" : formatChange((after - before) / Math.abs(before) || 0);
+}
+
 /** @type {Map<string, [number, string][]>} */
 const unitSteps = new Map([
   ["seconds", [[1, "s"], [1e-3, "ms"], [1e-6, "us"], [1e-9, "ns"]]],

@@ -126,14 +126,14 @@ std::vector<Finding> describe_decisions(const Policy& policy, const WorkloadJudg
 }
 
 Result describe_workload(const Judgement& judgement, const WorkloadJudgement& workload,
-                         const DescribeOptions& options) {
+                         const DescribeOptions& options, LineQuoter& quoter) {
   const Sides& sides = workload.sides;
   refuse_if_broken(*judgement.policy, workload);
   BlameIndex blames(workload, options.patch, options.source_root);
   Result result{.findings = describe_decisions(*judgement.policy, workload, blames, options),
                 .warnings = describe_caveats(*judgement.policy, workload)};
-  quote_lines(result.findings,
-              {options.source_root, blames.roots().candidate, sides.candidate().provenance.commit});
+  quoter.quote(result.findings,
+               {options.source_root, blames.roots().candidate, sides.candidate().provenance.commit});
   const auto edit = own_edit(sides.candidate(), options.patch);
   if (edit) {
     result.warnings.push_back(fmt::format(
@@ -184,8 +184,9 @@ std::string out_of_budget_warning(double budget_seconds, std::size_t runs_a_side
 Result describe(const Judgement& judgement, const DescribeOptions& options) {
   std::vector<Result> parts;
   report::WorkloadSentences warnings;
+  report::LineQuoter quoter;
   for (const WorkloadJudgement& workload : judgement.workloads) {
-    parts.push_back(report::describe_workload(judgement, workload, options));
+    parts.push_back(report::describe_workload(judgement, workload, options, quoter));
     for (std::string& warning : std::exchange(parts.back().warnings, {})) {
       warnings.add(workload.sides.name(), std::move(warning));
     }

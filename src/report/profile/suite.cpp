@@ -24,7 +24,7 @@ std::string mean_seconds(const Evidence& evidence, double ProcessUsage::* figure
   return mean > 0 ? format_amount(mean, "seconds") : "";
 }
 
-std::string noun_of(std::span<const EvidenceView> views) {
+std::string views_noun(std::span<const EvidenceView> views) {
   std::vector<std::string_view> harnesses;
   for (const EvidenceView& view : views) {
     harnesses.emplace_back(view.evidence->provenance.harness);
@@ -33,7 +33,7 @@ std::string noun_of(std::span<const EvidenceView> views) {
 }
 
 Table workloads_table(std::span<const EvidenceView> views) {
-  Table table{.headings = {{noun_of(views)},
+  Table table{.headings = {{views_noun(views)},
                            {"total", true},
                            {"of"},
                            {"CPU time", true},
@@ -65,7 +65,7 @@ Table workloads_table(std::span<const EvidenceView> views) {
 std::string workloads_title(std::span<const EvidenceView> views) {
   const Evidence& first = *views.front().evidence;
   return fmt::format("{}: {}{}", as_code(first.source),
-                     count_of(static_cast<double>(views.size()), noun_of(views)),
+                     count_of(static_cast<double>(views.size()), views_noun(views)),
                      first.provenance.iterations == 0 ? "" : "; figures are for one iteration");
 }
 
@@ -93,7 +93,7 @@ std::string workloads_folded(std::span<const EvidenceView> views, const RenderOp
 
 std::string workloads_html(std::span<const EvidenceView> views, const RenderOptions& options) {
   std::string body = html_banner({"PROFILE"}, workloads_title(views)) +
-                     html_section({"Each " + noun_of(views)}, html_table(workloads_table(views)));
+                     html_section({"Each " + views_noun(views)}, html_table(workloads_table(views)));
   for (const EvidenceView& view : views) {
     body += html_details({workload_code(view.evidence->provenance.workload, 200)},
                          profile_sections(view, options));

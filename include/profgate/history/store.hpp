@@ -92,6 +92,8 @@ class StoreWriter {
 
 /// Throws if the run or its base file is damaged.
 [[nodiscard]] Evidence load_stored_run(const StoredRun& run);
+/// Adds it as further runs, unless it counted a benchmark over another number of iterations.
+void add_stored_run(Evidence& into, const StoredRun& run);
 
 struct Retention {
   std::size_t keep = 0;                ///< The newest runs of each workload and machine that always stay.

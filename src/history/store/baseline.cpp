@@ -7,7 +7,6 @@
 
 #include "profgate/history/commits.hpp"
 #include "profgate/history/store.hpp"
-#include "profgate/model/combine.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/text.hpp"
 
@@ -75,7 +74,7 @@ Evidence load_stored_baseline(const std::string& store, const StoreListing& list
 
   Evidence baseline = load_stored_run(runs.front());
   for (std::size_t i = 1; i < runs.size(); ++i) {
-    add_runs(baseline, load_stored_run(runs[i]));
+    add_stored_run(baseline, runs[i]);
   }
   baseline.source = store;
   for (const DamagedRun& damaged : listing.damaged) {

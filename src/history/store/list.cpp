@@ -11,6 +11,7 @@
 
 #include "history/store/run_file.hpp"
 #include "profgate/history/store.hpp"
+#include "profgate/model/combine.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/lists.hpp"
 #include "profgate/util/parallel.hpp"
@@ -124,6 +125,14 @@ StoreListing list_store(const std::string& store) {
 
 Evidence load_stored_run(const StoredRun& run) {
   return history::RunFile(run.path).evidence(history::read_base(run.base_path));
+}
+
+void add_stored_run(Evidence& into, const StoredRun& run) {
+  Evidence more = load_stored_run(run);
+  if (into.profiles.empty() || more.profiles.empty() ||
+      more.profiles.front().iterations == into.profiles.front().iterations) {
+    add_runs(into, std::move(more));
+  }
 }
 
 bool is_named(const RunLabel& label, const std::string& name) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "profgate/model/combine.hpp"
 #include "profgate/stats/constants.hpp"
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/error.hpp"
@@ -21,10 +20,7 @@ std::shared_ptr<const Policy> own_policy(const Policy& policy, std::string_view 
 Evidence pooled_runs(const Timeline& timeline, const Quantity& quantity, const Window& runs) {
   Evidence all = load_stored_run(timeline.stored[runs.front()]);
   for (std::size_t i = 1; i < runs.size(); ++i) {
-    Evidence more = load_stored_run(timeline.stored[runs[i]]);
-    if (more.profiles.empty() || more.provenance.iterations == all.provenance.iterations) {
-      add_runs(all, std::move(more));
-    }
+    add_stored_run(all, timeline.stored[runs[i]]);
   }
   if (!quantity.tool.empty()) {
     all.usage.clear();

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "profgate/history/baseline.hpp"
 #include "profgate/util/dates.hpp"
 #include "profgate/util/temporary_folder.hpp"
 #include "verdict/made_up.hpp"
@@ -181,6 +182,19 @@ TEST(Trend, TakesNoBrokenRunForALevel) {
        {{1, {}}, {8, tiny}},
        "pass: Ir 1 improved, parse 1 improved, emit 1 improved"},
   });
+}
+
+TEST(StoredBaseline, PoolsOnlyTheNightsThatCountedTheSameIterations) {
+  const TemporaryFolder store;
+  std::int64_t day = 0;
+  for (const std::uint64_t iterations : {64U, 16U, 64U}) {
+    ++day;
+    add_to_store(store.path(), evidence_of({.iterations = iterations}, day),
+                 {.workload = "BM_parse", .commit = "abcdef0", .date = day * seconds_per_day});
+  }
+  const Evidence baseline = load_stored_baseline(store.path(), list_store(store.path()), "abcdef0", {});
+  EXPECT_EQ(baseline.profiles.at(0).iterations, 64U);
+  EXPECT_EQ(baseline.profiles.at(0).runs.size(), 2U);
 }
 
 }  // namespace

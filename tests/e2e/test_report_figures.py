@@ -163,3 +163,19 @@ def test_a_total_that_other_build_settings_explain_is_offered_a_waiver():
     grown = finding(rule="total", metric="total", build_settings="`-O3` became `-O0`")
     (text,) = render(result("fail", findings=[grown]), "text")
     assert re.search(r"accept:\n  - \{.*from: 1000, up_to: 2", text)
+
+
+def test_a_limit_that_no_profile_measures_is_a_warning():
+    sides = [counted(side, {"main": (cost, {})}) for side, cost in (("base", 90_000), ("new", 90_001))]
+    assert as_json("compare", *sides)["warnings"] == []
+    rules("allocations: {fail: +10%}")
+    (warning,) = as_json("compare", *sides)["warnings"]
+    assert "the limit on `allocations` judged nothing" in warning
+
+
+def test_a_fall_too_large_to_believe_says_how_to_accept_it():
+    sides = [counted(side, {"main": (cost, {})}) for side, cost in (("base", 9_000_000), ("new", 90_000))]
+    rules("policy: {inconclusive: fail}")
+    assert "`profgate accept`" in as_json("compare", *sides, status=1)["findings"][0]["advice"]
+    profgate("accept", *sides, "--reason", "a better algorithm")
+    profgate("compare", *sides)

@@ -64,6 +64,19 @@ bool may_have_raced(const WorkloadJudgement& workload, const Profile& base, cons
          std::ranges::equal(base.blocks, candidate.blocks, {}, &Block::weight, &Block::weight);
 }
 
+/// No preset limits a side event, so a limit on one is the user's own.
+void note_unmeasured_limits(const Policy& policy, const WorkloadJudgement& workload, Warnings& warnings) {
+  for (std::size_t i = 0; i < side_event_names.size(); ++i) {
+    const Limits& limits = (workload.own_policy ? *workload.own_policy : policy).side_events.at(i);
+    const auto is_it = [&](const JudgedTotal& total) { return total.figure.event == side_event_names.at(i); };
+    if ((limits.warn || limits.fail || limits.max) && std::ranges::none_of(workload.totals, is_it)) {
+      warnings.push_back(fmt::format(
+          "the limit on {} judged nothing: record both sides with `--tool count`, which measures that",
+          as_code(side_event_names.at(i))));
+    }
+  }
+}
+
 std::string why_lapsed(const Waiver& waiver, const WaiverUse& use) {
   if (use.state == WaiverState::expired) {
     return "expired on " + waiver.expires;
@@ -85,6 +98,7 @@ std::vector<std::string> describe_caveats(const Policy& policy, const WorkloadJu
   note_side(workload, sides.base(), warnings);
   note_side(workload, sides.candidate(), warnings);
   note_provenance(sides, warnings);
+  note_unmeasured_limits(policy, workload, warnings);
   if (workload.settings() != nullptr && std::ranges::none_of(workload.decisions, &Decision::by_settings)) {
     warnings.push_back("the sides were built differently: " + settings_words(*workload.settings()));
   }

@@ -217,6 +217,11 @@ std::string advice_on_doubt(const Decision& decision, const WorkloadJudgement* w
   if (decision.reason == Reason::built_differently) {
     return "give `profgate run` the release build, without `--coverage` or `-pg`";
   }
+  if (decision.reason == Reason::lost_work) {
+    return "check that it still does its whole job; a real speed-up needs nothing more, unless the rules "
+           "fail "
+           "`inconclusive`: then run `profgate accept`";
+  }
   if (decision.rule == RuleKind::data) {
     return fmt::format("check that both sides ran the whole {}, and that their profiles are complete",
                        noun_of(workload));

@@ -102,7 +102,7 @@ def test_an_interval_is_shown_only_once_it_means_something():
 
 
 @pytest.mark.parametrize(
-    ("growth", "spread", "word"), [(0, 0, "pass"), (0, 20, "within noise"), (9, 1.5, "near the limit")]
+    ("growth", "spread", "word"), [(0, 0, "pass"), (0, 45, "within noise"), (16, 0, "near the limit")]
 )
 def test_a_total_does_not_say_pass_beside_a_range_over_its_limit(growth, spread, word):
     for side, elapsed in (("a.json", 100), ("b.json", 100 + growth)):
@@ -111,11 +111,12 @@ def test_a_total_does_not_say_pass_beside_a_range_over_its_limit(growth, spread,
             for steady, away in zip(STEADY * 4, (0, 1, -1, 0.5, -0.5) * 4, strict=True)
         ]
         benchmark_file(side, runs)
+    rules("elapsed_time: {fail: +20%}")
     profgate("compare", "a.json", "b.json", "--report", "html=page.html")
     (cells,) = re.findall("<td>elapsed time</td>.*", Path("page.html").read_text())
     *_, likely, _, limit, verdict = re.sub("<.*?>", "", cells.replace("</td>", "|")).split("|")[:-1]
-    assert (limit, verdict) == ("+10%", word)
-    assert (float(likely.split()[-1][:-1]) > 10) == (word != "pass")
+    assert (limit, verdict) == ("+20%", word)
+    assert (float(likely.split()[-1][:-1]) > 20) == (word != "pass")
 
 
 def test_a_total_that_waivers_keep_within_its_limit_says_so():

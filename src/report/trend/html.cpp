@@ -27,7 +27,7 @@ std::string notice_card(const TrendResult& result, const Notice& notice, std::st
 }
 
 void write_chart_series(JsonWriter& json, const WorkloadTrend& workload, const TrendSeries& series) {
-  json.member("name", series.is_function || series.unit.empty() ? series.name : event_words(series.name));
+  json.member("name", series.is_function || series.unit.empty() ? series.name : total_words(series));
   json.member("isFunction", series.is_function);
   json.key("formerNames").values(series.former_names);
   json.member("event", series.event);

@@ -58,13 +58,17 @@ std::string workload_prefix(const TrendResult& result, const WorkloadTrend& work
   return result.workloads.size() > 1 ? workload_code(workload.name, 60) + ": " : "";
 }
 
+std::string total_words(const TrendSeries& series) {
+  return (series.name == series.event ? "" : "total ") + event_words(series.event);
+}
+
 std::string subject(const TrendResult& result, const WorkloadTrend& workload, const TrendSeries& series) {
   const std::string prefix = workload_prefix(result, workload);
   if (series.is_function) {
     return prefix + function_code(series.name);
   }
   const bool is_column = series.unit.empty();
-  return prefix + (is_column ? as_code(clip(series.name, 60)) : event_words(series.name));
+  return prefix + (is_column ? as_code(clip(series.name, 60)) : total_words(series));
 }
 
 }  // namespace profgate::report::trend

@@ -21,6 +21,8 @@ namespace profgate::report::trend {
 [[nodiscard]] std::string_view workload_noun(const TrendResult& result);
 /// "`name`: " if there are several workloads; otherwise nothing.
 [[nodiscard]] std::string workload_prefix(const TrendResult& result, const WorkloadTrend& workload);
+/// Of a total that is no CSV column: "total instructions", "CPU time".
+[[nodiscard]] std::string total_words(const TrendSeries& series);
 /// A series' name, after that prefix.
 [[nodiscard]] std::string subject(const TrendResult& result, const WorkloadTrend& workload,
                                   const TrendSeries& series);

@@ -80,6 +80,16 @@ def test_a_report_on_benchmarks_calls_them_nothing_else(times, status):
         assert not re.search(r"(?<!-)workloads?\b(?!:)", prose, re.IGNORECASE)
 
 
+def test_time_that_a_culprit_explains_is_no_further_entry_for_each_benchmark():
+    time = {"event": "cpu_time", "unit": "seconds", "base": 1, "new": 1.5}
+    findings = [finding(workload="BM_a", function="hash"), finding(workload="BM_a", metric="total", cause="", **time)]
+    totals = [total(verdict="fail"), total(verdict="fail", **time)]
+    only = workload(name="BM_a", harness="Catch2", verdict="fail", totals=totals)
+    (markdown,) = render(result("fail", findings=findings, workloads=[only]), "markdown")
+    assert markdown.count("#### ") == 1
+    assert "+50.0%" in markdown.split("#### ")[0] and "total: cpu_time" in markdown
+
+
 def test_new_workloads_fail_nothing_and_removed_ones_are_a_warning():
     sides = counted_suite("base", {"kept": 5, "gone": 5}), counted_suite("new", {"kept": 5, "added": 900_000})
     made = reports("compare", *sides, "--each")

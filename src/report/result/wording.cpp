@@ -99,6 +99,11 @@ bool needs_own_entry(const Result& result, const Finding& finding) {
   const auto advises_alike = [&](const Finding& other) {
     return !other.function.empty() && other.advice == finding.advice;
   };
+  // Without a cause of its own, it has a culprit's; and a suite's rows show the time.
+  if (is_total(finding) && finding.event == "cpu_time" && finding.status == Status::fail &&
+      finding.cause.empty() && finding.advice.empty() && is_suite(result)) {
+    return false;
+  }
   return !is_explained_total(result, finding) || finding.status == Status::accepted ||
          (!finding.advice.empty() &&
           std::ranges::none_of(first_items(result.findings, most_searched), advises_alike));

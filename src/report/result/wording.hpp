@@ -40,7 +40,7 @@ inline constexpr std::size_t most_searched = 200;
 }
 /// It is a total, and another finding with its status blames build settings, or a function for that figure.
 [[nodiscard]] bool is_explained_total(const Result& result, const Finding& finding);
-/// False for a total that the table of totals and a function's finding already explain.
+/// False for a total that the tables and a function's finding already explain.
 [[nodiscard]] bool needs_own_entry(const Result& result, const Finding& finding);
 /// What it is about, without a measured value: a function, "total work" or a rule.
 [[nodiscard]] std::string finding_subject(const Finding& finding);

@@ -87,7 +87,7 @@ def test_zoom(open_page):
     page.click("button", "Reset zoom")
     assert frame_widths(page)["compute_digest"] == 80
     page.one("[data-widget=flame] input").send_keys("PARSE")
-    assert page.texts(".frame.found") == ["▲ parse +60.0%"]
+    assert page.texts(".frame.found") == ["▲ parse"]
 
 
 def test_a_large_result_draws_only_what_is_seen(open_page):
@@ -232,3 +232,20 @@ def test_a_suite_draws_only_the_workloads_that_are_open(open_page):
     page.click("summary", "w007")
     page.driver.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
     assert page.texts(".frame.culprit") == ["▲ hash +50.0%", "▲ hash +20.0%"]
+
+
+def test_long_names_push_no_column_of_a_suite_out_of_sight(open_page):
+    name = "BM_" + "long_name_" * 5
+    culprit = "lookup_" * 5
+    for side, cost in (("base", 10**11), ("new", 2 * 10**11)):
+        counted(Path(side, name, "callgrind.out"), {"main": (10, {culprit: 1}), culprit: (cost, {})})
+        counted(Path(side, "other", "callgrind.out"), {"main": (10, {})})
+    profgate("compare", "base", "new", "--each", "--report", "html=page.html", status=1)
+    page = open_page("page.html", width=1000)
+    assert page.evaluate("(s => s.scrollWidth <= s.clientWidth)(document.querySelector('.scroll'))")
+
+
+def test_a_narrow_frame_shows_no_part_of_its_figure(open_page):
+    page = open_page(page_of(regression()), width=390)
+    assert "▲ parse" in page.texts(".frame")
+    assert "▲ parse +60.0%" in frame_widths(page)

@@ -69,7 +69,9 @@ def test_a_benchmarks_row_has_the_figure_of_the_headline(verdict, instructions, 
     assert f"{verdict}: {name} {change}" in junit
 
 
-@pytest.mark.parametrize(("times", "status"), [({"BM_7/8": 300}, 1), ({"BM_7/8": 112}, 0), ({"BM_new": 9}, 0)])
+@pytest.mark.parametrize(
+    ("times", "status"), [({"BM_7/8": 300}, 1), ({"BM_7/8": 112}, 0), ({"BM_new": 9}, 0)]
+)
 def test_a_report_on_benchmarks_calls_them_nothing_else(times, status):
     sides = timed_suite("base.json", HUNDRED), timed_suite("new.json", HUNDRED | times)
     made = reports("compare", *sides, status=status)
@@ -82,7 +84,10 @@ def test_a_report_on_benchmarks_calls_them_nothing_else(times, status):
 
 def test_time_that_a_culprit_explains_is_no_further_entry_for_each_benchmark():
     time = {"event": "cpu_time", "unit": "seconds", "base": 1, "new": 1.5}
-    findings = [finding(workload="BM_a", function="hash"), finding(workload="BM_a", metric="total", cause="", **time)]
+    findings = [
+        finding(workload="BM_a", function="hash"),
+        finding(workload="BM_a", metric="total", cause="", **time),
+    ]
     totals = [total(verdict="fail"), total(verdict="fail", **time)]
     only = workload(name="BM_a", harness="Catch2", verdict="fail", totals=totals)
     (markdown,) = render(result("fail", findings=findings, workloads=[only]), "markdown")

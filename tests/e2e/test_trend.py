@@ -267,7 +267,9 @@ def test_a_total_that_is_always_zero_is_not_listed_until_it_grows():
 
 
 def test_a_waiver_has_the_short_name_that_a_comparison_gives_it():
-    name = "ns::Box<std::vector<int, std::allocator<int> > >::get(std::vector<int, std::allocator<int> > const&)"
+    name = (
+        "ns::Box<std::vector<int, std::allocator<int> > >::get(std::vector<int, std::allocator<int> > const&)"
+    )
     add_counts([{name: 100_000}, {name: 200_000}])
     text = profgate("trend", "store", status=1).stdout
     waivers = text[text.index("accept:") :].split("\n\n")[0]

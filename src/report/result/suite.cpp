@@ -15,11 +15,15 @@
 namespace profgate::report {
 namespace {
 
-double relative_growth(const Total& total) {
+/// Failures rank by the growth that is proven, as for the headline, whose workload thus comes first.
+double ranked_growth(const SuiteRow& row) {
+  const Total& total = *row.total;
+  const double growth =
+      row.standing == Standing::fail && total.interval ? total.interval->low : total.candidate - total.base;
   if (total.base > 0) {
-    return total.candidate / total.base - 1;
+    return growth / total.base;
   }
-  return total.candidate > 0 ? HUGE_VAL : 0;
+  return growth > 0 ? HUGE_VAL : 0;
 }
 
 const Total& deciding_total(const WorkloadResult& workload, std::span<const Finding* const> findings) {
@@ -125,7 +129,7 @@ Suite::Suite(const Result& result) : result_(&result) {
   }
   std::ranges::stable_sort(rows_, {}, [](const SuiteRow& row) {
     const bool by_growth = row.workload != nullptr && row.standing != Standing::unchanged;
-    return std::pair(row.standing, by_growth ? -relative_growth(*row.total) : 0);
+    return std::pair(row.standing, by_growth ? -ranked_growth(row) : 0);
   });
   shown_ = static_cast<std::size_t>(std::ranges::find(rows_, Standing::unchanged, &SuiteRow::standing) -
                                     rows_.begin());

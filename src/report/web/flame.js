@@ -216,9 +216,10 @@ class FlameGraph {
     // The noise in a count of samples goes with its square root.
     const noise = (this.data.noise / this.whole) * Math.sqrt(Math.max(frame.base, frame.candidate) / this.whole);
     const marked = Math.abs(impact) >= Math.max(FlameGraph.leastImpact, noise);
-    const labels = frame.labels.map((name) =>
-      marked ? `${impact > 0 ? "▲" : "▼"} ${name} ${this.change(frame)}` : name,
-    );
+    const sign = impact > 0 ? "▲" : "▼";
+    const labels = frame.labels.map((name) => (marked ? `${sign} ${name} ${this.change(frame)}` : name));
+    // A figure that is cut short would read as another.
+    if (marked) labels.push(`${sign} ${frame.labels[frame.labels.length - 1]}`);
     const room = width * this.characters - 1;
     const fitting = labels.find((label) => label.length <= room) ?? labels[labels.length - 1];
     const box = button(room < 1 ? "" : fitting, () => this.zoom(frame));

@@ -121,7 +121,7 @@ def test_the_sides_overlap_only_if_they_cannot_disturb_each_other(effect):
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two processors")
 @pytest.mark.parametrize("flags", [GCOV, GPROF, ["-DREGION"]], ids=["gcov", "gprof", "region"])
 def test_instrumented_sides_and_benchmarks_overlap_too(flags):
-    source = WATCHFUL.replace("tries < 8", "tries < 3")
+    source = WATCHFUL
     if flags == ["-DREGION"]:
         source = f'#include "{ROOT}/include/profgate/regions.h"\n' + source.replace(
             "  for (int tries", '  profgate_region_begin("all");\n  for (int tries'

@@ -48,6 +48,7 @@ Phrase commit_range(const Notice& notice, std::string_view commit_url) {
 
 std::string_view workload_noun(const TrendResult& result) {
   std::vector<std::string_view> harnesses;
+  harnesses.reserve(result.workloads.size());
   for (const WorkloadTrend& workload : result.workloads) {
     harnesses.emplace_back(workload.harness);
   }

@@ -85,6 +85,7 @@ FlowPlan plan_flow(std::span<const FlowNode> nodes) {
     std::size_t first_end = 0;  ///< Of the tree's blocks that start or end here; `next_end` has the rest.
     std::uint32_t number = 0;
     std::int32_t owed = 0;
+    bool is_reached = false;
   };
   std::vector<Junction> junctions(2 * nodes.size() + 1);
   std::vector<std::size_t> next_end(junctions.size());
@@ -93,17 +94,27 @@ FlowPlan plan_flow(std::span<const FlowNode> nodes) {
       next_end[end] = std::exchange(junctions[sets.find_set(end)].first_end, end);
     }
   }
-  std::vector<std::size_t> visited{sets.find_set(std::size_t{0})};
-  for (std::size_t i = 0; i < visited.size(); ++i) {
-    const Junction& near = junctions[visited[i]];
-    for (std::size_t end = near.first_end; end != 0; end = next_end[end]) {
-      const std::size_t node = (end - 1) / 2;
-      const bool forward = end == start_of_node(node);
-      const std::size_t far = sets.find_set(forward ? end_of_node(node) : start_of_node(node));
-      if (far != visited.front() && junctions[far].number == 0) {
-        junctions[far].number = static_cast<std::uint32_t>(visited.size());
-        junctions[far].owed = near.owed + (forward ? 1 : -1) * nodes[node].instructions;
-        visited.push_back(far);
+  std::uint32_t numbers = 0;
+  std::vector<std::size_t> waiting;
+  const auto reach = [&](std::size_t junction, std::uint32_t number, std::int32_t owed) {
+    junctions[junction] = {junctions[junction].first_end, number, owed, true};
+    waiting.push_back(junction);
+  };
+  // Nodes that are always counted may cut the tree into several.
+  for (std::size_t element = 0; element < junctions.size(); ++element) {
+    if (const std::size_t root = sets.find_set(element); !junctions[root].is_reached) {
+      reach(root, outside_junction, 0);
+    }
+    while (!waiting.empty()) {
+      const Junction near = junctions[waiting.back()];
+      waiting.pop_back();
+      for (std::size_t end = near.first_end; end != 0; end = next_end[end]) {
+        const std::size_t node = (end - 1) / 2;
+        const bool forward = end == start_of_node(node);
+        const std::size_t far = sets.find_set(forward ? end_of_node(node) : start_of_node(node));
+        if (!junctions[far].is_reached) {
+          reach(far, ++numbers, near.owed + (forward ? 1 : -1) * nodes[node].instructions);
+        }
       }
     }
   }

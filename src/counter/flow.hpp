@@ -14,7 +14,7 @@
 
 namespace profgate::counter {
 
-/// The junction that stands for all other code. Nothing is owed there.
+/// The junction that stands for all other code, and for the root of any other tree. Nothing is owed there.
 constexpr std::uint32_t outside_junction = 0;
 
 struct FlowNode {
@@ -23,7 +23,7 @@ struct FlowNode {
 
   std::array<int, 2> successors{none, none};  ///< Indexes of other nodes, or one of the above.
   bool entered_from_outside = false;
-  bool always_counted = false;  ///< Only for a node whose one successor is outside.
+  bool always_counted = false;
   int instructions = 0;
   float counter_cost = 0;  ///< The dearest places are the first to be spared a counter.
   /// The same for the way to each successor. 0 if it cannot have a counter.
@@ -49,7 +49,6 @@ struct FlowPlan {
   std::vector<Way> counted_ways;
 };
 
-/// Every node must be reachable from one that is entered from outside.
 [[nodiscard]] FlowPlan plan_flow(std::span<const FlowNode> nodes);
 
 struct FlowCount {

@@ -42,6 +42,7 @@ class Assembler {
   }
 
   void save(std::size_t offset, Register from) { on_sheet(wide(from), 0x89, low(from), offset); }
+  static constexpr std::uint32_t save_size = 8;
   void load(Register to, std::size_t offset) { on_sheet(wide(to), 0x8b, low(to), offset); }
   void load32(Register to, std::size_t offset) { on_sheet(wide(to) & ~8U, 0x8b, low(to), offset); }
   void store8(std::size_t offset, std::uint8_t number) {
@@ -64,6 +65,16 @@ class Assembler {
       on_sheet(0x48, 0x81, 0, offset, sizeof number);
       value(number);
     }
+  }
+
+  /// Puts the flags in borrowed rax, as the macro of this name in routines.s does.
+  void keep_flags() {
+    save(offsetof(ThreadState, rax), Register::rax);
+    bytes({0x9f, 0x0f, 0x90, 0xc0});  // lahf; seto al
+  }
+  void restore_flags() {
+    bytes({0x04, 0x7f, 0x9e});  // add al, 127; sahf
+    load(Register::rax, offsetof(ThreadState, rax));
   }
 
   void set(Register to, std::uint64_t number) {

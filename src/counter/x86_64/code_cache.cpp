@@ -89,20 +89,16 @@ void CodeCache::write_prologue(bool keep_flags) {
   out.write(rcx, offsetof(Frame, expected), r11);
   out.write(rcx, offsetof(Frame, stack_pointer), rsp);
   out.save(offsetof(ThreadState, top), rcx);
-  const Register sum = keep_flags ? rcx : r11;
-  out.load(sum, offsetof(ThreadState, totals));
-  for (std::size_t offset = 8; offset < sizeof(ThreadState::totals); offset += 8) {
-    if (keep_flags) {
-      out.load(r11, offsetof(ThreadState, totals) + offset);
-      out.add_r11_to_rcx();
-    } else {
-      out.add(sum, offsetof(ThreadState, totals) + offset);
-    }
-  }
+  out.load(r11, offsetof(ThreadState, totals));
   if (keep_flags) {
+    out.load(rcx, offsetof(ThreadState, totals) + sizeof(std::uint64_t));
+    out.add_r11_to_rcx();
     out.load(r11, offsetof(ThreadState, top));
+    out.write(r11, offsetof(Frame, total), rcx);
+  } else {
+    out.add(r11, offsetof(ThreadState, totals) + sizeof(std::uint64_t));
+    out.write(rcx, offsetof(Frame, total), r11);
   }
-  out.write(keep_flags ? r11 : rcx, offsetof(Frame, total), sum);
   out.load(rcx, offsetof(ThreadState, rcx));
   out.load(r11, offsetof(ThreadState, borrowed));
 }
@@ -264,33 +260,51 @@ void CodeCache::write_arrival(Tracee thread, std::uint64_t address, std::uint32_
     write_lookup(out, false);
     return;
   }
-  out.load(Register::rcx, offsetof(ThreadState, rcx));
   const std::uint32_t block = site & no_site;
   if ((site & salted_site) == 0 || block == no_site) {
+    out.load(Register::rcx, offsetof(ThreadState, rcx));
     out.load(Register::r11, offsetof(ThreadState, borrowed));
-  } else {
-    const std::uint32_t edge = to_.add_edge(block, address);
-    to_.edges[edge].target_mapping = mapping;
-    out.set(Register::r11, Translation::address_of_edge(edge));
-    if (!to_.blocks[block].calls()) {
-      out.call_routine(routines().tail_call);
-    } else if (to_.units[to_.blocks[block].unit].is_dropped) {
-      to_.edge(edge).continuation = write_way_to(to_.edge(edge).return_address);
-    }
+    write_way_in(thread, address, false);
+    return;
   }
-  write_way_in(thread, address, block != no_site && to_.blocks[block].calls());
+  const std::uint32_t edge = to_.add_edge(block, address);
+  to_.edges[edge].target_mapping = mapping;
+  out.set(Register::r11, Translation::address_of_edge(edge));
+  const bool is_call = to_.blocks[block].calls();
+  if (is_call && to_.units[to_.blocks[block].unit].is_dropped) {
+    divert(edge);
+  }
+  if (const Block* known = find(address); is_call && known && known->call_entry != 0) {
+    out.jump(known->call_entry + Assembler::save_size);  // rcx is saved already.
+    return;
+  }
+  out.load(Register::rcx, offsetof(ThreadState, rcx));
+  if (!is_call) {
+    out.call_routine(routines().tail_call);
+  }
+  write_way_in(thread, address, is_call);
 }
 
-std::uint32_t CodeCache::write_way_to(std::uint64_t address) {
+/// Starts a new continuation for an Edge, which takes the returns that reach it for strays.
+std::uint32_t CodeCache::write_straying(std::uint32_t edge) {
   const std::uint32_t start = to_.cold.here();
-  to_.write_link(to_.cold, address);
+  const auto adds = static_cast<std::int32_t>(to_.edge(edge).adds_on_straying - to_.edge(edge).adds_on_return);
+  Translation::write_count(to_.cold, sheet::calls + edge * sizeof(Edge) + offsetof(CallCounts, strays), adds, true);
   return start;
+}
+
+/// Makes a call return to whichever translation its return address has by then.
+void CodeCache::divert(std::uint32_t edge) {
+  const std::uint32_t continuation = write_straying(edge);
+  to_.write_link(to_.cold, to_.edge(edge).return_address);
+  std::atomic_ref(to_.edge(edge).continuation).store(continuation);
 }
 
 std::uint32_t CodeCache::edge_returning_to(std::uint64_t address) {
   std::uint32_t& edge = handler_edges_[address];
   if (edge == 0) {
-    edge = to_.add_edge({.return_address = address, .continuation = write_way_to(address)}, {});
+    edge = to_.add_edge({.return_address = address}, {});
+    divert(edge);
     link_new_code();
   }
   return edge;
@@ -299,7 +313,7 @@ std::uint32_t CodeCache::edge_returning_to(std::uint64_t address) {
 std::uint32_t CodeCache::watched_edge(std::uint32_t edge) {
   if (!watched_edges_.contains(edge)) {
     const std::uint32_t twin = to_.add_edge(to_.edge(edge), to_.edges[edge]);
-    to_.edge(twin).continuation = to_.cold.here();
+    to_.edge(twin).continuation = write_straying(twin);
     to_.cold.stop_for(Request::returned, twin);
     watched_edges_[edge] = twin;
     watched_edges_[twin] = twin;
@@ -315,7 +329,7 @@ void CodeCache::drop_unit(std::uint32_t unit) {
   for (std::uint32_t i = 0; i < to_.units[unit].blocks; ++i) {
     const Block& block = to_.blocks[to_.units[unit].first_block + i];
     for (auto edge = block.calls() ? block.last_edge : 0; edge != 0; edge = to_.edges[edge].previous) {
-      std::atomic_ref(to_.edge(edge).continuation).store(write_way_to(to_.edge(edge).return_address));
+      divert(edge);
     }
     std::uint32_t* chain = &blocks_[block.address / neighbourhood];
     while (&to_.blocks[*chain] != &block) {

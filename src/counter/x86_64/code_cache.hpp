@@ -67,7 +67,8 @@ class CodeCache {
   void link_new_code();
   void link_all_to(Block& target);
   void link(const Link& link, Block& target);
-  std::uint32_t write_way_to(std::uint64_t address);
+  std::uint32_t write_straying(std::uint32_t edge);
+  void divert(std::uint32_t edge);
 
   Translation to_;
   /// These hold indexes, by the program's addresses.

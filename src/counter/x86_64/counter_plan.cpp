@@ -91,18 +91,16 @@ void choose_counters(Draft& draft, bool may_count_ways) {
     const DraftBlock& block = blocks[i];
     FlowNode& node = nodes[i];
     node.successors = {block.taken, block.next};
-    if (block.last().is_call() ||
-        block.last().kind == Instruction::Kind::system_call) {  // It may never return, or twice.
+    if (block.last().kind == Instruction::Kind::system_call) {  // It may never return, or twice.
       node.successors = {FlowNode::outside, FlowNode::none};
       if (block.next >= 0) {
         nodes[static_cast<std::size_t>(block.next)].entered_from_outside = true;
       }
     }
-    // Calls and returns are counted on the way, at almost no cost.
-    node.always_counted = block.last().is_call() || block.last().kind == Instruction::Kind::ret;
+    node.always_counted = block.last().is_call();  // By its edges, at no further cost.
     node.instructions =
         block.is_waiting ? 0 : static_cast<int>(block.instructions.size()) + block.stub_instructions;
-    node.counter_cost = frequencies[i] * (block.flags_free_at < 0 ? keeping_flags : 1);
+    node.counter_cost = frequencies[i] * (block.flags_free_at < 0 && block.last().kind != Instruction::Kind::ret ? keeping_flags : 1);
     if (may_count_ways && block.last().kind == Instruction::Kind::branch && !block.is_tail_call) {
       const float chance = chance_of_jumping(blocks, i);
       node.way_costs = {

@@ -202,6 +202,10 @@ Instruction decode(std::span<const std::uint8_t> bytes, std::uint64_t address, b
                                        (decoded.mnemonic == ZYDIS_MNEMONIC_XCHG &&
                                         decoded.raw.modrm.offset != 0 && decoded.raw.modrm.mod != 3),
                           .stores = find_stores && stores_off_stack(context, decoded)};
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_NOP || decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64) {
+    instruction.size = 0;  // It is counted, but need not run.
+    return instruction;
+  }
   std::copy_n(bytes.begin(), decoded.length, instruction.bytes.begin());
   const auto& raw = decoded.raw;
   if (raw.imm[0].is_relative != 0) {

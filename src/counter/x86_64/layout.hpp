@@ -30,8 +30,9 @@ constexpr bool holds(std::uint64_t address) { return address >= start && address
 /// One for each thread and part, reached through gs. These are offsets; a ThreadState comes first.
 namespace sheet {
 constexpr std::uint32_t counters = 4096;
-// Each of these has an entry for each Edge, at the same offset as the Edge has.
-constexpr std::uint32_t calls = 32 * megabyte;                 ///< CallCounts
+// Each of these has an entry for each Edge, at the same offset as the Edge has. They start in the middle of a
+// page, since a processor makes a load wait for an earlier store to the same place in any page.
+constexpr std::uint32_t calls = 32 * megabyte + 2048;                 ///< CallCounts
 constexpr std::uint32_t events = calls + arena::edges_size;    ///< Events
 constexpr std::uint32_t charged = events + arena::edges_size;  ///< Events
 constexpr std::uint32_t frames = charged + arena::edges_size;
@@ -45,16 +46,20 @@ constexpr std::uint64_t spacing = std::uint64_t{2} * size;
 /// From one call site to one target.
 struct Edge {
   std::uint64_t return_address;
-  std::uint64_t continuation;  ///< The translation of that address.
-  std::int64_t adds;           ///< To the running total, for the calling block, once the call has ended.
-  std::uint32_t is_users;
+  std::uint32_t continuation;  ///< The translation of that address.
+  bool is_users;
   /// For a jump: its target is a function in its own right, not a piece of the one that jumps. Such a jump is
   /// a call even if the stack is not known to be bare, as after a switch of stacks.
-  std::uint32_t is_surely_call;
+  bool is_surely_call;
+  /// What the calling block adds to the running total when the call returns to its continuation, and when it
+  /// strays: that is, ends in any other way.
+  std::int64_t adds_on_return;
+  std::int64_t adds_on_straying;
 };
 
 struct CallCounts {
-  std::uint64_t calls;
+  std::int64_t calls;
+  std::int64_t strays;  ///< Among those.
   std::uint64_t instructions;
 };
 
@@ -119,9 +124,8 @@ struct ThreadState {
   std::uint64_t borrowed, rcx, rax, rdx;
   std::uint64_t top;  ///< The address of the innermost Frame.
   /// Their sum is the running total: instructions so far, less what open calls and the current block owe.
-  /// Each addition to memory must wait for the last, so neighbouring blocks add to different ones. Returns
-  /// use the first.
-  std::array<std::uint64_t, 4> totals;
+  /// Each addition to memory must wait for the last, so neighbouring blocks add to different ones.
+  std::array<std::uint64_t, 2> totals;
   std::uint32_t site;        ///< Where the key being looked up comes from.
   std::uint32_t request;     ///< For the tracer.
   std::uint64_t target;      ///< Of a return that takes the slow way.

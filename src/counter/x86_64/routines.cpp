@@ -33,10 +33,13 @@ static_assert(sizeof(CpuidAnswer) == 32 && offsetof(Frame, expected) == 0 &&
   PROFGATE_SET(FRAME_EVENTS, offsetof(Frame, events));
   PROFGATE_SET(FRAME_UNCHARGED, offsetof(Frame, uncharged));
   PROFGATE_SET(EDGE_CONTINUATION, offsetof(Edge, continuation));
-  PROFGATE_SET(EDGE_ADDS, offsetof(Edge, adds));
+  PROFGATE_SET(EDGE_ADDS_ON_RETURN, offsetof(Edge, adds_on_return));
+  PROFGATE_SET(EDGE_ADDS_ON_STRAYING, offsetof(Edge, adds_on_straying));
   PROFGATE_SET(EDGE_IS_USERS, offsetof(Edge, is_users));
   PROFGATE_SET(EDGE_IS_SURELY_CALL, offsetof(Edge, is_surely_call));
-  PROFGATE_SET(EDGE_CALLS, sheet::calls - arena::edges);
+  PROFGATE_SET(EDGE_CALLS, sheet::calls - arena::edges + offsetof(CallCounts, calls));
+  PROFGATE_SET(EDGE_STRAYS, sheet::calls - arena::edges + offsetof(CallCounts, strays));
+  PROFGATE_SET(EDGE_INSTRUCTIONS, sheet::calls - arena::edges + offsetof(CallCounts, instructions));
   PROFGATE_SET(EDGE_EVENTS, sheet::events - arena::edges);
   PROFGATE_SET(EDGE_CHARGED, sheet::charged - arena::edges);
   PROFGATE_SET(ROUTINES, arena::routines);

@@ -16,7 +16,7 @@ struct Routines {
   std::uint32_t stop;           ///< Stops for the tracer, which reads ThreadState::request.
   std::uint32_t unlinked_call;  ///< Stands in for a function that has no translation yet.
   std::uint32_t missed;         ///< Ends each chain of landings.
-  /// Stands in for `ret`. Borrowed r11 has what the block adds to the total, above the offset of its counter.
+  /// Stands in for `ret`. The flags are in borrowed rax, as Assembler::keep_flags leaves them.
   std::uint32_t leave;
   std::uint32_t tail_call;  ///< Called. Opens a frame for the Edge in borrowed r11, if the stack is bare.
   std::uint32_t unwind;     ///< Called, with r11 borrowed. Ends the calls that the stack has lost.

@@ -15,24 +15,30 @@
     sahf
     mov rax, gs:[rip + .Lsheet + SAVED_RAX]
   .endm
-  .macro add_other_totals sum
-    .irp offset, 8, 16, 24
-      add \sum, gs:[rip + .Lsheet + TOTAL + \offset]
-    .endr
+  .macro total_in_r11
+    mov r11, gs:[rip + .Lsheet + TOTAL]
+    add r11, gs:[rip + .Lsheet + TOTAL + 8]
   .endm
-  # Ends the call in frame rcx, given the first of the totals in r11. Leaves its Edge in rdx.
-  .macro close_frame
-    lea rdx, [rcx - FRAME_SIZE]
-    mov gs:[rip + .Lsheet + TOP], rdx
-    mov edx, [rcx + FRAME_EDGE]
-    mov rcx, [rcx + FRAME_TOTAL]
-    neg rcx
-    add_other_totals rcx
-    add rcx, r11
-    inc qword ptr gs:[rdx + EDGE_CALLS]
-    add gs:[rdx + EDGE_CALLS + 8], rcx
-    add r11, [rdx + EDGE_ADDS]
-    mov gs:[rip + .Lsheet + TOTAL], r11
+  # Ends the call in frame rcx, which has no events, and leaves its Edge in rcx.
+  .macro close_frame adds
+    lea r11, [rcx - FRAME_SIZE]
+    mov gs:[rip + .Lsheet + TOP], r11
+    total_in_r11
+    sub r11, [rcx + FRAME_TOTAL]
+    mov ecx, [rcx + FRAME_EDGE]
+    inc qword ptr gs:[rcx + EDGE_CALLS]
+    add gs:[rcx + EDGE_INSTRUCTIONS], r11
+    mov r11, [rcx + \adds]
+    add gs:[rip + .Lsheet + TOTAL], r11
+  .endm
+  .macro close_stray_frame
+    close_frame EDGE_ADDS_ON_STRAYING
+    inc qword ptr gs:[rcx + EDGE_STRAYS]
+  .endm
+  .macro if_events label
+    mov r11, [rcx + FRAME_EVENTS]
+    or r11, [rcx + FRAME_EVENTS + 16]
+    jnz \label
   .endm
 
   .balign 4
@@ -69,55 +75,49 @@
 
   # It ends in a real `ret` to just after the real `call`, so the processor predicts it.
 .Lleave:
-  keep_flags
   mov gs:[rip + .Lsheet + SAVED_RCX], rcx
-  mov gs:[rip + .Lsheet + SAVED_RDX], rdx
-  mov ecx, r11d
-  inc qword ptr gs:[rcx]
-  sar r11, 32
-  add r11, gs:[rip + .Lsheet + TOTAL]
+  mov gs:[rip + .Lsheet + BORROWED], r11
   mov rcx, gs:[rip + .Lsheet + TOP]
-  mov rdx, [rsp]
-  cmp rdx, [rcx]
+  mov r11, [rsp]
+  cmp r11, [rcx]
   jne .Lleave_slowly
-  close_frame
 .Lcontinue:
-  mov rcx, [rdx + EDGE_CONTINUATION]
+  close_frame EDGE_ADDS_ON_RETURN
+  mov ecx, [rcx + EDGE_CONTINUATION]
   mov [rsp], rcx
   restore_flags
-  mov rdx, gs:[rip + .Lsheet + SAVED_RDX]
   mov rcx, gs:[rip + .Lsheet + SAVED_RCX]
   mov r11, gs:[rip + .Lsheet + BORROWED]
   ret
 
+.Lleave_events:
+  lea rsp, [rsp - 128]
+  call .Lpass_events_on
+  lea rsp, [rsp + 128]
 .Lleave_slowly:
-  mov gs:[rip + .Lsheet + TARGET], rdx
-  mov gs:[rip + .Lsheet + TOTAL], r11
-.Lleave_next:
-  mov rcx, gs:[rip + .Lsheet + TOP]
   cmp [rcx + FRAME_STACK], rsp
   ja .Lleave_unmatched
-  call .Lclose
-  mov rcx, gs:[rip + .Lsheet + TARGET]
-  cmp rcx, [rdx]
-  jne .Lleave_next
+  if_events .Lleave_events
+  mov r11d, [rcx + FRAME_EDGE]
+  mov r11, [r11]
+  cmp r11, [rsp]
+  jne .Lleave_stray
+  cmp [rcx + FRAME_STACK], rsp
+  je .Lcontinue
+.Lleave_stray:
+  close_stray_frame
   mov rcx, gs:[rip + .Lsheet + TOP]
-  cmp [rcx + FRAME_SIZE + FRAME_STACK], rsp
-  jne .Lleave_next
-  jmp .Lcontinue
+  jmp .Lleave_slowly
 .Lleave_unmatched:
   restore_flags
-  mov rdx, gs:[rip + .Lsheet + SAVED_RDX]
   mov dword ptr gs:[rip + .Lsheet + SITE], NO_SITE
   pop rcx
   movzx r11d, cx
   jmp qword ptr [r11 * 8 + TABLE]
 
-  # As close_frame, but first hands the frame's events to its Edge and to the frame below.
-.Lclose:
-  mov r11, [rcx + FRAME_EVENTS]
-  or r11, [rcx + FRAME_EVENTS + 16]
-  jz .Lclose_plainly
+  # Hands the events of frame rcx to its Edge and to the frame below. Changes only r11 and the flags.
+.Lpass_events_on:
+  push rdx
   mov edx, [rcx + FRAME_EDGE]
   mov qword ptr [rcx - FRAME_SIZE], NO_ADDRESS
   .irp field, 0, 8, 16
@@ -126,28 +126,35 @@
     add [rcx - FRAME_SIZE + FRAME_EVENTS + \field], r11
   .endr
   cmp byte ptr [rdx + EDGE_IS_USERS], 0
-  je .Lclose_uncharged
+  je .Lpass_uncharged
   .irp field, 0, 8, 16
     mov r11, [rcx + FRAME_UNCHARGED + \field]
     add gs:[rdx + EDGE_CHARGED + \field], r11
   .endr
-  jmp .Lclose_clear
-.Lclose_uncharged:
-  .irp field, 24, 32, 40
-    mov r11, [rcx + FRAME_EVENTS + \field]
-    add [rcx - FRAME_SIZE + FRAME_EVENTS + \field], r11
+  jmp .Lclear_events
+.Lpass_uncharged:
+  .irp field, 0, 8, 16
+    mov r11, [rcx + FRAME_UNCHARGED + \field]
+    add [rcx - FRAME_SIZE + FRAME_UNCHARGED + \field], r11
   .endr
-.Lclose_clear:
+.Lclear_events:
+  pop rdx
   xor r11d, r11d
   .irp field, 0, 8, 16, 24, 32, 40
     mov [rcx + FRAME_EVENTS + \field], r11
   .endr
   cmp rcx, gs:[rip + .Lsheet + ALLOCATING]
-  jne .Lclose_plainly
+  jne .Lpassed
   mov gs:[rip + .Lsheet + ALLOCATING], r11
-.Lclose_plainly:
-  mov r11, gs:[rip + .Lsheet + TOTAL]
-  close_frame
+.Lpassed:
+  ret
+
+  # Ends the call in frame rcx, which will not return.
+.Lclose_events:
+  call .Lpass_events_on
+.Lclose:
+  if_events .Lclose_events
+  close_stray_frame
   ret
 
   # A loop of tail calls would pile up frames without end, so from the eighth on each replaces the last.
@@ -178,8 +185,7 @@
   mov qword ptr [rcx], NO_ADDRESS
   mov [rcx + FRAME_EDGE], r11
   mov [rcx + FRAME_STACK], rdx
-  mov r11, gs:[rip + .Lsheet + TOTAL]
-  add_other_totals r11
+  total_in_r11
   mov [rcx + FRAME_TOTAL], r11
   mov gs:[rip + .Lsheet + TOP], rcx
 .Lreturn:

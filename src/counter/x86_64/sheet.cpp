@@ -43,9 +43,11 @@ void Sheet::inherit_calls(std::span<const Frame> inherited, const Translation& t
   std::uint64_t total = state().total();
   for (Frame& frame : std::views::reverse(frames())) {
     const std::uint32_t edge = translation.edge_at(frame.edge);
-    --for_edge<CallCounts>(sheet::calls, edge).calls;
+    auto& counts = for_edge<CallCounts>(sheet::calls, edge);
+    --counts.calls;
+    --counts.strays;
     frame.total = total;
-    total += static_cast<std::uint64_t>(translation.edge(edge).adds);
+    total += static_cast<std::uint64_t>(translation.edge(edge).adds_on_straying);
   }
 }
 
@@ -59,13 +61,14 @@ std::vector<Frame> Sheet::close_calls(const Translation& translation) {
     const Edge& edge = translation.edge(index);
     auto& counts = for_edge<CallCounts>(sheet::calls, index);
     ++counts.calls;
+    ++counts.strays;
     // The total may lag if the thread was killed in the middle of a routine.
     counts.instructions += static_cast<std::uint64_t>(
         std::max<std::int64_t>(0, static_cast<std::int64_t>(state().total() - frame.total)));
-    state().totals[0] += static_cast<std::uint64_t>(edge.adds);
+    state().totals[0] += static_cast<std::uint64_t>(edge.adds_on_straying);
     for_edge<Events>(sheet::events, index) += frame.events;
     top().events += frame.events;
-    (edge.is_users != 0 ? for_edge<Events>(sheet::charged, index) : top().uncharged) += frame.uncharged;
+    (edge.is_users ? for_edge<Events>(sheet::charged, index) : top().uncharged) += frame.uncharged;
   }
   state().allocating = 0;
   return open;
@@ -115,6 +118,7 @@ void Sheet::empty_into(Tally& tally, const Translation& translation) {
   };
   for_each_edge(sheet::calls, [&](Tally::EdgeCounts& sum, std::size_t offset) {
     sum.counts.calls += memory_->at<CallCounts>(offset).calls;
+    sum.counts.strays += memory_->at<CallCounts>(offset).strays;
     sum.counts.instructions += memory_->at<CallCounts>(offset).instructions;
   });
   for_each_edge(sheet::events, [&](Tally::EdgeCounts& sum, std::size_t offset) {

@@ -49,7 +49,8 @@ class Summariser {
     for (const auto& [edge, counts] : tally_.edges) {
       if (const std::uint32_t block = from_.edges[edge].block; block != 0) {
         ran[from_.blocks[block].unit] = true;
-        calls_by_block_[block] += static_cast<std::int64_t>(counts.counts.calls);
+        calls_by_block_[block] += counts.counts.calls;
+        strays_by_block_[block] += counts.counts.strays;
       }
     }
     for (std::size_t unit = 0; unit < ran.size(); ++unit) {
@@ -106,9 +107,13 @@ class Summariser {
     for (std::uint32_t i = 0; i < unit.blocks; ++i) {
       const Block& block = from_.blocks[unit.first_block + i];
       counts[i] = {.flow = block.flow,
-                   .passes = block.calls() ? count_in(calls_by_block_, unit.first_block + i)
-                                           : count_in(tally_.counters, block.counter),
+                   .passes = count_in(tally_.counters, block.counter),
                    .entries = count_in(tally_.counters, block.entry_counter)};
+      if (block.calls()) {
+        const std::int64_t strays = count_in(strays_by_block_, unit.first_block + i);
+        counts[i].passes = count_in(calls_by_block_, unit.first_block + i) - strays;
+        counts[i].entries -= strays;
+      }
     }
     for (std::uint32_t i = 0; i < unit.ways; ++i) {
       const CountedWay& way = from_.ways[unit.first_way + i];
@@ -125,7 +130,7 @@ class Summariser {
     solve_flow(counts);
     for (std::uint32_t i = 0; i < unit.blocks; ++i) {
       const Block& block = from_.blocks[unit.first_block + i];
-      add_run(block, block.steps, counts[i].passes);
+      add_run(block, block.steps, block.calls() ? count_in(calls_by_block_, unit.first_block + i) : counts[i].passes);
     }
   }
 
@@ -192,7 +197,7 @@ class Summariser {
     const Block& block = from_.blocks[edge.block];
     Call call{.site = location(from_.units[block.unit].mapping, from_.address_in(block, block.steps - 1U)),
               .target = location(edge.target_mapping, edge.target),
-              .count = counts.counts.calls,
+              .count = static_cast<std::uint64_t>(counts.counts.calls),
               .inclusive = {.instructions = counts.counts.instructions}};
     add_events(call.inclusive, counts.events);
     add_events(call.charged, counts.charged);
@@ -204,7 +209,7 @@ class Summariser {
   std::vector<CodeObject>& objects_;
   Part part_;
   std::vector<Run> runs_;
-  boost::unordered_flat_map<std::uint32_t, std::int64_t> calls_by_block_;
+  boost::unordered_flat_map<std::uint32_t, std::int64_t> calls_by_block_, strays_by_block_;
   boost::unordered_flat_map<std::uint32_t, std::uint64_t> object_of_mapping_;
 };
 

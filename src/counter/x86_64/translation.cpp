@@ -43,14 +43,15 @@ std::uint32_t Translation::add_edge(const Edge& edge, const EdgeOrigin& origin) 
 std::uint32_t Translation::add_edge(std::uint32_t block, std::uint64_t target) {
   Block& site = blocks[block];
   Edge edge{.return_address = static_cast<std::uint64_t>(no_address),
-            .is_users = mapping_of(site).is_users ? 1U : 0U};
+            .is_users = mapping_of(site).is_users};
   if (site.calls()) {
     edge.return_address = address_in(site, site.steps);
     edge.continuation = site.code + steps[site.first_step + site.steps - 1].end;
-    edge.adds = site.flow.adds;
+    edge.adds_on_return = site.flow.adds;
+    edge.adds_on_straying = site.flow.owed + (site.is_waiting ? 0 : site.steps + site.stub_instructions);
   } else {
     edge.is_surely_call =
-        site.stub_instructions != 0 || mapping_of(site).starts_named_function(target) ? 1 : 0;
+        site.stub_instructions != 0 || mapping_of(site).starts_named_function(target);
   }
   site.last_edge = add_edge(edge, {.target = target,
                                    .block = block,
@@ -61,7 +62,7 @@ std::uint32_t Translation::add_edge(std::uint32_t block, std::uint64_t target) {
 
 std::uint32_t Translation::add_counter(std::uint32_t unit) {
   const std::size_t offset = sheet::counters + unit_of_counter.size() * sizeof(std::uint64_t);
-  if (offset == sheet::calls) {
+  if (offset >= sheet::calls) {
     throw Unsupported(out_of_room);
   }
   unit_of_counter.push_back(unit);
@@ -91,7 +92,7 @@ void Translation::write_count(Assembler& out, std::uint32_t counter, std::int32_
     out.save(offsetof(ThreadState, borrowed), Register::r11);
   }
   add(counter, 1);
-  add(offsetof(ThreadState, totals) + (1 + counter / sizeof(std::uint64_t) % 3) * sizeof(std::uint64_t),
+  add(offsetof(ThreadState, totals) + counter % sizeof(ThreadState::totals),
       adds);
   if (keep_flags) {
     out.load(Register::r11, offsetof(ThreadState, borrowed));

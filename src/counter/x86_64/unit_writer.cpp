@@ -121,8 +121,7 @@ class UnitWriter {
   /// Compares the block's bytes with those that were translated.
   void write_check(const DraftBlock& draft) {
     const auto restore = [](Assembler& out) {
-      out.bytes({0x04, 0x7f, 0x9e});  // add al, 127; sahf
-      out.load(Register::rax, offsetof(ThreadState, rax));
+      out.restore_flags();
       out.load(Register::r11, borrowed_slot);
     };
     const std::uint32_t changed = to_.cold.here();
@@ -130,8 +129,7 @@ class UnitWriter {
     to_.cold.stop_for(Request::changed, block_index());
 
     out_.save(borrowed_slot, Register::r11);
-    out_.save(offsetof(ThreadState, rax), Register::rax);
-    out_.bytes({0x9f, 0x0f, 0x90, 0xc0});  // lahf; seto al
+    out_.keep_flags();
     out_.set(Register::r11, draft.address());
     const auto size = static_cast<std::uint32_t>(draft.last().end() - draft.address());
     const auto bytes = code_.at(draft.address(), size);
@@ -186,8 +184,7 @@ class UnitWriter {
         write_indirect(draft, step);
         break;
       case Kind::ret:
-        step.borrows = static_cast<std::uint8_t>(Register::r11);
-        write_return(instruction);
+        write_return(instruction, step);
         break;
       case Kind::cpuid:
         step.borrows = Step::beyond_repair;
@@ -333,15 +330,19 @@ class UnitWriter {
     out_.load(Register::rcx, offsetof(ThreadState, target));
   }
 
-  void write_return(const Instruction& instruction) {
-    const Block& block = to_.blocks.back();
-    out_.save(borrowed_slot, Register::r11);
+  void write_return(const Instruction& instruction, Step& step) {
     if (const auto dropped = static_cast<std::int32_t>(instruction.target); dropped != 0) {
+      step.borrows = static_cast<std::uint8_t>(Register::r11);
+      out_.save(borrowed_slot, Register::r11);
       out_.read(Register::r11, Register::rsp, 0);
       out_.write(Register::rsp, dropped, Register::r11);
       out_.sum(Register::rsp, Register::rsp, dropped);
+      out_.load(Register::r11, borrowed_slot);
     }
-    out_.set(Register::r11, static_cast<std::uint64_t>(block.flow.adds) << 32U | block.counter);
+    out_.keep_flags();
+    if (const Block& block = to_.blocks.back(); block.counter != 0) {
+      Translation::write_count(out_, block.counter, block.flow.adds, false);
+    }
     out_.jump(routines().leave);
   }
 

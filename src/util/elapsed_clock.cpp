@@ -20,6 +20,9 @@ namespace {
 
 /// Off the beat of the kernel's tick, and of a program's round timeouts.
 constexpr double least_sample_interval = 0.0013;
+/// Of a lone thread the kernel's counts tell all, and samples need only notice that another has started.
+constexpr double longest_lone_interval = 0.0103;
+constexpr double lone_interval_share = 0.1;  ///< Of the time so far.
 /// Sampling takes at most this share of one processor, however many threads there are.
 constexpr double sampling_share = 0.05;
 
@@ -145,7 +148,9 @@ void ElapsedClock::sample(std::vector<pid_t> processes) {
   } else if (watched.on_timer > 0 || (watched.alive > 0 && others.runnable + others.on_timer == 0)) {
     blocked_ += interval;
   }
-  next_sample_at_ = now + std::max(least_sample_interval, (own_cpu_seconds() - cpu_before) / sampling_share);
+  const bool is_lone = only_.empty() && threads_.size() == 1;
+  next_sample_at_ = now + std::max({least_sample_interval, (own_cpu_seconds() - cpu_before) / sampling_share,
+                                    is_lone ? std::min(longest_lone_interval, now * lone_interval_share) : 0});
 }
 
 ElapsedParts ElapsedClock::parts(double cpu_seconds) const {

@@ -59,9 +59,7 @@ OutputDigest::OutputDigest(std::vector<std::string> paths) : paths_(std::move(pa
 }
 
 void OutputDigest::add(std::string_view text) {
-  for (auto end = text.find('\n'); end != std::string_view::npos; end = text.find('\n', end + 1)) {
-    ++line_count_;
-  }
+  line_count_ += static_cast<std::uint64_t>(std::ranges::count(text, '\n'));
   while (!text.empty() && hashed_bytes_ < most_hashed_bytes) {
     const std::size_t room = longest_digest_line - open_line_.size();
     const auto line_end = text.substr(0, room).rfind('\n');

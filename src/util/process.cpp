@@ -27,6 +27,7 @@
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/output_digest.hpp"
 #include "util/exec_list.hpp"
+#include <sys/ioctl.h>
 
 namespace profgate {
 namespace {
@@ -38,6 +39,15 @@ constexpr std::size_t process_log_bytes = 4096;
 constexpr double process_grace_seconds = 2;
 /// Linux's default.
 constexpr std::size_t pipe_bytes = std::size_t{1} << 16U;
+/// The most that Linux allows by default, and more than a program writes while its output gathers.
+constexpr int roomy_pipe_bytes = 1 << 20;
+/// To wake for each small write would cost the program and profgate more than the write does.
+constexpr double gathering_seconds = 0.001;
+
+bool await(std::span<pollfd> events, double seconds) {
+  const timespec timeout{.tv_nsec = static_cast<long>(std::min(seconds, 0.1) * 1e9)};
+  return ::ppoll(events.data(), events.size(), &timeout, nullptr) > 0;
+}
 
 struct Pipe {
   Pipe() {
@@ -47,6 +57,12 @@ struct Pipe {
     }
     reader = Descriptor(ends[0]);
     writer = Descriptor(ends[1]);
+  }
+
+  /// Its pages need not be full when it is.
+  [[nodiscard]] bool may_be_full() const {
+    int waiting = 0;
+    return ::ioctl(reader.get(), FIONREAD, &waiting) == 0 && waiting > capacity / 2;
   }
 
   /// What is waiting. Closes the pipe at its end.
@@ -60,6 +76,7 @@ struct Pipe {
 
   Descriptor reader;
   Descriptor writer;
+  int capacity = pipe_bytes;
 };
 
 /// In the forked child; returns only on failure, with errno set. Every page touched here counts towards the
@@ -98,6 +115,9 @@ class RunningProgram {
     ExecList words(request.words);
     ExecList variables(environment_for(request));
     Pipe failure;
+    for (Pipe* pipe : {&output_, &log_}) {
+      pipe->capacity = std::max(pipe->capacity, ::fcntl(pipe->reader.get(), F_SETPIPE_SZ, roomy_pipe_bytes));
+    }
     if (request.measured) {
       queued_before_ = own_queued_seconds();
       clock_.emplace(request.only);
@@ -174,7 +194,7 @@ class RunningProgram {
   void watch() {
     queued_before_ = own_queued_seconds();
     filled_pipe_ = false;
-    collect_output(std::max(0.0, clock_->seconds_to_next_sample()));
+    collect_output(std::clamp(clock_->seconds_to_next_sample(), 0.0, leader_end_ ? 1 : 0.001));
     const double now = clock_->seconds_since_start();
     const double waited = now - std::exchange(watched_at_, now);
     clock_->leave_out(filled_pipe_ ? waited : 0);
@@ -194,14 +214,25 @@ class RunningProgram {
     std::array<pollfd, 3> events{{{.fd = output_.reader.get(), .events = POLLIN},
                                   {.fd = log_.reader.get(), .events = POLLIN},
                                   {.fd = leader_end_.get(), .events = POLLIN}}};
-    const timespec timeout{.tv_nsec = static_cast<long>(std::min(seconds, 0.1) * 1e9)};
-    if (::ppoll(events.data(), events.size(), &timeout, nullptr) <= 0) {
+    if (std::exchange(lets_output_gather_, false)) {
+      await(std::span(events).last(1), std::min(seconds, gathering_seconds));
+      seconds = std::max(0.0, seconds - gathering_seconds);
+    }
+    if (!await(events, seconds)) {
       return false;
+    }
+    if (events.back().revents != 0) {
+      leader_end_ = Descriptor();  // It would stay readable for as long as a tracer holds the leader.
     }
     std::array<char, pipe_bytes> buffer;
     for (const std::size_t stream : {0U, 1U}) {
-      const auto text = events[stream].revents == 0 ? "" : (stream == 0 ? output_ : log_).read(buffer);
-      filled_pipe_ = filled_pipe_ || text.size() > pipe_bytes / 2;  // Its pages need not be full.
+      if (events[stream].revents == 0) {
+        continue;
+      }
+      Pipe& pipe = stream == 0 ? output_ : log_;
+      filled_pipe_ = filled_pipe_ || pipe.may_be_full();
+      const auto text = pipe.read(buffer);
+      lets_output_gather_ = !text.empty() && text.size() < buffer.size() && pipe.capacity >= roomy_pipe_bytes;
       if (request_.measured) {
         digests_[stream].add(text);
       }
@@ -280,6 +311,7 @@ class RunningProgram {
   std::optional<ElapsedClock> clock_;  ///< While the leader of a measured program runs.
   double watched_at_ = 0;
   bool filled_pipe_ = false;  ///< The program may have had to wait until its output was read.
+  bool lets_output_gather_ = false;
   double queued_before_ = 0;  ///< own_queued_seconds() before the last wait.
   Descriptor leader_end_;     ///< Readable once the leader has ended.
   std::set<pid_t> earlier_children_ = own_children();

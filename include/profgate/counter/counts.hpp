@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <vector>
+#include <array>
 
 namespace profgate::counter {
 
@@ -33,14 +34,14 @@ struct Location {
   auto operator<=>(const Location&) const = default;
 };
 
-/// How often one instruction ran. One with a `rep` prefix counts once, however long it repeats.
+/// How often each of some consecutive instructions ran. One with a `rep` prefix counts once, however long it
+/// repeats. Spin loops and the vDSO depend on timing, so they are left out here and of every Cost.
 struct Executed {
-  enum class Kind : std::uint32_t {
+  enum class Kind : std::uint8_t {
     plain,
-    system_call,  ///< Each execution is also one system call.
-    stub,         ///< Stands for a PLT stub's instructions; `at` is the call or jump that went through it.
-    waiting,      ///< In a spin loop or the vDSO, so it depends on timing. Left out of every Cost.
-    // These two describe an instruction that is also listed as plain.
+    stub,  ///< Stands for a PLT stub's instructions; `at` is the call or jump that went through it.
+    // These describe one instruction that is also listed as plain.
+    system_call,
     division,  ///< Of integers or of floating-point numbers.
     atomic,    ///< With a `lock` prefix, or an exchange with memory.
   };
@@ -48,6 +49,8 @@ struct Executed {
   Location at;
   std::uint64_t count = 0;
   Kind kind = Kind::plain;
+  std::uint8_t instructions = 1;
+  std::array<std::uint8_t, 14> offsets{};  ///< Of each, from `at`.
 };
 
 /// The calls from one instruction to one address. PLT stubs are seen through. A jump to the start of a
@@ -72,7 +75,7 @@ struct Part {
   };
 
   Kind kind = Kind::main;
-  std::vector<Executed> executed;  ///< Sorted by place, then kind; each pair occurs once.
+  std::vector<Executed> executed;  ///< They may overlap, and then add up.
   std::vector<Call> calls;         ///< Sorted by site, then target; each pair occurs once.
   Cost total;
 };

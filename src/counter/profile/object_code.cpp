@@ -140,36 +140,26 @@ SourceFunction ObjectCode::describe(const CodeSymbol& code) {
   return function;
 }
 
-const ObjectCode::Stretch* ObjectCode::stretch_holding(std::uint64_t address) const {
-  if (!last_found_ || address < last_found_->start || address >= last_found_->end) {
-    const auto next = stretches_.upper_bound(address);
-    last_found_ = next != stretches_.end() && next->second.start <= address ? &next->second : nullptr;
+const CodePlace& ObjectCode::place(std::uint64_t address) {
+  if (address >= last_place_.start && address < last_place_.end) {
+    return last_place_;
   }
-  return last_found_;
-}
-
-const CodePlace& ObjectCode::place(std::uint64_t address) const { return stretch_holding(address)->place; }
-
-void ObjectCode::look_up(std::span<const std::uint64_t> addresses) {
-  sources_.look_up(executable_, addresses);
-  for (const std::uint64_t address : addresses) {
-    if (stretch_holding(address)) {
-      continue;
-    }
-    const CodeSymbol code = symbol_holding(address);
+  const CodeSymbol code = symbol_holding(address);
+  const auto [known, is_new] = places_.try_emplace(code.address);
+  if (is_new) {
     const CodeSymbol& origin = origin_of(code);
-    const auto [known, is_new] =
+    const auto [function, is_first] =
         function_at_entry_.try_emplace(origin.address, static_cast<std::uint32_t>(functions_.size()));
-    if (is_new) {
+    if (is_first) {
       functions_.push_back(describe(origin));
       functions_.back().frame = sources_.outermost(sources_.place(address).frame);
     }
-    const auto next = stretches_.upper_bound(address);
-    std::uint64_t end = code.has_size ? std::max(code.end, address + 1) : address + 1;
-    end = next == stretches_.end() ? end : std::min(end, next->second.start);
-    stretches_.emplace_hint(next, end,
-                            Stretch{address, end, {.function = known->second, .is_cold = &origin != &code}});
+    known->second = {.function = function->second, .is_cold = &origin != &code};
   }
+  last_place_ = known->second;
+  last_place_.start = code.has_size ? code.address : address;
+  last_place_.end = code.has_size ? code.end : address + 1;
+  return last_place_;
 }
 
 std::shared_ptr<ObjectCode> ObjectCache::find(const CodeObject& object) {

@@ -31,18 +31,21 @@ struct SourceFunction {
 struct CodePlace {
   std::uint32_t function = 0;  ///< An index into ObjectCode::functions().
   bool is_cold = false;        ///< In a piece that the compiler set apart. Entering it is no call.
+  std::uint64_t start = 0;     ///< All the code from here to `end` has the same place.
+  std::uint64_t end = 0;
 };
 
-/// Looks up only the addresses that it is given, and each of them once.
+/// Looks up only the code that it is asked about, and each function once.
 class ObjectCode {
  public:
   /// A file that is gone or damaged becomes one function, as do the vDSO and generated code.
   explicit ObjectCode(const CodeObject& object);
 
-  /// `addresses` are in order.
-  void look_up(std::span<const std::uint64_t> addresses);
-  /// Of an address that has been looked up.
-  [[nodiscard]] const CodePlace& place(std::uint64_t address) const;
+  [[nodiscard]] bool has_sources() const { return executable_.open_dwarf != nullptr; }
+  /// Reads the debug information for these addresses, which are in order.
+  void look_up(std::span<const std::uint64_t> addresses) { sources_.look_up(executable_, addresses); }
+  /// With sources, the address must have been looked up.
+  [[nodiscard]] const CodePlace& place(std::uint64_t address);
 
   [[nodiscard]] const std::vector<SourceFunction>& functions() const { return functions_; }
   [[nodiscard]] const StringPool& strings() const { return strings_; }
@@ -52,15 +55,6 @@ class ObjectCode {
   [[nodiscard]] const std::string& compiler() const { return executable_.compiler; }
 
  private:
-  /// Code that has one place.
-  struct Stretch {
-    std::uint64_t start = 0;
-    std::uint64_t end = 0;
-    CodePlace place;
-  };
-
-  /// Null if the address has not been looked up.
-  [[nodiscard]] const Stretch* stretch_holding(std::uint64_t address) const;
   void find_variants();
   [[nodiscard]] std::string_view bytes_of(const CodeSymbol& code) const;
   /// With no name for code that only the unwind table knows, and no extent for code that nothing does.
@@ -83,8 +77,8 @@ class ObjectCode {
   StringPool strings_;
   std::vector<SourceFunction> functions_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> function_at_entry_;
-  std::map<std::uint64_t, Stretch> stretches_;   ///< By their ends. They never overlap.
-  mutable const Stretch* last_found_ = nullptr;  ///< Addresses mostly come in order.
+  boost::unordered_flat_map<std::uint64_t, CodePlace> places_;  ///< By the addresses of their symbols.
+  CodePlace last_place_;  ///< Addresses mostly come in order.
 };
 
 class ObjectCache {

@@ -27,10 +27,11 @@ class ObjectPlaces {
   ObjectPlaces(std::shared_ptr<ObjectCode> code, std::string_view path, Profile& profile, FunctionIds& ids);
 
   /// Every address must be noted before look_up(), and looked up before it is asked about.
-  void note(std::uint64_t address) { addresses_.push_back(address); }
+  void note(std::uint64_t address) {
+ if (code_->has_sources()) { addresses_.push_back(address); } }
   void look_up();
 
-  [[nodiscard]] const ObjectCode& code() const { return *code_; }
+  [[nodiscard]] ObjectCode& code() const { return *code_; }
   [[nodiscard]] FrameId frame_at(std::uint64_t address) const {
     return code_->sources().place(address).frame;
   }

@@ -108,7 +108,11 @@ class CountTables {
       return;
     }
     const auto note = [&](const Location& at) { selected_.at(at.object)->places.note(at.address); };
-    std::ranges::for_each(part.executed, note, &Executed::at);
+    for (const Executed& executed : part.executed) {
+      for (const std::uint8_t offset : std::span(executed.offsets).first(executed.instructions)) {
+        note({executed.at.object, executed.at.address + offset});
+      }
+    }
     std::ranges::for_each(part.calls, note, &Call::site);
     std::ranges::for_each(part.calls, note, &Call::target);
   }
@@ -150,15 +154,7 @@ class CountTables {
       self(startup_metric, id) += static_cast<double>(part.total.instructions);
       return;
     }
-    for (const Executed& executed : part.executed) {
-      if (executed.kind < Executed::Kind::waiting) {
-        add_executed(executed);
-      } else if (executed.kind != Executed::Kind::waiting) {
-        self(executed.kind == Executed::Kind::division ? divisions_metric : atomics_metric,
-             selected_[executed.at.object]->places.asker_at(executed.at.address)) +=
-            static_cast<double>(executed.count);
-      }
-    }
+    std::ranges::for_each(part.executed, [&](const Executed& executed) { add_executed(executed); });
     MetricValues unclaimed = values_of(part.total);
     unclaimed[instructions_metric] = 0;
     for (const Call& call : part.calls) {
@@ -177,16 +173,32 @@ class CountTables {
   }
 
   void add_executed(const Executed& executed) {
-    auto& [places, inlined] = *selected_[executed.at.object];
-    const ProfileLine place = places.line_at(executed.at.address);
+    using Kind = Executed::Kind;
+    CountedObject& object = *selected_[executed.at.object];
+    const std::uint64_t start = executed.at.address;
     const auto count = static_cast<double>(executed.count);
-    MetricValues costs{count};
-    costs[system_calls_metric] = executed.kind == Executed::Kind::system_call ? count : 0;
-    for (std::size_t metric = 0; metric < counted_metrics; ++metric) {
-      profile_.runs[0].self[metric][place.function] += costs[metric];
+    const auto offsets = std::span(executed.offsets).first(executed.instructions);
+    if (executed.kind == Kind::division || executed.kind == Kind::atomic) {
+      self(executed.kind == Kind::division ? divisions_metric : atomics_metric, object.places.asker_at(start)) += count;
+    } else if (executed.kind == Kind::system_call) {
+      self(system_calls_metric, object.places.line_at(start).function) += count;
+      MetricValues costs{};
+      costs[system_calls_metric] = count;
+      object.inlined.add_costs(object.places.frame_at(start), costs);
+    } else if (ObjectCode& code = object.places.code(); !code.has_sources() && start + offsets.back() < code.place(start).end) {
+      self(instructions_metric, object.places.holder_of(start)) += count * executed.instructions;
+    } else {
+      for (const std::uint8_t offset : offsets) {
+        add_instruction(object, start + offset, count);
+        object.inlined.add_executions(start + offset, executed.kind == Kind::stub ? 0 : count);
+      }
     }
-    inlined.add_costs(places.frame_at(executed.at.address), costs);
-    inlined.add_executions(executed.at.address, executed.kind == Executed::Kind::stub ? 0 : count);
+  }
+
+  void add_instruction(CountedObject& object, std::uint64_t address, double count) {
+    const ProfileLine place = object.places.line_at(address);
+    self(instructions_metric, place.function) += count;
+    object.inlined.add_costs(object.places.frame_at(address), MetricValues{count});
     if (place.line != 0) {
       const auto [entry, is_new] =
           line_ids_.try_emplace({place.function, place.file, place.line}, profile_.lines.size());

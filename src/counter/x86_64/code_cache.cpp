@@ -130,8 +130,10 @@ void CodeCache::write_way_in(Tracee thread, std::uint64_t address, bool for_call
   }
   const std::uint32_t mapping = to_.code_map.find(thread.id(), address).value();
   CodeReader code(thread);
+  // Most functions are translated in one go, and need no search for each block.
+  const bool is_first = entered_functions_.insert(to_.code_map[mapping].function_around(address).first).second;
   const Draft draft = draft_unit(address, to_.code_map[mapping], code,
-                                 [&](std::uint64_t start) { return find(start) != nullptr; });
+                                 [&](std::uint64_t start) { return !is_first && find(start) != nullptr; });
   const std::uint32_t call_entry = for_call ? to_.hot.here() : 0;
   if (for_call) {
     write_prologue(draft.blocks.front().needs_flags);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -78,6 +79,7 @@ class CodeCache {
   boost::unordered_flat_map<std::uint32_t, std::uint32_t> watched_edges_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> landing_by_key_;
   boost::unordered_flat_map<std::uint64_t, std::vector<Landing>> landings_at_;
+  boost::unordered_flat_set<std::uint64_t> entered_functions_;
   std::vector<PointerCall> pointer_calls_;  ///< These two are foreseen, and not yet written.
   std::vector<std::uint64_t> callees_;
   std::size_t linked_units_ = 0;

@@ -18,19 +18,21 @@ void add_cost(Cost& cost, const Cost& other) {
   add_events(cost, {other.allocations, other.allocated_bytes, other.system_calls});
 }
 
-/// Sorts the rows from `first` on by a key, and adds together those that share one.
-template <class Row>
-void merge_rows(std::vector<Row>& rows, std::size_t first, const auto& key, const auto& add) {
-  std::ranges::sort(std::span(rows).subspan(first), {}, key);
-  std::size_t kept = first;
-  for (const Row& row : std::span(rows).subspan(first)) {
-    if (kept > first && key(rows[kept - 1]) == key(row)) {
-      add(rows[kept - 1], row);
+/// Adds together those that share a site and a target.
+void merge_calls(std::vector<Call>& calls) {
+  const auto key = [](const Call& call) { return std::pair(call.site, call.target); };
+  std::ranges::sort(calls, {}, key);
+  std::size_t kept = 0;
+  for (const Call& call : calls) {
+    if (kept > 0 && key(calls[kept - 1]) == key(call)) {
+      calls[kept - 1].count += call.count;
+      add_cost(calls[kept - 1].inclusive, call.inclusive);
+      add_cost(calls[kept - 1].charged, call.charged);
     } else {
-      rows[kept++] = row;
+      calls[kept++] = call;
     }
   }
-  rows.resize(kept);
+  calls.resize(kept);
 }
 
 class Summariser {
@@ -53,35 +55,27 @@ class Summariser {
         strays_by_block_[block] += counts.counts.strays;
       }
     }
+    // In order of address, which unlike that of translation does not depend on timing.
+    std::vector<std::pair<std::uint64_t, std::size_t>> units;
     for (std::size_t unit = 0; unit < ran.size(); ++unit) {
       if (ran[unit]) {
-        add_unit(from_.units[unit]);
+        units.emplace_back(from_.blocks[from_.units[unit].first_block].address, unit);
       }
     }
+    std::ranges::sort(units);
+    for (const auto& [address, unit] : units) {
+      add_unit(from_.units[unit]);
+    }
+    part_.calls.reserve(tally_.edges.size());
     for (const auto& [edge, counts] : tally_.edges) {
       add_call(from_.edges[edge], counts);
     }
-    list_instructions();
-    merge_rows(
-        part_.calls, 0, [](const Call& row) { return std::pair(row.site, row.target); },
-        [](Call& sum, const Call& row) {
-          sum.count += row.count;
-          add_cost(sum.inclusive, row.inclusive);
-          add_cost(sum.charged, row.charged);
-        });
+    merge_calls(part_.calls);
     add_events(part_.total, tally_.events);
     return std::move(part_);
   }
 
  private:
-  /// How often the first instructions of a block ran.
-  struct Run {
-    Location start;
-    const Block* block;
-    std::uint32_t steps;
-    std::uint64_t count;
-  };
-
   static std::int64_t count_in(const auto& counts, std::uint32_t key) {
     const auto found = counts.find(key);
     return found == counts.end() ? 0 : found->second;
@@ -134,60 +128,34 @@ class Summariser {
     }
   }
 
+  /// The first `steps` instructions of a block ran `count` times.
   void add_run(const Block& block, std::uint32_t steps, std::int64_t count) {
-    if (count > 0 && steps > 0) {  // The count can be -1 where a thread was killed in the middle of counting.
-      runs_.push_back({location(from_.units[block.unit].mapping, block.address), &block, steps,
-                       static_cast<std::uint64_t>(count)});
+    if (count <= 0 || block.is_waiting) {  // It can be -1 where a thread was killed in the middle of counting.
+      return;
     }
-  }
-
-  /// Runs are far fewer than instructions, so they are what is sorted. Only those that overlap need more.
-  void list_instructions() {
-    std::ranges::sort(runs_, {}, &Run::start);
-    std::size_t rows = 0;
-    for (const Run& run : runs_) {
-      rows += run.steps + 1;
-    }
-    part_.executed.reserve(rows);
-    for (auto run = runs_.begin(); run != runs_.end();) {
-      const std::size_t first = part_.executed.size();
-      const auto first_run = run;
-      for (Location end = add_instructions(*run++); run != runs_.end() && run->start < end;) {
-        end = std::max(end, add_instructions(*run++));
-      }
-      if (run - first_run > 1) {
-        merge_rows(
-            part_.executed, first, [](const Executed& row) { return std::pair(row.at, row.kind); },
-            [](Executed& sum, const Executed& row) { sum.count += row.count; });
-      }
-    }
-  }
-
-  /// Returns where they end.
-  Location add_instructions(const Run& run) {
     using Kind = Executed::Kind;
-    const Block& block = *run.block;
-    const std::uint64_t count = run.count;
-    const auto add = [&](const Location& at, std::uint64_t times, Kind kind) {
-      part_.executed.push_back({.at = at, .count = times, .kind = block.is_waiting ? Kind::waiting : kind});
-      part_.total.instructions += block.is_waiting ? 0 : times;
-    };
-    Location at = run.start;
-    for (std::uint32_t i = 0; i < run.steps; ++i) {
-      const bool is_last = i + 1 == block.steps;
-      add(at, count,
-          is_last && block.ending == Instruction::Kind::system_call ? Kind::system_call : Kind::plain);
-      if (is_last && block.stub_instructions != 0) {
-        add(at, count * block.stub_instructions, Kind::stub);
+    const auto times = static_cast<std::uint64_t>(count);
+    const std::uint32_t stub = steps == block.steps ? block.stub_instructions : 0;
+    part_.total.instructions += times * (steps + stub);
+    Location at = location(from_.units[block.unit].mapping, block.address);
+    Executed row{.at = at, .count = times, .instructions = 0};
+    auto step = from_.steps.begin() + block.first_step;
+    for (std::uint32_t left = steps; left-- > 0; at.address += step++->length) {
+      row.offsets.at(row.instructions++) = static_cast<std::uint8_t>(at.address - row.at.address);
+      if (left == 0 || row.instructions == row.offsets.size()) {
+        part_.executed.push_back(row);
+        row = {.at = {at.object, at.address + step->length}, .count = times, .instructions = 0};
       }
-      const Step& step = from_.steps[block.first_step + i];
-      if ((step.is_division || step.is_atomic) && !block.is_waiting) {
-        part_.executed.push_back(
-            {.at = at, .count = count, .kind = step.is_atomic ? Kind::atomic : Kind::division});
+      if (step->is_division || step->is_atomic) {
+        part_.executed.push_back({at, times, step->is_atomic ? Kind::atomic : Kind::division});
       }
-      at.address += step.length;
+      if (left == 0 && stub != 0) {
+        part_.executed.push_back({at, times * stub, Kind::stub});
+      }
+      if (left == 0 && steps == block.steps && block.ending == Instruction::Kind::system_call) {
+        part_.executed.push_back({at, times, Kind::system_call});
+      }
     }
-    return at;
   }
 
   void add_call(const EdgeOrigin& edge, const Tally::EdgeCounts& counts) {
@@ -208,7 +176,6 @@ class Summariser {
   const Translation& from_;
   std::vector<CodeObject>& objects_;
   Part part_;
-  std::vector<Run> runs_;
   boost::unordered_flat_map<std::uint32_t, std::int64_t> calls_by_block_, strays_by_block_;
   boost::unordered_flat_map<std::uint32_t, std::uint64_t> object_of_mapping_;
 };

@@ -18,6 +18,7 @@
 #include "counter/results_file.hpp"
 #include "profgate/util/descriptor.hpp"
 #include "profgate/util/error.hpp"
+#include "profgate/util/descriptor_message.hpp"
 
 namespace profgate::counter {
 
@@ -27,21 +28,21 @@ namespace {
 
 volatile std::sig_atomic_t tracer_must_end = 0;
 
-/// From the program's process to the tracer, which answers with one byte once it is tracing.
+/// From the program's process to the tracer, before the filter's listener. The tracer answers with one byte once it is tracing.
 struct Greeting {
-  pid_t program = 0;
   int filter_error = 0;
+  pid_t program = 0;
   int randomised = 0;
 };
 
 bool greet_tracer(int socket, pid_t tracer) {
   ::prctl(PR_SET_PTRACER, tracer);  // Where Yama is in force, only an ancestor may trace without this.
   const auto persona = static_cast<unsigned>(::personality(0xffffffff));
-  const Greeting greeting{.program = ::getpid(),
-                          .filter_error = install_filter() ? 0 : errno,
+  const std::optional<Descriptor> listener = install_filter();
+  const Greeting greeting{.filter_error = listener ? 0 : errno, .program = ::getpid(),
                           .randomised = ::personality(persona | ADDR_NO_RANDOMIZE) < 0 ? 1 : 0};
   char answer = 0;
-  return ::send(socket, &greeting, sizeof greeting, MSG_NOSIGNAL) > 0 && ::recv(socket, &answer, 1, 0) > 0;
+  return ::send(socket, &greeting, sizeof greeting, MSG_NOSIGNAL) > 0 && send_descriptor(socket, listener ? listener->get() : -1) && ::recv(socket, &answer, 1, 0) > 0;
 }
 
 /// The tracer never calls exec, so it would hold open the pipes of commands that other threads are starting.
@@ -78,13 +79,14 @@ void prepare_tracer(int socket, int results) {
   try {
     prepare_tracer(socket, results);
     if (::recv(socket, &greeting, sizeof greeting, 0) > 0) {
+      Descriptor questions = receive_descriptor(socket);
       errno = greeting.filter_error;
       if (greeting.filter_error != 0 || !start_tracing(greeting.program)) {
         throw error_from_errno(greeting.filter_error != 0 ? "this system refuses seccomp filters"
                                                           : "this system refuses ptrace");
       }
       ::send(socket, "", 1, MSG_NOSIGNAL);
-      trace_program(greeting.program, options, results, tracer_must_end);
+      trace_program(greeting.program, std::move(questions), options, results, tracer_must_end);
     }
   } catch (const std::exception& error) {
     unsupported = error.what();

@@ -143,7 +143,7 @@ class Assembler {
   }
   void stop_for(Request request, std::uint32_t index = 0) {
     store32(offsetof(ThreadState, request), request_for(request, index));
-    jump(routines().stop);
+    jump(request == Request::link ? routines().ask : routines().stop);
   }
   static constexpr std::uint32_t stop_size = 17;
 

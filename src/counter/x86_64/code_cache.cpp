@@ -12,9 +12,9 @@ namespace {
 /// Where a landing has the distance that its `jrcxz` jumps.
 constexpr std::uint32_t landing_switch = 15;
 
-/// Blocks are indexed by stretches of this many bytes, which keeps the index small enough for the processor's
-/// cache.
-constexpr std::uint64_t neighbourhood = 128;
+constexpr std::uint64_t neighbourhood_size = 64;
+
+constexpr std::uint64_t bit_in_neighbourhood(std::uint64_t address) { return std::uint64_t{1} << address % neighbourhood_size; }
 
 /// To translate a function of this many bytes costs far less than a stop.
 constexpr std::uint64_t small_function = 64;
@@ -40,13 +40,15 @@ const Mapping& CodeCache::mapping_at(Tracee thread, std::uint64_t address) {
 }
 
 Block* CodeCache::find(std::uint64_t address) {
-  const auto chain = blocks_.find(address / neighbourhood);
-  for (auto i = chain == blocks_.end() ? 0 : chain->second; i != 0; i = to_.blocks[i].neighbour) {
-    if (to_.blocks[i].address == address) {
-      return &to_.blocks[i];
-    }
+  const auto near = neighbourhoods_.find(address / neighbourhood_size);
+  if (near == neighbourhoods_.end() || (near->second.starts & bit_in_neighbourhood(address)) == 0) {
+    return nullptr;
   }
-  return nullptr;
+  Block* block = &to_.blocks[near->second.first];
+  while (block->address != address) {
+    block = &to_.blocks[block->neighbour];
+  }
+  return block;
 }
 
 std::uint32_t CodeCache::entry(Tracee thread, std::uint64_t address, bool for_call) {
@@ -130,21 +132,22 @@ void CodeCache::write_way_in(Tracee thread, std::uint64_t address, bool for_call
   }
   const std::uint32_t mapping = to_.code_map.find(thread.id(), address).value();
   CodeReader code(thread);
-  // Most functions are translated in one go, and need no search for each block.
-  const bool is_first = entered_functions_.insert(to_.code_map[mapping].function_around(address).first).second;
   const Draft draft = draft_unit(address, to_.code_map[mapping], code,
-                                 [&](std::uint64_t start) { return !is_first && find(start) != nullptr; });
+                                 [&](std::uint64_t start) { return find(start) != nullptr; });
   const std::uint32_t call_entry = for_call ? to_.hot.here() : 0;
   if (for_call) {
     write_prologue(draft.blocks.front().needs_flags);
   }
-  auto index = static_cast<std::uint32_t>(to_.blocks.size());
+  const auto index = static_cast<std::uint32_t>(to_.blocks.size());
   write_unit(to_, draft, mapping, code);
   to_.blocks[index].call_entry = call_entry;
   foresee(draft, index);
-  for (; index < to_.blocks.size(); ++index) {
-    Block& block = to_.blocks[index];
-    block.neighbour = std::exchange(blocks_[block.address / neighbourhood], index);
+  // Backwards, so that the block which calls look for leads its chain.
+  for (auto i = static_cast<std::uint32_t>(to_.blocks.size()); i-- > index;) {
+    Block& block = to_.blocks[i];
+    Neighbourhood& near = neighbourhoods_[block.address / neighbourhood_size];
+    near.starts |= bit_in_neighbourhood(block.address);
+    block.neighbour = std::exchange(near.first, i);
   }
 }
 
@@ -333,11 +336,16 @@ void CodeCache::drop_unit(std::uint32_t unit) {
     for (auto edge = block.calls() ? block.last_edge : 0; edge != 0; edge = to_.edges[edge].previous) {
       divert(edge);
     }
-    std::uint32_t* chain = &blocks_[block.address / neighbourhood];
+    Neighbourhood& near = neighbourhoods_[block.address / neighbourhood_size];
+    std::uint32_t* chain = &near.first;
     while (&to_.blocks[*chain] != &block) {
       chain = &to_.blocks[*chain].neighbour;
     }
     *chain = block.neighbour;
+    near.starts = 0;
+    for (std::uint32_t left = near.first; left != 0; left = to_.blocks[left].neighbour) {
+      near.starts |= bit_in_neighbourhood(to_.blocks[left].address);
+    }
     const auto last = last_link_to_.find(block.address);
     for (auto link = last == last_link_to_.end() ? 0 : last->second; link != 0;
          link = to_.links[link].previous) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <boost/unordered/unordered_flat_set.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -48,6 +47,12 @@ class CodeCache {
     std::uint32_t code;
   };
 
+  /// The blocks that start in 64 bytes of the program. An entry for each block would outgrow the processor's cache.
+  struct Neighbourhood {
+    std::uint64_t starts = 0;  ///< A bit for each byte.
+    std::uint32_t first = 0;   ///< Of a chain through Block::neighbour.
+  };
+
   /// A call or jump through a pointer at a fixed address.
   struct PointerCall {
     std::uint64_t pointer;
@@ -72,14 +77,13 @@ class CodeCache {
   void divert(std::uint32_t edge);
 
   Translation to_;
+  boost::unordered_flat_map<std::uint64_t, Neighbourhood> neighbourhoods_;
   /// These hold indexes, by the program's addresses.
-  boost::unordered_flat_map<std::uint64_t, std::uint32_t> blocks_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> last_link_to_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> handler_edges_;
   boost::unordered_flat_map<std::uint32_t, std::uint32_t> watched_edges_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> landing_by_key_;
   boost::unordered_flat_map<std::uint64_t, std::vector<Landing>> landings_at_;
-  boost::unordered_flat_set<std::uint64_t> entered_functions_;
   std::vector<PointerCall> pointer_calls_;  ///< These two are foreseen, and not yet written.
   std::vector<std::uint64_t> callees_;
   std::size_t linked_units_ = 0;

@@ -90,7 +90,7 @@ struct Frame {
   Events uncharged;
 };
 
-/// Why translated code stops for the tracer. The low 28 bits of a request are an index.
+/// Why translated code needs the tracer. The first three can be asked as questions. The low 28 bits of a request are an index.
 enum class Request : std::uint32_t {
   link,         ///< Take the Link with this index.
   call,         ///< Make the call whose Edge is in r11.
@@ -106,9 +106,12 @@ constexpr unsigned request_shift = 28;
 constexpr std::uint32_t request_for(Request kind, std::uint32_t index = 0) {
   return static_cast<std::uint32_t>(kind) << request_shift | index;
 }
+constexpr Request kind_of_request(std::uint32_t request) { return static_cast<Request>(request >> request_shift); }
+constexpr std::uint32_t index_of_request(std::uint32_t request) { return request % (1U << request_shift); }
 
-/// getpid with this as its first argument stops for the tracer. No sandbox forbids getpid.
+/// getpid with one of these as its first argument goes to the tracer. No sandbox forbids getpid.
 constexpr std::uint32_t stop_token = 0x70726f66;
+constexpr std::uint32_t question_token = stop_token + 1;
 
 /// ThreadState::site is the index of a block, with this bit if the key is salted with it.
 constexpr std::uint32_t salted_site = 1U << 24U;
@@ -128,7 +131,8 @@ struct ThreadState {
   std::array<std::uint64_t, 2> totals;
   std::uint32_t site;        ///< Where the key being looked up comes from.
   std::uint32_t request;     ///< For the tracer.
-  std::uint64_t target;      ///< Of a return that takes the slow way.
+  std::uint64_t target;      ///< Of a jump that is under way.
+  std::uint64_t answer;      ///< To the last question.
   std::uint64_t allocating;  ///< The Frame of the outermost allocator that is running, or 0.
   std::uint64_t stop_rax, stop_rcx, stop_r11, stop_rdi;  ///< What stopping for the tracer overwrites.
 

@@ -23,7 +23,7 @@ static_assert(sizeof(CpuidAnswer) == 32 && offsetof(Frame, expected) == 0 &&
   PROFGATE_SET(TOTAL, offsetof(ThreadState, totals));
   PROFGATE_SET(SITE, offsetof(ThreadState, site));
   PROFGATE_SET(REQUEST, offsetof(ThreadState, request));
-  PROFGATE_SET(TARGET, offsetof(ThreadState, target));
+  PROFGATE_SET(ANSWER, offsetof(ThreadState, answer));
   PROFGATE_SET(ALLOCATING, offsetof(ThreadState, allocating));
   PROFGATE_SET(STOP_REGISTERS, offsetof(ThreadState, stop_rax));
   PROFGATE_SET(FRAME_SIZE, sizeof(Frame));
@@ -48,6 +48,7 @@ static_assert(sizeof(CpuidAnswer) == 32 && offsetof(Frame, expected) == 0 &&
   PROFGATE_SET(REQUEST_CALL, request_for(Request::call));
   PROFGATE_SET(REQUEST_LOOKUP, request_for(Request::lookup));
   PROFGATE_SET(STOP_TOKEN, stop_token);
+  PROFGATE_SET(QUESTION_TOKEN, question_token);
   PROFGATE_SET(NO_SITE, no_site);
   PROFGATE_SET(NO_ADDRESS, no_address);
   const Routines* result = nullptr;

@@ -43,7 +43,7 @@
 
   .balign 4
 .Lroutines:
-  .irp name, system_call, stop, unlinked_call, missed, leave, tail_call, unwind, allocate, product, cpuid, end
+  .irp name, system_call, stop, ask, unlinked_call, missed, leave, tail_call, unwind, allocate, product, cpuid, end
     .long .L\name - .Lsystem_call + ROUTINES
   .endr
 
@@ -55,23 +55,35 @@
   mov eax, 39
   syscall
 
+  .macro turn_to_tracer token
+    mov gs:[rip + .Lsheet + STOP_REGISTERS], rax
+    mov gs:[rip + .Lsheet + STOP_REGISTERS + 8], rcx
+    mov gs:[rip + .Lsheet + STOP_REGISTERS + 16], r11
+    mov gs:[rip + .Lsheet + STOP_REGISTERS + 24], rdi
+    mov edi, \token
+    mov eax, 39
+    syscall
+  .endm
 .Lstop:
-  mov gs:[rip + .Lsheet + STOP_REGISTERS], rax
-  mov gs:[rip + .Lsheet + STOP_REGISTERS + 8], rcx
-  mov gs:[rip + .Lsheet + STOP_REGISTERS + 16], r11
-  mov gs:[rip + .Lsheet + STOP_REGISTERS + 24], rdi
-  mov edi, STOP_TOKEN
-  mov eax, 39
-  syscall
+  turn_to_tracer STOP_TOKEN
   ud2
+
+.Lask:
+  turn_to_tracer QUESTION_TOKEN
+  mov gs:[rip + .Lsheet + ANSWER], rax
+  mov rax, gs:[rip + .Lsheet + STOP_REGISTERS]
+  mov rcx, gs:[rip + .Lsheet + STOP_REGISTERS + 8]
+  mov r11, gs:[rip + .Lsheet + STOP_REGISTERS + 16]
+  mov rdi, gs:[rip + .Lsheet + STOP_REGISTERS + 24]
+  jmp qword ptr gs:[rip + .Lsheet + ANSWER]
 
 .Lunlinked_call:
   mov dword ptr gs:[rip + .Lsheet + REQUEST], REQUEST_CALL
-  jmp .Lstop
+  jmp .Lask
 
 .Lmissed:
   mov dword ptr gs:[rip + .Lsheet + REQUEST], REQUEST_LOOKUP
-  jmp .Lstop
+  jmp .Lask
 
   # It ends in a real `ret` to just after the real `call`, so the processor predicts it.
 .Lleave:

@@ -28,6 +28,7 @@ struct FilterRule {
 
 constexpr std::array filter_rules{
     FilterRule{.number = SYS_getpid, .test = BPF_JEQ, .value = stop_token},
+    FilterRule{.number = SYS_getpid, .test = BPF_JEQ, .value = question_token, .action = SECCOMP_RET_USER_NOTIF},
     FilterRule{.number = SYS_mmap, .test = BPF_JSET, .argument = 3, .value = MAP_FIXED},
     FilterRule{.number = SYS_munmap},
     FilterRule{.number = SYS_mremap},
@@ -38,13 +39,13 @@ constexpr std::array filter_rules{
     FilterRule{.number = SYS_clone3},
     FilterRule{.number = SYS_arch_prctl, .test = BPF_JEQ, .value = ARCH_SET_GS},
     FilterRule{.number = SYS_ptrace},
+    FilterRule{.number = SYS_seccomp, .test = BPF_JSET, .argument = 1, .value = SECCOMP_FILTER_FLAG_NEW_LISTENER},
     // The kernel could not restart a sequence that runs at another address. Its users all have a fallback.
     FilterRule{.number = SYS_rseq, .action = SECCOMP_RET_ERRNO | ENOSYS},
 };
 
-}  // namespace
-
-bool install_filter() {
+/// Without a listener, a question is a stop like any other. Returns what the system call does.
+int install_rules(bool with_listener) {
   constexpr auto load = [](std::size_t offset) {
     return sock_filter{.code = BPF_LD | BPF_W | BPF_ABS, .k = static_cast<std::uint32_t>(offset)};
   };
@@ -55,13 +56,26 @@ bool install_filter() {
     *next++ = {.code = BPF_JMP | BPF_JEQ, .jf = 3, .k = rule.number};
     *next++ = load(offsetof(seccomp_data, args) + rule.argument * sizeof(std::uint64_t));
     *next++ = {.code = static_cast<std::uint16_t>(BPF_JMP | rule.test), .jf = 1, .k = rule.value};
-    *next++ = {.code = BPF_RET, .k = rule.action};
+    *next++ = {.code = BPF_RET, .k = rule.action == SECCOMP_RET_USER_NOTIF && !with_listener ? SECCOMP_RET_TRACE : rule.action};
   }
   *next = {.code = BPF_RET, .k = SECCOMP_RET_ALLOW};
   const sock_fprog program{.len = code.size(), .filter = code.data()};
-  // Without the flag, older kernels slow the program down to guard against speculation.
-  return ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-         ::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program) == 0;
+  // Without this flag, older kernels slow the program down to guard against speculation.
+  const unsigned long flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW | (with_listener ? SECCOMP_FILTER_FLAG_NEW_LISTENER : 0);
+  return static_cast<int>(::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program));
+}
+
+}  // namespace
+
+std::optional<Descriptor> install_filter() {
+  if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) {
+    return std::nullopt;
+  }
+  // A process can have only one listener, and some containers have taken that.
+  if (Descriptor listener(install_rules(true)); listener) {
+    return listener;
+  }
+  return install_rules(false) == 0 ? std::optional(Descriptor()) : std::nullopt;
 }
 
 std::uint64_t clone_flags(Tracee thread, const Registers& registers) {
@@ -103,6 +117,8 @@ void Thread::on_system_call() {
       [[fallthrough]];
     case SYS_ptrace:
       throw Unsupported("it uses ptrace, as debuggers and LeakSanitizer do");
+    case SYS_seccomp:
+      throw Unsupported("it listens to a seccomp filter of its own");
     case SYS_arch_prctl:
       throw Unsupported("it uses the gs register");
     default:

@@ -51,14 +51,41 @@ void Thread::go_on_with(Registers registers) {
   tracee_.set_registers(registers);
 }
 
+std::uint64_t Thread::answer() {
+  const ThreadState& state = parts_.sheet().state();
+  const Request kind = kind_of_request(state.request);
+  if (kind == Request::lookup) {
+    const std::uint64_t address = state.stop_rcx - salt_of(state.site);
+    return is_bound(address) && !ends_start_up(address) ? cache().landing(tracee_, address, state.site) : routines().stop;
+  }
+  if (kind == Request::call) {
+    const std::uint32_t edge = translation().edge_at(state.stop_r11);
+    const std::uint64_t target = translation().edges[edge].target;
+    return cache().is_executable(tracee_, target) && !is_start_up_call(edge) ? cache().entry(tracee_, target, true) : routines().stop;
+  }
+  const std::uint64_t target = translation().links.at(index_of_request(state.request)).target;
+  return cache().is_executable(tracee_, target) ? cache().entry(tracee_, target) : routines().stop;
+}
+
+bool Thread::is_bound(std::uint64_t address) const {
+  return cache().is_executable(tracee_, address) && !cache().is_unbound_stub(tracee_, address);
+}
+
+bool Thread::ends_start_up(std::uint64_t address) const {
+  return parts_.is_starting_up() && address == image()->space->program_entry();
+}
+
+/// glibc's loader does all its own work in its first call.
+bool Thread::is_start_up_call(std::uint32_t edge) const { return parts_.is_starting_up() && edge == 1; }
+
 void Thread::serve_request(Registers registers) {
   ThreadState& state = parts_.sheet().state();
   registers.rax = state.stop_rax;
   registers.rcx = state.stop_rcx;
   registers.r11 = state.stop_r11;
   registers.rdi = state.stop_rdi;
-  const std::uint32_t index = state.request % (1U << request_shift);
-  switch (static_cast<Request>(state.request >> request_shift)) {
+  const std::uint32_t index = index_of_request(state.request);
+  switch (kind_of_request(state.request)) {
     case Request::link:
       registers.rip = way_to(translation().links.at(index).target);
       break;
@@ -106,20 +133,18 @@ void Thread::serve_call(Registers& registers) {
     call_nothing(registers, edge);
     return;
   }
-  // glibc's loader does all its own work in its first call.
-  if (parts_.is_starting_up() && edge == 1) {
+  if (is_start_up_call(edge)) {
     registers.r11 = Translation::address_of_edge(cache().watched_edge(edge));
   }
   registers.rip = cache().entry(tracee_, target, true);
 }
 
 void Thread::serve_lookup(Registers& registers, std::uint64_t address) {
-  if (parts_.is_starting_up() && address == image()->space->program_entry()) {
+  if (ends_start_up(address)) {
     parts_.catch_up();
   }
   const ThreadState state = parts_.sheet().state();
-  const bool is_executable = cache().is_executable(tracee_, address);
-  if (is_executable && !cache().is_unbound_stub(tracee_, address)) {
+  if (is_bound(address)) {
     registers.rcx = address + salt_of(state.site);
     registers.rip = cache().landing(tracee_, address, state.site);
     return;
@@ -128,7 +153,7 @@ void Thread::serve_lookup(Registers& registers, std::uint64_t address) {
   registers.r11 = state.borrowed;
   registers.rip = way_to(address);
   const std::uint32_t block = state.site & no_site;
-  if (is_executable) {
+  if (cache().is_executable(tracee_, address)) {
     parts_.begin_binding();
   } else if (block != no_site && translation().blocks.at(block).calls()) {
     call_nothing(registers, translation().add_edge(block, address));

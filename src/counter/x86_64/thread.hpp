@@ -10,7 +10,7 @@
 
 namespace profgate::counter {
 
-/// Its functions need the thread to be stopped, and leave it so.
+/// Its functions need the thread to be stopped, and leave it so; `answer` needs it only to be waiting.
 class Thread {
  public:
   Thread(Tracee tracee, Stops& stops, std::shared_ptr<Image> image, Part::Kind first_part);
@@ -20,6 +20,8 @@ class Thread {
   void start_program(Registers registers);
   /// `registers` are as a fork or clone left them. With a `parent`, the calls that it has open go on here.
   void start_child(Registers registers, Thread* parent);
+  /// Where to go on from a question. Routines::stop if that takes more than translating.
+  [[nodiscard]] std::uint64_t answer();
   /// At a stop by the filter. See system_calls.cpp.
   void on_system_call();
   /// At the stop before a signal. Deals with it, and leaves the stop that follows for Stops::next.
@@ -47,6 +49,10 @@ class Thread {
   [[nodiscard]] std::uint64_t program_address(const Position& position) const;
   void go_on_with(Registers registers);
 
+  /// Whether it is code, and not the way from a PLT stub to the dynamic loader.
+  [[nodiscard]] bool is_bound(std::uint64_t address) const;
+  [[nodiscard]] bool ends_start_up(std::uint64_t address) const;
+  [[nodiscard]] bool is_start_up_call(std::uint32_t edge) const;
   void serve_request(Registers registers);
   void serve_call(Registers& registers);
   void serve_lookup(Registers& registers, std::uint64_t address);

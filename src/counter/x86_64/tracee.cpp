@@ -2,10 +2,8 @@
 
 #include <sys/syscall.h>
 #include <sys/uio.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <bit>
 #include <cerrno>
 
@@ -26,19 +24,6 @@ void check_tracing(long result) {
   }
 }
 
-/// An exiting thread is never kept waiting, since the end of its process's first thread is reported only
-/// after it.
-Stop wait_for_stop() {
-  Stop stop;
-  stop.thread = ::waitpid(-1, &stop.status, __WALL);
-  if (Registers last{}; stop.thread > 0 && stop.event() == PTRACE_EVENT_EXIT &&
-                        ::ptrace(PTRACE_GETREGS, stop.thread, nullptr, &last) == 0) {
-    stop.last_registers = last;
-    ::ptrace(PTRACE_CONT, stop.thread, nullptr, nullptr);
-  }
-  return stop;
-}
-
 }  // namespace
 
 unsigned long long& register_numbered(Registers& registers, unsigned number) {
@@ -46,38 +31,6 @@ unsigned long long& register_numbered(Registers& registers, unsigned number) {
   constexpr std::array in_order{&R::rax, &R::rcx, &R::rdx, &R::rbx, &R::rsp, &R::rbp, &R::rsi, &R::rdi,
                                 &R::r8,  &R::r9,  &R::r10, &R::r11, &R::r12, &R::r13, &R::r14, &R::r15};
   return registers.*in_order.at(number);
-}
-
-bool Stop::is_death() const { return !WIFSTOPPED(status); }
-int Stop::signal() const { return WSTOPSIG(status); }
-
-std::optional<Stop> Stops::next() {
-  Stop stop;
-  if (!waiting_.empty()) {
-    stop = waiting_.front();
-    waiting_.pop_front();
-    return stop;
-  }
-  stop = wait_for_stop();
-  return stop.thread > 0 ? std::optional(stop) : std::nullopt;
-}
-
-Stop Stops::next_of(pid_t thread) {
-  auto found = std::ranges::find(waiting_, thread, &Stop::thread);
-  while (found == waiting_.end()) {
-    if (const Stop stop = wait_for_stop(); stop.thread > 0) {
-      waiting_.push_back(stop);
-    } else if (errno != EINTR) {
-      throw ThreadGone{};
-    }
-    found = std::ranges::find(waiting_, thread, &Stop::thread);
-  }
-  const Stop stop = *found;
-  if (stop.is_death() || stop.event() == PTRACE_EVENT_EXIT || stop.event() == PTRACE_EVENT_EXEC) {
-    throw ThreadGone{};
-  }
-  waiting_.erase(found);
-  return stop;
 }
 
 Registers Tracee::registers() const {

@@ -3,18 +3,15 @@
 
 #include <sys/ptrace.h>
 #include <sys/types.h>
-#include <sys/user.h>
 
 #include <array>
 #include <csignal>
 #include <cstdint>
-#include <deque>
-#include <optional>
 #include <span>
 
-namespace profgate::counter {
+#include "counter/x86_64/stops.hpp"
 
-using Registers = user_regs_struct;
+namespace profgate::counter {
 
 /// In `orig_rax`, skips the system call that a thread is about to make, and keeps the last from being
 /// restarted.
@@ -22,33 +19,6 @@ constexpr std::uint64_t no_system_call = ~std::uint64_t{0};
 
 /// By its number in machine code.
 [[nodiscard]] unsigned long long& register_numbered(Registers& registers, unsigned number);
-
-/// Thrown when a thread turns out to have been killed, which can happen at any moment. Its death is still to
-/// be reported.
-struct ThreadGone {};
-
-struct Stop {
-  pid_t thread = 0;
-  int status = 0;                           ///< As from waitpid.
-  std::optional<Registers> last_registers;  ///< Of a thread that is exiting, which has been let go on.
-
-  [[nodiscard]] bool is_death() const;
-  [[nodiscard]] int event() const { return status >> 16; }
-  [[nodiscard]] int signal() const;
-};
-
-/// The stops of all traced threads.
-class Stops {
- public:
-  /// Nothing if no thread is left, or a signal interrupted the wait; errno tells which.
-  [[nodiscard]] std::optional<Stop> next();
-  /// Keeps those of other threads for later. Throws ThreadGone if this one is ending.
-  Stop next_of(pid_t thread);
-  void put_back(const Stop& stop) { waiting_.push_front(stop); }
-
- private:
-  std::deque<Stop> waiting_;
-};
 
 /// The thread must be stopped.
 class Tracee {

@@ -16,7 +16,7 @@ namespace {
 
 class Tracer {
  public:
-  Tracer(pid_t program, const CountOptions& options, int results) : files_(options), results_(results) {
+  Tracer(pid_t program, Descriptor questions, const CountOptions& options, int results) : files_(options), results_(results), stops_(std::move(questions)) {
     threads_[program];
   }
 
@@ -50,11 +50,15 @@ class Tracer {
 
   void handle(const Stop& stop) {
     const Tracee tracee(stop.thread);
+    const auto known = threads_.find(stop.thread);
+    if (stop.question) {
+      stops_.answer(*stop.question, known != threads_.end() && known->second ? known->second->answer() : routines().stop);
+      return;
+    }
     if (stop.event() == PTRACE_EVENT_EXEC) {
       on_exec(tracee);
       return;
     }
-    const auto known = threads_.find(stop.thread);
     if (known == threads_.end()) {
       unclaimed_[stop.thread] = stop;
       return;
@@ -183,9 +187,9 @@ bool start_tracing(pid_t program) {
   return ::ptrace(PTRACE_SEIZE, program, nullptr, options) == 0;
 }
 
-void trace_program(pid_t program, const CountOptions& options, int results,
+void trace_program(pid_t program, Descriptor questions, const CountOptions& options, int results,
                    const volatile std::sig_atomic_t& must_end) {
-  Tracer(program, options, results).run(must_end);
+  Tracer(program, std::move(questions), options, results).run(must_end);
 }
 
 }  // namespace profgate::counter

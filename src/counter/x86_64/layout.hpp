@@ -78,10 +78,12 @@ struct Events {
 
 /// No code is here, so a return never matches it. It fits a sign-extended 32-bit immediate.
 constexpr std::int32_t no_address = -0x7fff'ffff;
+/// The same, to mark the frame of a tail call.
+constexpr std::int32_t tail_call_mark = no_address + 1;
 
 /// A call in progress. The first frame of a thread is a root that never ends.
 struct Frame {
-  /// The return address, or no_address if the frame needs the slow way out: it has events, or is a tail call.
+  /// The return address or tail_call_mark; or no_address if the frame needs the slow way out, as with events.
   std::uint64_t expected;
   std::uint64_t edge;           ///< An address in the arena.
   std::uint64_t stack_pointer;  ///< Where its return address is.

@@ -49,6 +49,7 @@ static_assert(sizeof(CpuidAnswer) == 32 && offsetof(Frame, expected) == 0 &&
   PROFGATE_SET(REQUEST_LOOKUP, request_for(Request::lookup));
   PROFGATE_SET(STOP_TOKEN, stop_token);
   PROFGATE_SET(QUESTION_TOKEN, question_token);
+  PROFGATE_SET(TAIL_CALL_MARK, tail_call_mark);
   PROFGATE_SET(NO_SITE, no_site);
   PROFGATE_SET(NO_ADDRESS, no_address);
   const Routines* result = nullptr;

@@ -20,7 +20,7 @@
     add r11, gs:[rip + .Lsheet + TOTAL + 8]
   .endm
   # Ends the call in frame rcx, which has no events, and leaves its Edge in rcx.
-  .macro close_frame adds
+  .macro count_call
     lea r11, [rcx - FRAME_SIZE]
     mov gs:[rip + .Lsheet + TOP], r11
     total_in_r11
@@ -28,6 +28,9 @@
     mov ecx, [rcx + FRAME_EDGE]
     inc qword ptr gs:[rcx + EDGE_CALLS]
     add gs:[rcx + EDGE_INSTRUCTIONS], r11
+  .endm
+  .macro close_frame adds
+    count_call
     mov r11, [rcx + \adds]
     add gs:[rip + .Lsheet + TOTAL], r11
   .endm
@@ -89,10 +92,11 @@
 .Lleave:
   mov gs:[rip + .Lsheet + SAVED_RCX], rcx
   mov gs:[rip + .Lsheet + BORROWED], r11
+.Lleave_top:
   mov rcx, gs:[rip + .Lsheet + TOP]
   mov r11, [rsp]
   cmp r11, [rcx]
-  jne .Lleave_slowly
+  jne .Lleave_tail_call
 .Lcontinue:
   close_frame EDGE_ADDS_ON_RETURN
   mov ecx, [rcx + EDGE_CONTINUATION]
@@ -101,6 +105,14 @@
   mov rcx, gs:[rip + .Lsheet + SAVED_RCX]
   mov r11, gs:[rip + .Lsheet + BORROWED]
   ret
+
+.Lleave_tail_call:
+  cmp qword ptr [rcx], TAIL_CALL_MARK
+  jne .Lleave_slowly
+  cmp [rcx + FRAME_STACK], rsp
+  jne .Lleave_slowly
+  count_call
+  jmp .Lleave_top
 
 .Lleave_events:
   lea rsp, [rsp - 128]
@@ -194,7 +206,7 @@
   jmp .Ltail_next
 .Ltail_open:
   add rcx, FRAME_SIZE
-  mov qword ptr [rcx], NO_ADDRESS
+  mov qword ptr [rcx], TAIL_CALL_MARK
   mov [rcx + FRAME_EDGE], r11
   mov [rcx + FRAME_STACK], rdx
   total_in_r11

@@ -17,8 +17,8 @@
 #include "counter/engine.hpp"
 #include "counter/results_file.hpp"
 #include "profgate/util/descriptor.hpp"
-#include "profgate/util/error.hpp"
 #include "profgate/util/descriptor_message.hpp"
+#include "profgate/util/error.hpp"
 
 namespace profgate::counter {
 
@@ -28,7 +28,8 @@ namespace {
 
 volatile std::sig_atomic_t tracer_must_end = 0;
 
-/// From the program's process to the tracer, before the filter's listener. The tracer answers with one byte once it is tracing.
+/// From the program's process to the tracer, before the filter's listener. The tracer answers with one byte
+/// once it is tracing.
 struct Greeting {
   int filter_error = 0;
   pid_t program = 0;
@@ -39,10 +40,12 @@ bool greet_tracer(int socket, pid_t tracer) {
   ::prctl(PR_SET_PTRACER, tracer);  // Where Yama is in force, only an ancestor may trace without this.
   const auto persona = static_cast<unsigned>(::personality(0xffffffff));
   const std::optional<Descriptor> listener = install_filter();
-  const Greeting greeting{.filter_error = listener ? 0 : errno, .program = ::getpid(),
+  const Greeting greeting{.filter_error = listener ? 0 : errno,
+                          .program = ::getpid(),
                           .randomised = ::personality(persona | ADDR_NO_RANDOMIZE) < 0 ? 1 : 0};
   char answer = 0;
-  return ::send(socket, &greeting, sizeof greeting, MSG_NOSIGNAL) > 0 && send_descriptor(socket, listener ? listener->get() : -1) && ::recv(socket, &answer, 1, 0) > 0;
+  return ::send(socket, &greeting, sizeof greeting, MSG_NOSIGNAL) > 0 &&
+         send_descriptor(socket, listener ? listener->get() : -1) && ::recv(socket, &answer, 1, 0) > 0;
 }
 
 /// The tracer never calls exec, so it would hold open the pipes of commands that other threads are starting.

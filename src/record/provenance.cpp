@@ -46,14 +46,17 @@ bool has_uncommitted_edits(const std::string& folder) {
 
 Provenance provenance_of(const Subject& subject) {
   const std::string& folder = subject.process.folder;
-  return {.commit = capture_output({"git", "rev-parse", "--verify", "--quiet", "HEAD"}, folder).value_or(""),
+  const auto root = capture_output({"git", "rev-parse", "--show-toplevel"}, folder);
+  return {.commit =
+              root ? capture_output({"git", "rev-parse", "--verify", "--quiet", "HEAD"}, folder).value_or("")
+                   : "",
           .compiler = compiler_of(find_program(subject.process.words.front(), folder)),
           .cpu = cpu_model(),
           .command = subject.process.words,
-          .source_root = capture_output({"git", "rev-parse", "--show-toplevel"}, folder).value_or(""),
+          .source_root = root.value_or(""),
           .recorded_at = current_moment(),
           .recorded = true,
-          .uncommitted = has_uncommitted_edits(folder)};
+          .uncommitted = root && has_uncommitted_edits(folder)};
 }
 
 }  // namespace profgate

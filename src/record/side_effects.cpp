@@ -16,12 +16,12 @@
 #include <array>
 #include <atomic>
 #include <csignal>
-#include <cstring>
 #include <fstream>
 #include <thread>
 
 #include "profgate/util/command.hpp"
 #include "profgate/util/descriptor.hpp"
+#include "profgate/util/descriptor_message.hpp"
 #include "record/paths.hpp"
 
 namespace profgate::record {
@@ -56,37 +56,6 @@ constexpr auto harmless_calls = std::to_array<std::uint32_t>({
     // clang-format on
 });
 
-/// Room for one descriptor to travel through a socket.
-class DescriptorMessage {
- public:
-  DescriptorMessage() = default;
-  DescriptorMessage(const DescriptorMessage&) = delete;
-  DescriptorMessage& operator=(const DescriptorMessage&) = delete;
-  ~DescriptorMessage() = default;
-
-  bool send(int socket, int descriptor) {
-    cmsghdr* const part = CMSG_FIRSTHDR(&header_);
-    *part = {.cmsg_len = CMSG_LEN(sizeof descriptor), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    std::memcpy(CMSG_DATA(part), &descriptor, sizeof descriptor);
-    return ::sendmsg(socket, &header_, MSG_NOSIGNAL) > 0;
-  }
-
-  Descriptor receive(int socket) {
-    int descriptor = -1;
-    if (::recvmsg(socket, &header_, MSG_CMSG_CLOEXEC) > 0 && CMSG_FIRSTHDR(&header_)) {
-      std::memcpy(&descriptor, CMSG_DATA(CMSG_FIRSTHDR(&header_)), sizeof descriptor);
-    }
-    return Descriptor(descriptor);
-  }
-
- private:
-  char byte_ = 0;
-  iovec data_{&byte_, 1};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control_{};
-  msghdr header_{
-      .msg_iov = &data_, .msg_iovlen = 1, .msg_control = control_.data(), .msg_controllen = control_.size()};
-};
-
 /// In the forked child. Sends the descriptor on which the held calls are announced.
 bool hold_other_calls(int socket) {
   std::array<sock_filter, harmless_calls.size() + 3> steps{
@@ -102,7 +71,7 @@ bool hold_other_calls(int socket) {
   ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
   const auto listener =
       ::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &filter);
-  return listener >= 0 && DescriptorMessage().send(socket, static_cast<int>(listener));
+  return listener >= 0 && send_descriptor(socket, static_cast<int>(listener));
 }
 
 /// A held call, for those whose arguments decide.
@@ -176,8 +145,7 @@ bool wait_for_input(int descriptor, const std::stop_token& stop) {
 /// Returns at the first call that is not harmless. From then on, every held call fails.
 void watch_calls(const std::stop_token& stop, int socket, const std::filesystem::path& scratch,
                  std::atomic<bool>& has_effect) {
-  const Descriptor listener =
-      wait_for_input(socket, stop) ? DescriptorMessage().receive(socket) : Descriptor();
+  const Descriptor listener = wait_for_input(socket, stop) ? receive_descriptor(socket) : Descriptor();
   while (listener && wait_for_input(listener.get(), stop)) {
     seccomp_notif call{};
     if (::ioctl(listener.get(), SECCOMP_IOCTL_NOTIF_RECV, &call) != 0) {

@@ -149,8 +149,9 @@ void ElapsedClock::sample(std::vector<pid_t> processes) {
     blocked_ += interval;
   }
   const bool is_lone = only_.empty() && threads_.size() == 1;
-  next_sample_at_ = now + std::max({least_sample_interval, (own_cpu_seconds() - cpu_before) / sampling_share,
-                                    is_lone ? std::min(longest_lone_interval, now * lone_interval_share) : 0});
+  next_sample_at_ =
+      now + std::max({least_sample_interval, (own_cpu_seconds() - cpu_before) / sampling_share,
+                      is_lone ? std::min(longest_lone_interval, now * lone_interval_share) : 0});
 }
 
 ElapsedParts ElapsedClock::parts(double cpu_seconds) const {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -27,7 +28,6 @@
 #include "profgate/util/interrupt.hpp"
 #include "profgate/util/output_digest.hpp"
 #include "util/exec_list.hpp"
-#include <sys/ioctl.h>
 
 namespace profgate {
 namespace {

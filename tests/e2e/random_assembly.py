@@ -27,7 +27,7 @@ mov eax, 1; mov edi, 1; mov rsi, rsp; mov edx, {size}; syscall
 mov eax, 60; xor edi, edi; syscall
 .type handler, @function; handler:; xor eax, eax; xor ecx, ecx; xor r11d, r11d; ret
 .type restorer, @function; restorer:; mov eax, 15; syscall
-.data; action:; .quad 0, 0x14000000, 0, 0; timer:; .quad 0, 500, 0, 500
+.data; action:; .quad 0, 0x14000000, 0, 0; timer:; .quad 0, 500, 0, 20
 rounds:; .quad 0; landing_stack:; .quad 0; cell:; .quad 3, 5; buffer:; .zero 16; .text
 """
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from counting import by_name, count
 from recording import script
-from support import DATA, refusal
+from support import BINARY, DATA, as_json, refusal
 
 pytestmark = pytest.mark.measuring
 
@@ -94,6 +94,16 @@ def test_a_daemon_that_is_left_behind_keeps_its_counts(apps):
     assert by_name(count(left))["probe"]["calls"] == 100
 
 
-def test_what_is_unsupported_is_named(apps):
-    message = refusal("record", "--tool", "count", "-o", "app.snapshot", "--", apps / "pie", "uses_gs")
-    assert "it uses the gs register" in message and "--tool callgrind" in message
+@pytest.mark.parametrize("behaviour", ["threads", "children", "interrupted_calls"])
+def test_on_a_system_with_no_listener_to_spare(apps, behaviour):
+    record = [BINARY, "record", "--tool", "count", "--runs", "1", "-o", "app.snapshot"]
+    subprocess.run([apps / "pie", "listens", *record, "--", apps / "pie", behaviour], check=True)
+    check_probes(as_json("show", "app.snapshot"))
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "cause"), [("uses_gs", "it uses the gs register"), ("listens", "a seccomp filter of its own")]
+)
+def test_what_is_unsupported_is_named(apps, behaviour, cause):
+    message = refusal("record", "--tool", "count", "-o", "app.snapshot", "--", apps / "pie", behaviour)
+    assert cause in message and "--tool callgrind" in message

@@ -1,11 +1,11 @@
 // What the counter saw, by address. It knows no function names and no lines.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <string>
 #include <vector>
-#include <array>
 
 namespace profgate::counter {
 

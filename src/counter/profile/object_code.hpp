@@ -78,7 +78,7 @@ class ObjectCode {
   std::vector<SourceFunction> functions_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> function_at_entry_;
   boost::unordered_flat_map<std::uint64_t, CodePlace> places_;  ///< By the addresses of their symbols.
-  CodePlace last_place_;  ///< Addresses mostly come in order.
+  CodePlace last_place_;                                        ///< Addresses mostly come in order.
 };
 
 class ObjectCache {

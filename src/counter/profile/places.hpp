@@ -28,7 +28,10 @@ class ObjectPlaces {
 
   /// Every address must be noted before look_up(), and looked up before it is asked about.
   void note(std::uint64_t address) {
- if (code_->has_sources()) { addresses_.push_back(address); } }
+    if (code_->has_sources()) {
+      addresses_.push_back(address);
+    }
+  }
   void look_up();
 
   [[nodiscard]] ObjectCode& code() const { return *code_; }

@@ -179,13 +179,15 @@ class CountTables {
     const auto count = static_cast<double>(executed.count);
     const auto offsets = std::span(executed.offsets).first(executed.instructions);
     if (executed.kind == Kind::division || executed.kind == Kind::atomic) {
-      self(executed.kind == Kind::division ? divisions_metric : atomics_metric, object.places.asker_at(start)) += count;
+      self(executed.kind == Kind::division ? divisions_metric : atomics_metric,
+           object.places.asker_at(start)) += count;
     } else if (executed.kind == Kind::system_call) {
       self(system_calls_metric, object.places.line_at(start).function) += count;
       MetricValues costs{};
       costs[system_calls_metric] = count;
       object.inlined.add_costs(object.places.frame_at(start), costs);
-    } else if (ObjectCode& code = object.places.code(); !code.has_sources() && start + offsets.back() < code.place(start).end) {
+    } else if (ObjectCode& code = object.places.code();
+               !code.has_sources() && start + offsets.back() < code.place(start).end) {
       self(instructions_metric, object.places.holder_of(start)) += count * executed.instructions;
     } else {
       for (const std::uint8_t offset : offsets) {

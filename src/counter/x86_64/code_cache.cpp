@@ -14,7 +14,9 @@ constexpr std::uint32_t landing_switch = 15;
 
 constexpr std::uint64_t neighbourhood_size = 64;
 
-constexpr std::uint64_t bit_in_neighbourhood(std::uint64_t address) { return std::uint64_t{1} << address % neighbourhood_size; }
+constexpr std::uint64_t bit_in_neighbourhood(std::uint64_t address) {
+  return std::uint64_t{1} << address % neighbourhood_size;
+}
 
 /// To translate a function of this many bytes costs far less than a stop.
 constexpr std::uint64_t small_function = 64;
@@ -293,8 +295,10 @@ void CodeCache::write_arrival(Tracee thread, std::uint64_t address, std::uint32_
 /// Starts a new continuation for an Edge, which takes the returns that reach it for strays.
 std::uint32_t CodeCache::write_straying(std::uint32_t edge) {
   const std::uint32_t start = to_.cold.here();
-  const auto adds = static_cast<std::int32_t>(to_.edge(edge).adds_on_straying - to_.edge(edge).adds_on_return);
-  Translation::write_count(to_.cold, sheet::calls + edge * sizeof(Edge) + offsetof(CallCounts, strays), adds, true);
+  const auto adds =
+      static_cast<std::int32_t>(to_.edge(edge).adds_on_straying - to_.edge(edge).adds_on_return);
+  Translation::write_count(to_.cold, sheet::calls + edge * sizeof(Edge) + offsetof(CallCounts, strays), adds,
+                           true);
   return start;
 }
 

@@ -47,7 +47,8 @@ class CodeCache {
     std::uint32_t code;
   };
 
-  /// The blocks that start in 64 bytes of the program. An entry for each block would outgrow the processor's cache.
+  /// The blocks that start in 64 bytes of the program. An entry for each block would outgrow the processor's
+  /// cache.
   struct Neighbourhood {
     std::uint64_t starts = 0;  ///< A bit for each byte.
     std::uint32_t first = 0;   ///< Of a chain through Block::neighbour.

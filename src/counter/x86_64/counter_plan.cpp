@@ -100,7 +100,9 @@ void choose_counters(Draft& draft, bool may_count_ways) {
     node.always_counted = block.last().is_call();  // By its edges, at no further cost.
     node.instructions =
         block.is_waiting ? 0 : static_cast<int>(block.instructions.size()) + block.stub_instructions;
-    node.counter_cost = frequencies[i] * (block.flags_free_at < 0 && block.last().kind != Instruction::Kind::ret ? keeping_flags : 1);
+    node.counter_cost =
+        frequencies[i] *
+        (block.flags_free_at < 0 && block.last().kind != Instruction::Kind::ret ? keeping_flags : 1);
     if (may_count_ways && block.last().kind == Instruction::Kind::branch && !block.is_tail_call) {
       const float chance = chance_of_jumping(blocks, i);
       node.way_costs = {

@@ -32,7 +32,7 @@ namespace sheet {
 constexpr std::uint32_t counters = 4096;
 // Each of these has an entry for each Edge, at the same offset as the Edge has. They start in the middle of a
 // page, since a processor makes a load wait for an earlier store to the same place in any page.
-constexpr std::uint32_t calls = 32 * megabyte + 2048;                 ///< CallCounts
+constexpr std::uint32_t calls = 32 * megabyte + 2048;          ///< CallCounts
 constexpr std::uint32_t events = calls + arena::edges_size;    ///< Events
 constexpr std::uint32_t charged = events + arena::edges_size;  ///< Events
 constexpr std::uint32_t frames = charged + arena::edges_size;
@@ -92,7 +92,8 @@ struct Frame {
   Events uncharged;
 };
 
-/// Why translated code needs the tracer. The first three can be asked as questions. The low 28 bits of a request are an index.
+/// Why translated code needs the tracer. The first three can be asked as questions. The low 28 bits of a
+/// request are an index.
 enum class Request : std::uint32_t {
   link,         ///< Take the Link with this index.
   call,         ///< Make the call whose Edge is in r11.
@@ -108,7 +109,9 @@ constexpr unsigned request_shift = 28;
 constexpr std::uint32_t request_for(Request kind, std::uint32_t index = 0) {
   return static_cast<std::uint32_t>(kind) << request_shift | index;
 }
-constexpr Request kind_of_request(std::uint32_t request) { return static_cast<Request>(request >> request_shift); }
+constexpr Request kind_of_request(std::uint32_t request) {
+  return static_cast<Request>(request >> request_shift);
+}
 constexpr std::uint32_t index_of_request(std::uint32_t request) { return request % (1U << request_shift); }
 
 /// getpid with one of these as its first argument goes to the tracer. No sandbox forbids getpid.

@@ -13,7 +13,7 @@ struct Routines {
 
   /// Makes system call rbx, and stops with its result in rsi. Needs stop_token in rbp, and works anywhere.
   std::uint32_t system_call;
-  std::uint32_t stop;           ///< Stops for the tracer, which reads ThreadState::request.
+  std::uint32_t stop;  ///< Stops for the tracer, which reads ThreadState::request.
   /// As `stop`, but quicker: the tracer gets no registers, and only answers with an address to go on at.
   std::uint32_t ask;
   std::uint32_t unlinked_call;  ///< Stands in for a function that has no translation yet.

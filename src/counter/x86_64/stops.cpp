@@ -18,8 +18,8 @@
 namespace profgate::counter {
 namespace {
 
-// From Linux 6.6, a question and its answer can hand one processor back and forth. A ptrace stop wakes an idle
-// one each way, which in a virtual machine takes several times as long.
+// From Linux 6.6, a question and its answer can hand one processor back and forth. A ptrace stop wakes an
+// idle one each way, which in a virtual machine takes several times as long.
 constexpr unsigned long set_listener_flags = SECCOMP_IOW(4, __u64);
 constexpr unsigned long wake_on_same_processor = 1;
 

@@ -124,13 +124,15 @@ class Summariser {
     solve_flow(counts);
     for (std::uint32_t i = 0; i < unit.blocks; ++i) {
       const Block& block = from_.blocks[unit.first_block + i];
-      add_run(block, block.steps, block.calls() ? count_in(calls_by_block_, unit.first_block + i) : counts[i].passes);
+      add_run(block, block.steps,
+              block.calls() ? count_in(calls_by_block_, unit.first_block + i) : counts[i].passes);
     }
   }
 
   /// The first `steps` instructions of a block ran `count` times.
   void add_run(const Block& block, std::uint32_t steps, std::int64_t count) {
-    if (count <= 0 || block.is_waiting) {  // It can be -1 where a thread was killed in the middle of counting.
+    if (count <= 0 ||
+        block.is_waiting) {  // It can be -1 where a thread was killed in the middle of counting.
       return;
     }
     using Kind = Executed::Kind;

@@ -28,7 +28,8 @@ struct FilterRule {
 
 constexpr std::array filter_rules{
     FilterRule{.number = SYS_getpid, .test = BPF_JEQ, .value = stop_token},
-    FilterRule{.number = SYS_getpid, .test = BPF_JEQ, .value = question_token, .action = SECCOMP_RET_USER_NOTIF},
+    FilterRule{
+        .number = SYS_getpid, .test = BPF_JEQ, .value = question_token, .action = SECCOMP_RET_USER_NOTIF},
     FilterRule{.number = SYS_mmap, .test = BPF_JSET, .argument = 3, .value = MAP_FIXED},
     FilterRule{.number = SYS_munmap},
     FilterRule{.number = SYS_mremap},
@@ -39,7 +40,8 @@ constexpr std::array filter_rules{
     FilterRule{.number = SYS_clone3},
     FilterRule{.number = SYS_arch_prctl, .test = BPF_JEQ, .value = ARCH_SET_GS},
     FilterRule{.number = SYS_ptrace},
-    FilterRule{.number = SYS_seccomp, .test = BPF_JSET, .argument = 1, .value = SECCOMP_FILTER_FLAG_NEW_LISTENER},
+    FilterRule{
+        .number = SYS_seccomp, .test = BPF_JSET, .argument = 1, .value = SECCOMP_FILTER_FLAG_NEW_LISTENER},
     // The kernel could not restart a sequence that runs at another address. Its users all have a fallback.
     FilterRule{.number = SYS_rseq, .action = SECCOMP_RET_ERRNO | ENOSYS},
 };
@@ -56,12 +58,15 @@ int install_rules(bool with_listener) {
     *next++ = {.code = BPF_JMP | BPF_JEQ, .jf = 3, .k = rule.number};
     *next++ = load(offsetof(seccomp_data, args) + rule.argument * sizeof(std::uint64_t));
     *next++ = {.code = static_cast<std::uint16_t>(BPF_JMP | rule.test), .jf = 1, .k = rule.value};
-    *next++ = {.code = BPF_RET, .k = rule.action == SECCOMP_RET_USER_NOTIF && !with_listener ? SECCOMP_RET_TRACE : rule.action};
+    *next++ = {
+        .code = BPF_RET,
+        .k = rule.action == SECCOMP_RET_USER_NOTIF && !with_listener ? SECCOMP_RET_TRACE : rule.action};
   }
   *next = {.code = BPF_RET, .k = SECCOMP_RET_ALLOW};
   const sock_fprog program{.len = code.size(), .filter = code.data()};
   // Without this flag, older kernels slow the program down to guard against speculation.
-  const unsigned long flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW | (with_listener ? SECCOMP_FILTER_FLAG_NEW_LISTENER : 0);
+  const unsigned long flags =
+      SECCOMP_FILTER_FLAG_SPEC_ALLOW | (with_listener ? SECCOMP_FILTER_FLAG_NEW_LISTENER : 0);
   return static_cast<int>(::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program));
 }
 

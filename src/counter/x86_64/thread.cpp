@@ -56,12 +56,15 @@ std::uint64_t Thread::answer() {
   const Request kind = kind_of_request(state.request);
   if (kind == Request::lookup) {
     const std::uint64_t address = state.stop_rcx - salt_of(state.site);
-    return is_bound(address) && !ends_start_up(address) ? cache().landing(tracee_, address, state.site) : routines().stop;
+    return is_bound(address) && !ends_start_up(address) ? cache().landing(tracee_, address, state.site)
+                                                        : routines().stop;
   }
   if (kind == Request::call) {
     const std::uint32_t edge = translation().edge_at(state.stop_r11);
     const std::uint64_t target = translation().edges[edge].target;
-    return cache().is_executable(tracee_, target) && !is_start_up_call(edge) ? cache().entry(tracee_, target, true) : routines().stop;
+    return cache().is_executable(tracee_, target) && !is_start_up_call(edge)
+               ? cache().entry(tracee_, target, true)
+               : routines().stop;
   }
   const std::uint64_t target = translation().links.at(index_of_request(state.request)).target;
   return cache().is_executable(tracee_, target) ? cache().entry(tracee_, target) : routines().stop;

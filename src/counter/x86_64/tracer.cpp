@@ -16,7 +16,8 @@ namespace {
 
 class Tracer {
  public:
-  Tracer(pid_t program, Descriptor questions, const CountOptions& options, int results) : files_(options), results_(results), stops_(std::move(questions)) {
+  Tracer(pid_t program, Descriptor questions, const CountOptions& options, int results)
+      : files_(options), results_(results), stops_(std::move(questions)) {
     threads_[program];
   }
 
@@ -52,7 +53,8 @@ class Tracer {
     const Tracee tracee(stop.thread);
     const auto known = threads_.find(stop.thread);
     if (stop.question) {
-      stops_.answer(*stop.question, known != threads_.end() && known->second ? known->second->answer() : routines().stop);
+      stops_.answer(*stop.question,
+                    known != threads_.end() && known->second ? known->second->answer() : routines().stop);
       return;
     }
     if (stop.event() == PTRACE_EVENT_EXEC) {

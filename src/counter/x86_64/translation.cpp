@@ -42,16 +42,14 @@ std::uint32_t Translation::add_edge(const Edge& edge, const EdgeOrigin& origin) 
 
 std::uint32_t Translation::add_edge(std::uint32_t block, std::uint64_t target) {
   Block& site = blocks[block];
-  Edge edge{.return_address = static_cast<std::uint64_t>(no_address),
-            .is_users = mapping_of(site).is_users};
+  Edge edge{.return_address = static_cast<std::uint64_t>(no_address), .is_users = mapping_of(site).is_users};
   if (site.calls()) {
     edge.return_address = address_in(site, site.steps);
     edge.continuation = site.code + steps[site.first_step + site.steps - 1].end;
     edge.adds_on_return = site.flow.adds;
     edge.adds_on_straying = site.flow.owed + (site.is_waiting ? 0 : site.steps + site.stub_instructions);
   } else {
-    edge.is_surely_call =
-        site.stub_instructions != 0 || mapping_of(site).starts_named_function(target);
+    edge.is_surely_call = site.stub_instructions != 0 || mapping_of(site).starts_named_function(target);
   }
   site.last_edge = add_edge(edge, {.target = target,
                                    .block = block,
@@ -92,8 +90,7 @@ void Translation::write_count(Assembler& out, std::uint32_t counter, std::int32_
     out.save(offsetof(ThreadState, borrowed), Register::r11);
   }
   add(counter, 1);
-  add(offsetof(ThreadState, totals) + counter % sizeof(ThreadState::totals),
-      adds);
+  add(offsetof(ThreadState, totals) + counter % sizeof(ThreadState::totals), adds);
   if (keep_flags) {
     out.load(Register::r11, offsetof(ThreadState, borrowed));
   }

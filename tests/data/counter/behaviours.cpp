@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -12,6 +14,8 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <ucontext.h>
@@ -28,6 +32,7 @@ extern "C" APART void probes(int times) {
 namespace {
 
 char* self;
+char** further;
 sigjmp_buf back;
 
 pthread_t start(void* (*function)(void*)) {
@@ -295,10 +300,19 @@ void sees_itself() {
 
 void uses_gs() { asm volatile("mov $158, %%eax; syscall" : : "D"(0x1001), "S"(guarded) : "rax", "rcx", "r11"); }
 
+// Takes the one seccomp listener that a process can have, as some containers do, and runs any further words.
+void listens() {
+  sock_filter allow = BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW);
+  const sock_fprog filter{1, &allow};
+  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+  CHECK(dup(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &filter)) >= 0);
+  CHECK(!*further || execv(*further, further) == 0);
+}
+
 }  // namespace
 
 int main(int, char** words) {
-  self = words[0];
+  self = words[0], further = words + 2;
 #define BEHAVIOUR(name) \
   if (strcmp(words[1], #name) == 0) return name(), 0;
   BEHAVIOUR(hundred) BEHAVIOUR(threads) BEHAVIOUR(threads_left_running) BEHAVIOUR(cancelled_thread)
@@ -306,5 +320,6 @@ int main(int, char** words) {
   BEHAVIOUR(closed_descriptors) BEHAVIOUR(interrupted_calls) BEHAVIOUR(faults) BEHAVIOUR(stack_overflow)
   BEHAVIOUR(exceptions) BEHAVIOUR(backtraces) BEHAVIOUR(switched_stacks) BEHAVIOUR(libraries)
   BEHAVIOUR(rewritten_code) BEHAVIOUR(wide_vectors) BEHAVIOUR(sees_itself) BEHAVIOUR(uses_gs)
+  BEHAVIOUR(listens)
   return 2;
 }

@@ -32,6 +32,18 @@ from generate_series(1, 400000); create index by_k on t(k);
 select count(*), max(b.text) from t a join t b on a.k = b.id group by a.k % 100 order by 2 limit 1"""
 AWK = "{ for (i = 1; i <= NF; i++) { n[$i]++; size += length($i) } } END { print size }"
 JQ = 'group_by(.kind) | map({kind: .[0].kind, words: map(.text | split(" ") | length) | add}) | length'
+LUA = """local n, rows = {}, {}
+for line in io.lines("short.txt") do
+  for word in line:gmatch("%a+") do n[word] = (n[word] or 0) + 1 end
+  rows[#rows + 1] = {text = line:upper():gsub("[AEIOU]+", string.lower), size = #line}
+end
+table.sort(rows, function(a, b) return a.size < b.size or a.size == b.size and a.text < b.text end)
+print(#rows)"""
+RUBY = """rows = File.readlines("short.txt").map(&:split)
+p rows.flatten.tally.sort_by { |word, n| [-n, word] }.size, rows.group_by { |row| row.sum(&:size) }.size"""
+TCL = """foreach line [split [read [open short.txt]] \n] {
+  foreach word [lsort $line] { dict incr n [string toupper $word] } }
+puts [llength [lsort -stride 2 -index 1 -integer $n]]"""
 
 
 def write_inputs(folder: Path) -> None:
@@ -40,12 +52,30 @@ def write_inputs(folder: Path) -> None:
     lines = [" ".join(words[int(20000 ** chance.random()) - 1] for _ in range(12)) for _ in range(400000)]
     (folder / "long.txt").write_text("\n".join(lines))
     (folder / "short.txt").write_text("\n".join(lines[:40000]))
+    (folder / "words.tcl").write_text(TCL)
     (folder / "rows.json").write_text(
         json.dumps([{"kind": i % 97, "text": t} for i, t in enumerate(lines[:100000])])
     )
     subprocess.run(
         ["g++", "-O2", "-g", HERE / "programs/containers.cpp", "-o", folder / "containers"], check=True
     )
+
+
+def held_out_workloads() -> dict[str, Command]:
+    """The counter was never profiled on these. Tune it on the others."""
+    return {
+        "lua5.4": ["lua5.4", "-e", LUA],
+        "ruby": ["ruby", "-e", RUBY],
+        "tclsh": ["tclsh", "words.tcl"],
+        "gawk": ["gawk", AWK, "short.txt", "short.txt", "short.txt"],
+        "sed": ["sed", "-E", r"s/([a-z]+) ([a-z]+)/\2 \1/g", "short.txt"],
+        "zstd": ["zstd", "-c", "-7", "--single-thread", "long.txt"],
+        "brotli": ["brotli", "-c", "-q", "3", "long.txt"],
+        "pigz, 2 threads": ["pigz", "-c", "-3", "-p2", "long.txt"],
+        "lbzip2, 2 threads": ["lbzip2", "-c", "-n2", "short.txt", "short.txt", "short.txt"],
+        "clang++": ["clang++-19", "-O2", "-S", "-o", "/dev/null", HERE / "programs/containers.cpp"],
+        "clang-format": ["clang-format-19", "--style=LLVM", *[HERE / "programs/containers.cpp"] * 100],
+    }
 
 
 def workloads() -> dict[str, Command]:
@@ -118,6 +148,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("profgate", type=Path)
     parser.add_argument("programs", nargs="*", help="default: all that are installed")
+    parser.add_argument("--held-out", action="store_true", help="the programs that it was not tuned to")
     parser.add_argument(
         "--rounds", type=int, default=3, help="take the best of this many runs; callgrind runs once"
     )
@@ -133,7 +164,7 @@ def main() -> None:
         folder = Path(name)
         write_inputs(folder)
         rows = []
-        for program, command in workloads().items():
+        for program, command in (held_out_workloads() if arguments.held_out else workloads()).items():
             installed = shutil.which(command[0]) or (folder / command[0]).exists()
             if installed and program in (arguments.programs or [program]):
                 rows.append(measure(profgate, command, folder, arguments.rounds, arguments.callgrind))
@@ -142,7 +173,7 @@ def main() -> None:
         print("| Geometric mean |", " | ".join(means), "|")
         trivial = cpu_seconds(recorded(profgate, ["true"]), folder, rounds=20)
         print(f"\nAll of `profgate record -- true`: {1000 * trivial:.0f} ms")
-        if "g++" in (arguments.programs or ["g++"]):
+        if "g++" in (arguments.programs or ["g++"]) and not arguments.held_out:
             compiler = workloads()["g++"]
             peaks = [peak_megabytes(command, folder) for command in (compiler, recorded(profgate, compiler))]
             print(f"Peak memory of g++: {peaks[0]:.0f} MB natively, {peaks[1]:.0f} MB with all of profgate")

@@ -4,7 +4,8 @@
 // way from one to the other is counted. As much flows out of a junction as into it, so the blocks of a
 // spanning tree over the junctions need no counter (Knuth and Stevenson, 1973). Nor need they add to the
 // thread's running total of instructions: what is still owed to the total at a junction is the same by every
-// path, and the counted places make up the difference.
+// path, and the counted places make up the difference. A block that ends in a call is always counted, by the
+// call; a call that does not return to the next block is a departure.
 #pragma once
 
 #include <array>

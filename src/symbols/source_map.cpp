@@ -17,7 +17,8 @@ struct SourceMap::Tables {
   std::vector<DeclaredFunction> functions;
   std::vector<Frame> frames;
   std::vector<BuildUnit> units;
-  boost::unordered_flat_map<std::uint64_t, SourcePlace> places;
+  /// Sorted by address. Neighbours are asked for together, so this is far quicker than a hash table.
+  std::vector<std::pair<std::uint64_t, SourcePlace>> places;
   boost::unordered_flat_map<std::pair<StringId, StringId>, std::uint32_t> function_ids;  ///< Name and file.
   boost::unordered_flat_map<std::tuple<FrameId, std::uint32_t, std::uint32_t, std::uint64_t>, FrameId>
       frame_ids;
@@ -40,7 +41,8 @@ class FrameFinder {
         addresses_(std::move(addresses)),
         frames_(addresses_.size(), no_frame) {}
 
-  void run() {
+  /// The place of each address.
+  std::vector<SourcePlace> run() {
     pending_.push_back({.die = unit_.entries()});
     while (!pending_.empty()) {
       Visit parent = pending_.back();
@@ -51,9 +53,11 @@ class FrameFinder {
         consider(child, parent);
       }
     }
+    std::vector<SourcePlace> places(addresses_.size());
     for (std::size_t i = 0; i < addresses_.size(); ++i) {
-      add_place(addresses_[i], frames_[i]);
+      places[i] = place_of(addresses_[i], frames_[i]);
     }
+    return places;
   }
 
  private:
@@ -154,9 +158,8 @@ class FrameFinder {
     return entry->second;
   }
 
-  void add_place(std::uint64_t address, FrameId frame) {
-    SourcePlace& place = tables_.places[address];
-    place.frame = frame;
+  SourcePlace place_of(std::uint64_t address, FrameId frame) {
+    SourcePlace place{.frame = frame};
     Dwarf_Line* row = unit_.find_row(address, false);
     const char* file = dwarf_linesrc(row, nullptr, nullptr);
     if (int line = 0; file && dwarf_lineno(row, &line) == 0 && line > 0) {
@@ -170,6 +173,7 @@ class FrameFinder {
         start != nullptr && start->line == 0 && start->file == place.source.file) {
       start->line = place.source.line;
     }
+    return place;
   }
 
   const FunctionTable& symbols_;
@@ -186,6 +190,8 @@ class FrameFinder {
 }  // namespace
 }  // namespace symbols
 
+constexpr auto address_of_place = &std::pair<std::uint64_t, SourcePlace>::first;
+
 bool is_system_header(std::string_view path) {
   return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
          contains(path, "/include/c++/") || contains(path, "/lib/gcc/") || contains(path, "/lib/clang/") ||
@@ -198,14 +204,25 @@ SourceMap& SourceMap::operator=(SourceMap&& other) noexcept = default;
 SourceMap::~SourceMap() = default;
 
 void SourceMap::look_up(const Executable& executable, std::span<const std::uint64_t> addresses) {
+  if (!executable.open_dwarf) {
+    return;
+  }
+  auto& places = tables_->places;
   std::vector<std::uint64_t> fresh;
-  for (const std::uint64_t address : addresses.first(executable.open_dwarf ? addresses.size() : 0)) {
-    if (tables_->places.try_emplace(address).second) {
+  auto known = places.begin();
+  for (const std::uint64_t address : addresses) {
+    known = std::find_if(known, places.end(), [&](const auto& entry) { return entry.first >= address; });
+    if ((known == places.end() || known->first != address) && (fresh.empty() || fresh.back() != address)) {
       fresh.push_back(address);
     }
   }
   if (fresh.empty()) {
     return;
+  }
+  const std::size_t earlier = places.size();
+  places.reserve(earlier + fresh.size());
+  for (const std::uint64_t address : fresh) {
+    places.emplace_back(address, SourcePlace{});
   }
   tables_->lacks_symbol.assign(tables_->functions.size(), false);
   std::vector<BuildUnit> units;
@@ -213,9 +230,14 @@ void SourceMap::look_up(const Executable& executable, std::span<const std::uint6
       executable, fresh, [&](symbols::DebugUnit& unit, std::span<const std::size_t> held) {
         std::vector<std::uint64_t> own(held.size());
         std::ranges::transform(held, own.begin(), [&](std::size_t index) { return fresh[index]; });
-        symbols::FrameFinder(executable, unit, *tables_, std::move(own)).run();
+        const auto found = symbols::FrameFinder(executable, unit, *tables_, std::move(own)).run();
+        for (std::size_t i = 0; i < held.size(); ++i) {
+          places[earlier + held[i]].second = found[i];
+        }
         units.push_back(symbols::describe_unit(unit));
       });
+  std::ranges::inplace_merge(places, places.begin() + static_cast<std::ptrdiff_t>(earlier), {},
+                             address_of_place);
   add_units(tables_->units, units);
 }
 
@@ -228,8 +250,8 @@ SourceMap map_own_program(const std::string& path, std::span<const std::uint64_t
 }
 
 SourcePlace SourceMap::place(std::uint64_t address) const {
-  const auto found = tables_->places.find(address);
-  return found == tables_->places.end() ? SourcePlace{} : found->second;
+  const auto found = std::ranges::lower_bound(tables_->places, address, {}, address_of_place);
+  return found == tables_->places.end() || found->first != address ? SourcePlace{} : found->second;
 }
 
 const Frame& SourceMap::frame(FrameId id) const { return tables_->frames[id]; }

@@ -34,8 +34,8 @@ struct CountedRun {
   /// counter cannot run this program: ...".
   std::string unsupported;
   std::vector<ImageCounts> images;  ///< In the order in which they began.
-  bool randomised =
-      false;  ///< The system refused to turn address randomisation off, so counts may vary a little.
+  /// The system refused to turn address randomisation off, so counts may vary a little.
+  bool randomised = false;
 };
 
 /// Whether this build has a counter for this processor. The system may still refuse it; a run then says so.

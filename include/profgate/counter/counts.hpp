@@ -35,7 +35,7 @@ struct Location {
 };
 
 /// How often each of some consecutive instructions ran. One with a `rep` prefix counts once, however long it
-/// repeats. Spin loops and the vDSO depend on timing, so they are left out here and of every Cost.
+/// repeats. Spin loops and the vDSO depend on timing, so they are in no row and no Cost.
 struct Executed {
   enum class Kind : std::uint8_t {
     plain,

@@ -9,7 +9,7 @@ ObjectPlaces::ObjectPlaces(std::shared_ptr<ObjectCode> code, std::string_view pa
     : code_(std::move(code)), profile_(&profile), ids_(&ids), path_(profile.strings.intern(path)) {}
 
 void ObjectPlaces::look_up() {
-  std::ranges::sort(addresses_);
+  std::ranges::stable_sort(addresses_);  // It is the quicker on long stretches that are in order.
   code_->look_up(addresses_);
   addresses_ = {};
 }

@@ -168,8 +168,8 @@ class UnitFinder {
   std::vector<std::uint64_t> waiting_;
   std::size_t limit_ = mapping_.may_change ? longest_changeable_unit : longest_unit;
   std::uint64_t lowest_ = 0;
-  std::vector<std::uint16_t>
-      found_at_;               ///< For each byte from `lowest_`: 0, or 1 more than its instruction's index.
+  /// For each byte from `lowest_`: 0, or 1 more than its instruction's index.
+  std::vector<std::uint16_t> found_at_;
   std::vector<int> block_of_;  ///< For each instruction, the block that it starts.
   Draft draft_;
 };

@@ -57,10 +57,19 @@ bool sleeps_on_timer(const std::string& thread) {
   return call == SYS_nanosleep || call == SYS_clock_nanosleep;
 }
 
-double own_cpu_seconds() {
+/// 0 if the clock's process has gone.
+double seconds_of(clockid_t clock) {
   timespec time{};
-  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  ::clock_gettime(clock, &time);
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
+
+double own_cpu_seconds() { return seconds_of(CLOCK_THREAD_CPUTIME_ID); }
+
+/// Threads that have ended included.
+double cpu_seconds_of_process(pid_t process) {
+  clockid_t clock{};
+  return ::clock_getcpuclockid(process, &clock) == 0 ? seconds_of(clock) : 0;
 }
 
 }  // namespace
@@ -106,6 +115,7 @@ void ElapsedClock::look_at(pid_t process, double interval, Moment& moment, std::
   const bool is_watched = only_.empty() || is_one_of(program, only_);
   Moment::Threads& tally = is_watched ? moment.watched : moment.others;
   const int alive_before = moment.watched.alive;
+  const double ran_before = cpu_seconds_of_process(process);
   std::error_code gone;
   for (std::filesystem::directory_iterator entry(fmt::format("/proc/{}/task", process), gone), end;
        entry != end; entry.increment(gone)) {
@@ -127,7 +137,10 @@ void ElapsedClock::look_at(pid_t process, double interval, Moment& moment, std::
   if (threads > 0) {
     programs_.insert(program);
   }
-  if (threads > 1) {
+  // What its first thread did not run was run by others, though they may have come and gone unseen.
+  constexpr double rounding = 1e-6;
+  const double first_ran = threads == 1 ? threads_[process].ran : 0;
+  if (threads > 1 || (first_ran > 0 && ran_before > first_ran + rounding)) {
     threaded_programs_.insert(program);
   }
 }
@@ -148,7 +161,7 @@ void ElapsedClock::sample(std::vector<pid_t> processes) {
   } else if (watched.on_timer > 0 || (watched.alive > 0 && others.runnable + others.on_timer == 0)) {
     blocked_ += interval;
   }
-  const bool is_lone = only_.empty() && threads_.size() == 1;
+  const bool is_lone = only_.empty() && threads_.size() == 1 && threaded_programs_.empty();
   next_sample_at_ =
       now + std::max({least_sample_interval, (own_cpu_seconds() - cpu_before) / sampling_share,
                       is_lone ? std::min(longest_lone_interval, now * lone_interval_share) : 0});

@@ -35,7 +35,7 @@ class ElapsedClock {
   /// The parts up to the last sample. `cpu_seconds` is that of the processes that have been waited for.
   [[nodiscard]] ElapsedParts parts(double cpu_seconds) const;
   [[nodiscard]] double seconds_since_start() const;
-  /// The watched executables that a sample found running, and those that it found with several threads.
+  /// The watched executables that a sample found running, and those that had several threads.
   [[nodiscard]] const std::set<std::string>& programs() const { return programs_; }
   [[nodiscard]] const std::set<std::string>& threaded_programs() const { return threaded_programs_; }
 

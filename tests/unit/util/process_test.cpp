@@ -38,6 +38,17 @@ TEST(Process, KeepsOnlyTheTailOfALongLog) {
   EXPECT_EQ(capture_output({"false"}), std::nullopt);
 }
 
+TEST(Process, NoticesAThreadThatCameAndWentBetweenTwoSamples) {
+  const auto threaded_programs = [](const std::string& middle) {
+    const std::string script = "import threading, time; time.sleep(0.15); " + middle + "; time.sleep(0.1)";
+    const auto result = run_process({.words = {"/usr/bin/python3", "-c", script}, .measured = true});
+    EXPECT_TRUE(result.succeeded()) << result.log;
+    return result.threaded_programs;
+  };
+  EXPECT_THAT(threaded_programs("threading.Thread().start()"), testing::SizeIs(1));
+  EXPECT_THAT(threaded_programs("sum(range(3000000))"), testing::IsEmpty());
+}
+
 TEST(Process, LeavesNoDescendantBehind) {
   for (const char* script : {"sleep 600 & echo $!", "setsid sleep 600 & echo $!; wait"}) {
     const auto result = run_process({.words = {"sh", "-c", script}, .timeout_seconds = 1, .capture = true});

@@ -11,6 +11,7 @@
 #include "profgate/model/combine.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/util/error.hpp"
+#include "profgate/util/heap.hpp"
 #include "profgate/util/input.hpp"
 #include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
@@ -139,6 +140,7 @@ std::vector<Workload> InputOptions::load_each(const std::string& base, const std
 }
 
 std::vector<Workload> InputOptions::load(const std::string& base, const std::string& candidate) const {
+  prefer_huge_pages();
   std::vector<Workload> workloads = each_ ? load_each(base, candidate) : load_pair(name_, base, candidate);
   if (!store_.empty()) {
     for (Workload& workload : workloads) {

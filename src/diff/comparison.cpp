@@ -7,7 +7,7 @@
 #include <map>
 #include <numeric>
 
-#include "profgate/diff/both_sides.hpp"
+#include "profgate/model/both_sides.hpp"
 #include "profgate/model/capabilities.hpp"
 #include "profgate/model/working_set.hpp"
 #include "profgate/stats/constants.hpp"

@@ -7,9 +7,9 @@
 
 #include "profgate/diff/drift.hpp"
 #include "profgate/match/normalise.hpp"
+#include "profgate/model/both_sides.hpp"
 #include "profgate/stats/constants.hpp"
 #include "profgate/stats/noise.hpp"
-#include "profgate/util/parallel.hpp"
 
 namespace profgate {
 namespace {
@@ -55,7 +55,7 @@ std::vector<Workload> pair_by_name(std::vector<Evidence> base, std::vector<Evide
 
 Sides::Sides(std::string name, Evidence& base, Evidence& candidate)
     : name_(std::move(name)), base_(&base), candidate_(&candidate) {
-  parallel_for(2, [&](std::size_t side) {
+  for_both_sides(base.profiles.empty() ? 0 : base.profiles.front().functions.size(), [&](std::size_t side) {
     std::ranges::for_each((side == 0 ? base : candidate).profiles, normalise);
   });
   for (const Profile& profile : candidate.profiles) {

@@ -1,13 +1,17 @@
 #include "profgate/util/parallel.hpp"
 
+#include <pthread.h>
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <exception>
-#include <semaphore>
+#include <list>
 #include <thread>
 #include <vector>
 
+#include "profgate/util/heap.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate {
@@ -19,10 +23,51 @@ std::ptrdiff_t thread_limit() {
   return std::clamp<std::ptrdiff_t>(wanted, 1, 64);
 }
 
+/// Starts on another core than its creator's, and is then free to run on any. Left to the scheduler, a new
+/// thread may share its creator's core for longer than a whole comparison takes.
+class HelperThread {
+ public:
+  /// If no thread can be had, `work` is not called.
+  explicit HelperThread(std::function<void()> work) : work_(std::move(work)) {
+    pthread_attr_t attributes;
+    ::pthread_attr_init(&attributes);
+    if (::sched_getaffinity(0, sizeof cores_, &cores_) == 0 && CPU_COUNT(&cores_) > 1) {
+      cpu_set_t others = cores_;
+      CPU_CLR(::sched_getcpu(), &others);
+      ::pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+    }
+    started_ = ::pthread_create(&thread_, &attributes, run, this) == 0;
+    ::pthread_attr_destroy(&attributes);
+  }
+  HelperThread(const HelperThread&) = delete;
+  HelperThread& operator=(const HelperThread&) = delete;
+  ~HelperThread() {
+    if (started_) {
+      ::pthread_join(thread_, nullptr);
+    }
+  }
+
+  [[nodiscard]] bool started() const { return started_; }
+
+ private:
+  static void* run(void* opaque) {
+    const auto& self = *static_cast<const HelperThread*>(opaque);
+    ::sched_setaffinity(0, sizeof self.cores_, &self.cores_);
+    prepare_thread_heap();
+    self.work_();
+    return nullptr;
+  }
+
+  std::function<void()> work_;
+  cpu_set_t cores_{};
+  pthread_t thread_{};
+  bool started_ = false;
+};
+
 }  // namespace
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task) {
-  static std::counting_semaphore<> spare_threads(thread_limit() - 1);
+  static std::atomic<std::ptrdiff_t> spare_threads = thread_limit() - 1;
   std::vector<std::exception_ptr> failures(count);
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
@@ -35,13 +80,17 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& tas
       }
     }
   };
+  const auto help = [&] {
+    work();
+    ++spare_threads;
+  };
   {
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < count && spare_threads.try_acquire()) {
-      helpers.emplace_back([&] {
-        work();
-        spare_threads.release();
-      });
+    std::list<HelperThread> helpers;
+    while (helpers.size() + 1 < count) {
+      if (spare_threads-- <= 0 || !helpers.emplace_back(help).started()) {
+        ++spare_threads;
+        break;
+      }
     }
     work();
   }

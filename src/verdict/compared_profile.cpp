@@ -4,7 +4,7 @@
 #include <array>
 #include <cctype>
 
-#include "profgate/diff/both_sides.hpp"
+#include "profgate/model/both_sides.hpp"
 #include "profgate/model/capabilities.hpp"
 #include "profgate/model/working_set.hpp"
 #include "profgate/symbols/name.hpp"

@@ -1,8 +1,6 @@
 // Reads binary data with every bound checked.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -22,9 +20,9 @@ class ByteCursor {
 
   std::string_view bytes(std::size_t size) {
     if (size > rest_.size()) {
-      throw_cut_short(size);
+      throw_cut_short(file_, offset(), size, rest_.size());
     }
-    const auto taken = rest_.substr(0, size);
+    const std::string_view taken(rest_.data(), size);
     rest_.remove_prefix(size);
     return taken;
   }
@@ -50,14 +48,15 @@ class ByteCursor {
  private:
   template <class Integer>
   Integer integer() {
-    std::array<char, sizeof(Integer)> raw{};
-    std::memcpy(raw.data(), bytes(raw.size()).begin(), raw.size());
-    if (order_ != std::endian::native) {
-      std::reverse(raw.begin(), raw.end());
-    }
-    return std::bit_cast<Integer>(raw);
+    Integer value{};
+    std::memcpy(&value, bytes(sizeof value).begin(), sizeof value);
+    return order_ == std::endian::native
+               ? value
+               : static_cast<Integer>(__builtin_bswap64(value) >> (64 - 8 * sizeof value));
   }
-  [[noreturn]] void throw_cut_short(std::size_t wanted) const;
+  /// Static, so that a cursor can stay in registers.
+  [[noreturn]] static void throw_cut_short(std::string_view file, std::size_t offset, std::size_t wanted,
+                                           std::size_t found);
 
   std::string_view::const_iterator start_;
   std::string_view rest_;

@@ -10,9 +10,11 @@
 
 namespace profgate::readers::gcov {
 
-Counters::Counters(const Input& data, const Input& notes) : data_(&data), notes_(&notes) {
+[[gnu::flatten]] Counters::Counters(const Input& data, const Input& notes) : data_(&data), notes_(&notes) {
   RecordReader reader(data);
   order_ = reader.header().order;
+  constexpr std::size_t usual_record_bytes = 32;
+  entries_.reserve(data.content().size() / usual_record_bytes);
   bool in_function = false;
   for (Record record; reader.next(record);) {
     if (record.tag == Tag::function) {
@@ -31,24 +33,44 @@ Counters::Counters(const Input& data, const Input& notes) : data_(&data), notes_
       runs_ += reader.runs(record);
     }
   }
-  unused_.reserve(entries_.size());
-  for (auto index = static_cast<std::uint32_t>(entries_.size()); index-- > 0;) {
-    entries_[index].next_twin =
-        std::exchange(unused_.try_emplace(entries_[index].key, no_entry).first->second, index);
+}
+
+Counters::Entry* Counters::find_unused(const Key& key) {
+  while (first_unused_ < entries_.size() && entries_[first_unused_].is_used) {
+    ++first_unused_;
   }
+  if (first_unused_ == entries_.size()) {
+    return nullptr;
+  }
+  if (entries_[first_unused_].key == key) {  // Compilers write both files in one order.
+    return &entries_[first_unused_];
+  }
+  if (index_.empty()) {
+    index_.reserve(entries_.size() - first_unused_);
+    for (auto index = static_cast<std::uint32_t>(entries_.size()); index-- > first_unused_;) {
+      entries_[index].next_twin =
+          std::exchange(index_.try_emplace(entries_[index].key, no_entry).first->second, index);
+    }
+  }
+  const auto twins = index_.find(key);
+  if (twins == index_.end()) {
+    return nullptr;
+  }
+  std::uint32_t& first = twins->second;
+  while (first != no_entry && entries_[first].is_used) {
+    first = entries_[first].next_twin;
+  }
+  return first == no_entry ? nullptr : &entries_[first];
 }
 
 void Counters::fill(const FunctionRecord& function, std::span<Arc> arcs) {
-  const Key key{function.ident, function.line_checksum, function.graph_checksum};
-  const auto first = unused_.find(key);
-  if (first == unused_.end() || first->second == no_entry) {
+  Entry* entry = find_unused({function.ident, function.line_checksum, function.graph_checksum});
+  if (entry == nullptr) {
     return;
   }
-  const Entry& entry = entries_[first->second];
-  first->second = entry.next_twin;
-  Record record{.payload = ByteCursor(entry.counters, data_->name(), order_),
-                .omitted_zeros = entry.omitted_zeros};
-  ++used_;
+  entry->is_used = true;
+  Record record{.payload = ByteCursor(entry->counters, data_->name(), order_),
+                .omitted_zeros = entry->omitted_zeros};
   const auto has_counter = [](const Arc& arc) { return (arc.flags & arc_on_tree) == 0; };
   const auto wanted = static_cast<std::size_t>(std::ranges::count_if(arcs, has_counter));
   if (record.counter_count() != wanted) {
@@ -63,9 +85,9 @@ void Counters::fill(const FunctionRecord& function, std::span<Arc> arcs) {
 }
 
 void Counters::require_all_used() const {
-  if (used_ != entries_.size()) {
+  if (const auto unused = std::ranges::count(entries_, false, &Entry::is_used); unused > 0) {
     throw_mismatch(fmt::format("the notes lack {}, or have another checksum",
-                               count_of(static_cast<double>(entries_.size() - used_), "function")));
+                               count_of(static_cast<double>(unused), "function")));
   }
 }
 

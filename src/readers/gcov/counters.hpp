@@ -31,6 +31,7 @@ class Counters {
   struct Entry {
     Key key{};
     std::uint32_t next_twin = no_entry;  ///< Idents are hashes, so a key may come again.
+    bool is_used = false;
     std::string_view counters{};
     std::size_t omitted_zeros = 0;
   };
@@ -39,14 +40,16 @@ class Counters {
       return std::size_t{key[0]} << 32U ^ key[1] ^ std::size_t{key[2]} << 16U;
     }
   };
+  /// The first with this key; null if there is none.
+  Entry* find_unused(const Key& key);
   [[noreturn]] void throw_mismatch(std::string_view detail) const;
 
   const Input* data_;
   const Input* notes_;
   std::endian order_ = std::endian::little;
   std::vector<Entry> entries_;
-  boost::unordered_flat_map<Key, std::uint32_t, KeyHash> unused_;  ///< The first entry with each key.
-  std::size_t used_ = 0;
+  std::size_t first_unused_ = 0;
+  boost::unordered_flat_map<Key, std::uint32_t, KeyHash> index_;  ///< Made on first use.
   std::uint64_t runs_ = 0;
 };
 

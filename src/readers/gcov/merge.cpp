@@ -12,12 +12,12 @@ namespace {
 template <class Item>
 Slice append(std::vector<Item>& table, std::span<const Item> items) {
   table.insert(table.end(), items.begin(), items.end());
-  return {table.size() - items.size(), items.size()};
+  return Slice::tail(table, table.size() - items.size());
 }
 
 /// Moves `slice` down to `used`, the end of what is kept so far.
 template <class Item>
-void slide_down(std::vector<Item>& table, Slice& slice, std::size_t& used) {
+void slide_down(std::vector<Item>& table, Slice& slice, std::uint32_t& used) {
   if (slice.first != used) {
     std::ranges::copy(slice.of(table), std::span(table).subspan(used).begin());
   }
@@ -29,16 +29,24 @@ void slide_down(std::vector<Item>& table, Slice& slice, std::size_t& used) {
 
 ObjectMerger::ObjectMerger(std::size_t notes_bytes) {
   // Room that stays unused is never touched, so it costs less than growing would.
-  const std::size_t rows = std::min<std::size_t>(notes_bytes / 32, 1U << 22U);
+  const std::size_t rows = std::min<std::size_t>(notes_bytes / 64, 1U << 22U);
   profile_.blocks.reserve(rows);
-  profile_.branches.reserve(rows);
-  profile_.lines.reserve(rows);
+  profile_.branches.reserve(rows / 2);
+  profile_.lines.reserve(rows / 2);
+  profile_.functions.reserve(rows / 8);
+  profile_.strings.reserve(rows / 8);
   firsts_.reserve(rows / 8);
-  profile_.strings.reserve(rows / 24);
-  ids_.reserve(rows / 24);
 }
 
-void ObjectMerger::add(const ObjectCounts& object, std::string_view name) {
+FunctionId& ObjectMerger::id_of(const Function& function) {
+  by_symbol_.resize(profile_.strings.size(), no_function);
+  FunctionId& first = by_symbol_[static_cast<std::size_t>(function.symbol)];
+  return first == no_function || profile_.functions[first].file == function.file
+             ? first
+             : namesakes_.try_emplace({function.symbol, function.file}, no_function).first->second;
+}
+
+[[gnu::flatten]] void ObjectMerger::add(const ObjectCounts& object, std::string_view name) {
   const StringId own_name = profile_.strings.intern(name);
   std::vector<StringId> files;
   files.reserve(object.files.size());
@@ -46,29 +54,30 @@ void ObjectMerger::add(const ObjectCounts& object, std::string_view name) {
     files.push_back(profile_.strings.intern(file));
   }
   for (FunctionCopy copy : object.functions) {
-    const Function function{.symbol = profile_.strings.intern(object.symbol(copy)), .file = files[copy.file]};
-    const auto [entry, is_first] = ids_.try_emplace({function.symbol, function.file});
+    const Function function{.symbol = profile_.strings.intern(copy.symbol), .file = files[copy.file]};
+    FunctionId& id = id_of(function);
+    const bool is_first = id == no_function;
     if (is_first) {
-      entry->second = profile_.add_function(function);
+      id = profile_.add_function(function);
     }
-    profile_.functions[entry->second].object = is_first ? own_name : StringId::empty;
-    if (!is_first && !copy.ran && firsts_[entry->second].ran) {
+    profile_.functions[id].object = is_first ? own_name : StringId::empty;
+    if (!is_first && !copy.ran && firsts_[id].ran) {
       continue;
     }
     Profile& tables = is_first ? profile_ : repeat_tables_;
     copy.blocks = append(tables.blocks, copy.blocks.of(object.blocks));
     copy.branches = append(tables.branches, copy.branches.of(object.branches));
     for (const LineCount& line : copy.lines.of(object.lines)) {
-      tables.lines.push_back({entry->second, files[line.file], line.line, line.count});
+      tables.lines.push_back({id, files[line.file], line.line, line.count});
     }
     // Two spellings of one file may list the same line.
-    copy.lines.first = tables.lines.size() - copy.lines.count;
-    merge_equal_lines(tables.lines, copy.lines.first);
-    copy.lines.count = tables.lines.size() - copy.lines.first;
+    const std::size_t first_line = tables.lines.size() - copy.lines.count;
+    merge_equal_lines(tables.lines, first_line);
+    copy.lines = Slice::tail(tables.lines, first_line);
     if (is_first) {
       firsts_.push_back(copy);
     } else {
-      repeats_.push_back({entry->second, copy});
+      repeats_.push_back({id, copy});
     }
   }
 }
@@ -79,9 +88,9 @@ void ObjectMerger::keep_single_copies() {
   for (const Repeat& repeat : repeats_) {
     is_repeated[repeat.function] = true;
   }
-  std::size_t blocks = 0;
-  std::size_t branches = 0;
-  std::size_t lines = 0;
+  std::uint32_t blocks = 0;
+  std::uint32_t branches = 0;
+  std::uint32_t lines = 0;
   for (FunctionId id = 0; id < firsts_.size(); ++id) {
     FunctionCopy copy = firsts_[id];
     if (is_repeated[id]) {
@@ -123,8 +132,8 @@ FunctionCopy ObjectMerger::add_up(std::span<Repeat> repeats) {
   }
   std::ranges::sort(repeats, [&](const auto& a, const auto& b) { return graph_before(a.copy, b.copy); });
   FunctionCopy whole{.line = repeats.front().copy.line,
-                     .blocks = {profile_.blocks.size()},
-                     .branches = {profile_.branches.size()}};
+                     .blocks = {static_cast<std::uint32_t>(profile_.blocks.size())},
+                     .branches = {static_cast<std::uint32_t>(profile_.branches.size())}};
   const std::size_t first_line = profile_.lines.size();
   for (std::size_t i = 0; i < repeats.size(); ++i) {
     const FunctionCopy& copy = repeats[i].copy;
@@ -156,10 +165,10 @@ void ObjectMerger::describe(FunctionId id, const FunctionCopy& whole) {
   profile_.functions[id].line = whole.line;
   profile_.functions[id].end_line = whole.end_line;
   profile_.flow_graphs[id] = {.shape = whole.shape,
-                              .first_block = static_cast<std::uint32_t>(whole.blocks.first),
-                              .block_count = static_cast<std::uint32_t>(whole.blocks.count),
-                              .first_branch = static_cast<std::uint32_t>(whole.branches.first),
-                              .branch_count = static_cast<std::uint32_t>(whole.branches.count),
+                              .first_block = whole.blocks.first,
+                              .block_count = whole.blocks.count,
+                              .first_branch = whole.branches.first,
+                              .branch_count = whole.branches.count,
                               .iterations = whole.iterations};
   Run& run = profile_.runs.front();
   run.calls[id] = whole.calls;

@@ -17,10 +17,10 @@ namespace profgate::readers::gcov {
 class ObjectMerger {
  public:
   /// `notes_bytes`, the size of all the notes, says how much room to reserve.
-  explicit ObjectMerger(std::size_t notes_bytes = 0);
+  explicit ObjectMerger(std::size_t notes_bytes);
 
   /// A function that no other object describes gets `name` as its Function::object.
-  void add(const ObjectCounts& object, std::string_view name = {});
+  void add(const ObjectCounts& object, std::string_view name);
   /// The functions, costs, flow graphs and lines of one run.
   [[nodiscard]] Profile finish() &&;
 
@@ -30,13 +30,16 @@ class ObjectMerger {
     FunctionCopy copy;
   };
 
+  /// no_function until it is set.
+  FunctionId& id_of(const Function& function);
   void keep_single_copies();
   [[nodiscard]] bool graph_before(const FunctionCopy& a, const FunctionCopy& b) const;
   FunctionCopy add_up(std::span<Repeat> repeats);
   void describe(FunctionId id, const FunctionCopy& whole);
 
   Profile profile_;
-  boost::unordered_flat_map<std::pair<StringId, StringId>, FunctionId> ids_;
+  std::vector<FunctionId> by_symbol_;  ///< [string]: the first function with that symbol.
+  boost::unordered_flat_map<std::pair<StringId, StringId>, FunctionId> namesakes_;  ///< The others.
   std::vector<FunctionCopy> firsts_;  ///< [function], as ranges of the profile's tables.
   std::vector<Repeat> repeats_;       ///< As ranges of the tables below.
   Profile repeat_tables_;

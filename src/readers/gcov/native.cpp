@@ -70,9 +70,8 @@ void check_data_files(Profile& profile, std::span<const ObjectFiles> files,
   }
 }
 
-ObjectCounts read_and_release(const ObjectFiles& files) {
+ObjectCounts read_files(const ObjectFiles& files) {
   ObjectCounts object = read_object(files.notes, files.data ? &*files.data : nullptr);
-  files.notes.release(files.notes.content());
   if (files.data) {
     files.data->release(files.data->content());
   }
@@ -90,9 +89,11 @@ Profile read_run(std::span<const ObjectFiles> files) {
   constexpr std::size_t batch_size = 32;
   for (std::size_t first = 0; first < files.size(); first += batch_size) {
     std::vector<ObjectCounts> batch(std::min(batch_size, files.size() - first));
-    parallel_for(batch.size(), [&](std::size_t i) { batch[i] = read_and_release(files[first + i]); });
+    parallel_for(batch.size(), [&](std::size_t i) { batch[i] = read_files(files[first + i]); });
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      merger.add(batch[i], base_name(files[first + i].notes.name()));
+      const Input& notes = files[first + i].notes;
+      merger.add(batch[i], base_name(notes.name()));
+      notes.release(notes.content());
       objects.push_back(batch[i].summary);
     }
   }

@@ -23,16 +23,17 @@ class ObjectReader {
     object_.summary.version = reader_.header().version;
     // Room that stays unused is never touched, so it costs less than growing would.
     const std::size_t bytes = std::min<std::size_t>(notes.content().size(), 1U << 26U);
-    object_.symbols.reserve(bytes / 2);
-    object_.functions.reserve(bytes / 512);
+    object_.functions.reserve(bytes / 256);
     object_.blocks.reserve(bytes / 64);
+    object_.branches.reserve(bytes / 256);
     object_.lines.reserve(bytes / 128);
     if (data) {
       object_.summary.runs = counters_.emplace(*data, notes).runs();
     }
   }
 
-  ObjectCounts read() && {
+  /// Flattened: in a unity build, the compiler runs out of room for inlining before it gets here.
+  [[gnu::flatten]] ObjectCounts read() && {
     for (Record record; reader_.next(record);) {
       if (record.tag == Tag::function) {
         finish_function(record.offset);
@@ -130,16 +131,23 @@ class ObjectReader {
       throw_damaged("cannot be solved");
     }
     FunctionCopy& copy = object_.functions.emplace_back();
-    copy.symbol = {object_.symbols.size(), function_.symbol.size()};
-    object_.symbols += function_.symbol;
+    copy.symbol = function_.symbol;
     copy.file = function_file_;
     copy.line = function_.line;
     copy.end_line = function_.end_line;
     copy.calls = solver_.count_of_block(entry_block);
     add_arcs(copy);
-    copy.iterations = copy.ran ? loops_.iterations(arcs_, block_count_) : 0;
+    copy.iterations = may_have_looped() ? loops_.iterations(arcs_, block_count_) : 0;
     add_lines(copy);
     add_blocks(copy);
+  }
+
+  /// Every loop has an arc that does not lead to a later block, if the exit counts as the last.
+  [[nodiscard]] bool may_have_looped() const {
+    return std::ranges::any_of(arcs_, [&](const Arc& arc) {
+      return arc.count > 0 && (arc.flags & arc_fake) == 0 &&
+             (arc.from == exit_block_ || (arc.to <= arc.from && arc.to != exit_block_));
+    });
   }
 
   void add_arcs(FunctionCopy& copy) {
@@ -159,13 +167,13 @@ class ObjectReader {
       }
     }
     copy.shape |= 1U;  // 0 means no graph.
-    copy.branches.first = object_.branches.size();
+    const std::size_t first = object_.branches.size();
     for (const Arc& arc : arcs_) {
       if ((arc.flags & arc_fake) == 0 && real_exits_[arc.from] > 1) {
         object_.branches.push_back(arc.count);
       }
     }
-    copy.branches.count = object_.branches.size() - copy.branches.first;
+    copy.branches = Slice::tail(object_.branches, first);
   }
 
   [[nodiscard]] bool is_inner(std::uint32_t block) const {
@@ -177,7 +185,7 @@ class ObjectReader {
     std::ranges::sort(listings_);
     listings_.erase(std::ranges::unique(listings_).begin(), listings_.end());
     weights_.assign(block_count_, 0);
-    copy.lines.first = object_.lines.size();
+    const std::size_t first = object_.lines.size();
     for (auto listing = listings_.begin(); listing != listings_.end();) {
       const std::uint64_t place = listing->place;
       double count = 0;
@@ -190,16 +198,17 @@ class ObjectReader {
             {static_cast<std::uint32_t>(place >> 32U), static_cast<std::uint32_t>(place), count});
       }
     }
-    copy.lines.count = object_.lines.size() - copy.lines.first;
+    copy.lines = Slice::tail(object_.lines, first);
   }
 
   void add_blocks(FunctionCopy& copy) {
-    copy.blocks = {object_.blocks.size(), block_count_ - 2};
+    const std::size_t first = object_.blocks.size();
     for (std::uint32_t block = 0; block < block_count_; ++block) {
       if (is_inner(block)) {
         object_.blocks.push_back({solver_.count_of_block(block), std::max(weights_[block], 1U)});
       }
     }
+    copy.blocks = Slice::tail(object_.blocks, first);
   }
 
   const Input& notes_;

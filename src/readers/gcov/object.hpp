@@ -13,8 +13,13 @@ namespace profgate::readers::gcov {
 
 /// A range of one of ObjectCounts' tables.
 struct Slice {
-  std::size_t first = 0;
-  std::size_t count = 0;
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+
+  /// From `first` to the table's end.
+  [[nodiscard]] static Slice tail(const auto& table, std::size_t first) {
+    return {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(table.size() - first)};
+  }
 
   template <class Table>
   [[nodiscard]] auto of(const Table& table) const {
@@ -30,7 +35,7 @@ struct LineCount {
 
 /// One object's copy of a function. An inline function has one in each object that uses it.
 struct FunctionCopy {
-  Slice symbol;
+  std::string_view symbol;
   std::uint32_t file = 0;
   std::uint32_t line = 0;
   std::uint32_t end_line = 0;
@@ -51,19 +56,14 @@ struct ObjectSummary {
   std::string negative_function;  ///< The first symbol with a count that no execution can give, if any.
 };
 
-/// Owns all that it holds, so the files can be let go.
+/// The symbols are views into the notes.
 struct ObjectCounts {
   ObjectSummary summary;
   std::vector<FunctionCopy> functions;
   std::vector<std::string> files;
-  std::string symbols;
   std::vector<Block> blocks;
   std::vector<std::int64_t> branches;
   std::vector<LineCount> lines;
-
-  [[nodiscard]] std::string_view symbol(const FunctionCopy& copy) const {
-    return std::string_view(symbols).substr(copy.symbol.first, copy.symbol.count);
-  }
 };
 
 /// Without `data`, every count is zero. Throws if a file is damaged, or the two do not fit.

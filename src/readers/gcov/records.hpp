@@ -1,6 +1,7 @@
 // The records of a .gcno or .gcda file, in the layout of whichever compiler version wrote it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -100,6 +101,9 @@ class RecordReader {
     if (cursor_.at_end() && header_.is_notes) {  // Only data files must have an end mark.
       return false;
     }
+    // Passing over long names defeats the processor's own reading ahead.
+    constexpr std::size_t read_ahead = 2048;
+    __builtin_prefetch(cursor_.rest().data() + std::min(cursor_.rest().size(), read_ahead));
     record.offset = cursor_.offset();
     record.tag = Tag{cursor_.u32()};
     if (record.tag == Tag{}) {

@@ -32,17 +32,15 @@ FunctionId id_of(const Profile& profile, std::string_view symbol) {
 
 /// One function, whose only block has this count and weight.
 ObjectCounts object_with(std::uint64_t shape, std::int64_t count, std::uint32_t weight) {
-  return {
-      .functions = {{.symbol = {0, 1}, .ran = count != 0, .calls = count, .shape = shape, .blocks = {0, 1}}},
-      .files = {"a.h"},
-      .symbols = "f",
-      .blocks = {{count, weight}}};
+  return {.functions = {{.symbol = "f", .ran = count != 0, .calls = count, .shape = shape, .blocks = {0, 1}}},
+          .files = {"a.h"},
+          .blocks = {{count, weight}}};
 }
 
 Profile merged(std::span<const ObjectCounts> objects) {
-  ObjectMerger merger;
+  ObjectMerger merger(0);
   for (const ObjectCounts& object : objects) {
-    merger.add(object);
+    merger.add(object, "");
   }
   return std::move(merger).finish();
 }

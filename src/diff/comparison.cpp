@@ -26,16 +26,16 @@ double cheapest_listed(const Side& side) {
 }
 
 /// Beside a flat profile that leaves recursive calls out, a call graph's are left out too.
-std::optional<double> comparable_calls(const Side& side, FunctionId id, const Side& other) {
-  auto calls = side.calls(id);
-  if (calls && id != no_function && side.has_call_graph() && !other.has_call_graph() &&
-      capabilities_of(side.profile()).flat_calls_omit_recursion) {
-    for (const std::uint32_t index : side.graph().edges_to(id)) {
-      const Edge& edge = side.profile().edges[index];
-      *calls -= edge.caller == id ? side.per_run(edge.calls) : 0;
+void omit_recursion(const Side& side, const Side& other, const std::vector<PairId>& pair_of,
+                    std::span<std::optional<BeforeAfter>> calls, double BeforeAfter::* slot) {
+  if (other.has_call_graph() || !capabilities_of(side.profile()).flat_calls_omit_recursion) {
+    return;
+  }
+  for (const Edge& edge : side.profile().edges) {
+    if (auto& counts = calls[pair_of[edge.callee]]; counts && edge.caller == edge.callee) {
+      (*counts).*slot -= side.per_run(edge.calls);
     }
   }
-  return calls;
 }
 
 std::pair<Side, Side> both_sides(const Profile& base, const Profile& candidate, std::string_view metric,
@@ -70,6 +70,7 @@ Comparison::Comparison(std::pair<Side, Side> sides, const Matching& matching, Di
                                 (candidate_.ran(after) && options_.is_ignored(candidate_.profile(), after)));
     costs_[id] = ignored_[id] ? BeforeAfter{} : BeforeAfter{base_.cost(before), candidate_.cost(after)};
   }
+  count_calls();
   bound_missing_rows();
   for (const BeforeAfter& cost : costs_) {
     // Without self costs, the root's inclusive cost is the whole.
@@ -78,6 +79,22 @@ Comparison::Comparison(std::pair<Side, Side> sides, const Matching& matching, Di
                  : BeforeAfter{std::max(total_.base, cost.base), std::max(total_.candidate, cost.candidate)};
   }
   fit_noise();
+}
+
+void Comparison::count_calls() {
+  calls_.resize(size());
+  for (PairId id = 0; id < size(); ++id) {
+    const auto [before, after, reason] = pair(id);
+    const bool maybe_cut_off = (before == no_function && base_.profile().cut_short) ||
+                               (after == no_function && candidate_.profile().cut_short);
+    const auto base_calls = base_.calls(before);
+    const auto candidate_calls = candidate_.calls(after);
+    if (base_calls && candidate_calls && !maybe_cut_off) {
+      calls_[id] = {*base_calls, *candidate_calls};
+    }
+  }
+  omit_recursion(base_, candidate_, matching_->of_base, calls_, &BeforeAfter::base);
+  omit_recursion(candidate_, base_, matching_->of_candidate, calls_, &BeforeAfter::candidate);
 }
 
 /// A function missing from a report that was cut short cost at most what the last row did.
@@ -134,17 +151,6 @@ bool Comparison::is_library(PairId id) const {
     library_[id] = std::apply(options_.is_library, newest(id));
   }
   return *library_[id];
-}
-
-std::optional<BeforeAfter> Comparison::calls(PairId id) const {
-  const auto [before, after, reason] = pair(id);
-  const bool maybe_cut_off = (before == no_function && base_.profile().cut_short) ||
-                             (after == no_function && candidate_.profile().cut_short);
-  const auto base_calls = comparable_calls(base_, before, candidate_);
-  const auto candidate_calls = comparable_calls(candidate_, after, base_);
-  return base_calls && candidate_calls && !maybe_cut_off
-             ? std::optional(BeforeAfter{*base_calls, *candidate_calls})
-             : std::nullopt;
 }
 
 double Comparison::extra_calls(PairId id) const {

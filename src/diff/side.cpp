@@ -55,13 +55,6 @@ double Side::recorded_cost_in_run(std::size_t run, FunctionId id) const {
   return id == no_function ? 0 : unless_negligible(per_iteration(profile_->runs[run].self[metric_][id]));
 }
 
-std::optional<double> Side::calls(FunctionId id) const {
-  if (id == no_function) {
-    return 0;
-  }
-  return calls_[id] == unknown_calls ? std::nullopt : std::optional(per_run(calls_[id]));
-}
-
 const CallGraph& Side::graph() const { return graph_ ? *graph_ : graph_.emplace(*profile_); }
 
 const InclusiveCosts& Side::inclusive() const {

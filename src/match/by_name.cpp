@@ -5,10 +5,10 @@
 #include <string>
 
 #include "match/pairing.hpp"
+#include "profgate/model/both_sides.hpp"
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/hash.hpp"
 #include "profgate/util/lists.hpp"
-#include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::matching {
@@ -24,37 +24,49 @@ bool may_name_lambda(std::string_view symbol) {
   return contains(symbol, "{lambda") || contains(symbol, "$_") || contains(symbol, "'lambda");
 }
 
-/// Nearly every function is paired here, so this avoids sorting and demangling.
-void pair_unique_symbols(Pairing& pairing) {
+/// [base function]: the candidate's function with its symbol, if neither side has another; else no_function.
+std::vector<FunctionId> only_namesakes(const Profile& base, const Profile& candidate) {
   constexpr FunctionId several = no_function - 1;
-  const Half& before = pairing.side(0);
-  const Half& after = pairing.side(1);
-  std::array<std::vector<FunctionId>, 2> owner;
-  for (SideIndex index = 0; index < 2; ++index) {
-    const Profile& profile = pairing.side(index).profile;
-    owner[index].assign(profile.strings.size(), no_function);
+  const auto owners_in = [](const Profile& profile) {
+    std::vector owners(profile.strings.size(), no_function);
     for (FunctionId id = 0; id < profile.functions.size(); ++id) {
-      FunctionId& slot = owner[index][static_cast<std::size_t>(profile.functions[id].symbol)];
+      FunctionId& slot = owners[static_cast<std::size_t>(profile.functions[id].symbol)];
       slot = slot == no_function ? id : several;
     }
-  }
-  std::vector<std::pair<FunctionId, FunctionId>> lambdas;
-  bool lambdas_changed = false;
+    return owners;
+  };
+  const auto base_owners = owners_in(base);
+  const auto candidate_owners = owners_in(candidate);
+  std::vector namesakes(base.functions.size(), no_function);
   FunctionId next = 0;
-  for (FunctionId id = 0; id < before.partner.size(); ++id) {
-    const std::string_view symbol = before.profile.symbol(id);
+  for (FunctionId id = 0; id < namesakes.size(); ++id) {
     // The sides often list their functions in one order, which saves a search.
-    const bool is_in_step = next < after.partner.size() && after.profile.symbol(next) == symbol;
-    const auto found = is_in_step ? after.profile.functions[next].symbol : after.profile.strings.find(symbol);
-    const FunctionId other = found ? owner[1][static_cast<std::size_t>(*found)] : no_function;
+    const bool is_in_step = next < candidate.functions.size() && candidate.symbol(next) == base.symbol(id);
+    const auto found =
+        is_in_step ? candidate.functions[next].symbol : candidate.strings.find(base.symbol(id));
+    const FunctionId other = found ? candidate_owners[static_cast<std::size_t>(*found)] : no_function;
     next = other < several ? other + 1 : next + (is_in_step ? 1 : 0);
-    const bool unique =
-        other < several && owner[0][static_cast<std::size_t>(before.profile.functions[id].symbol)] == id;
-    if (!before.is_free(id) || !unique || !after.is_free(other)) {
+    if (other < several && base_owners[static_cast<std::size_t>(base.functions[id].symbol)] == id) {
+      namesakes[id] = other;
+    }
+  }
+  return namesakes;
+}
+
+/// Nearly every function is paired here, so this avoids sorting and demangling.
+void pair_unique_symbols(Pairing& pairing) {
+  const Half& before = pairing.side(0);
+  const Half& after = pairing.side(1);
+  const auto namesakes = only_namesakes(before.profile, after.profile);
+  std::vector<FunctionId> lambdas;
+  bool lambdas_changed = false;
+  for (FunctionId id = 0; id < namesakes.size(); ++id) {
+    const FunctionId other = namesakes[id];
+    if (other == no_function || !before.is_free(id) || !after.is_free(other)) {
       continue;
     }
-    if (may_name_lambda(symbol)) {
-      lambdas.emplace_back(id, other);
+    if (may_name_lambda(before.profile.symbol(id))) {
+      lambdas.push_back(id);
       lambdas_changed =
           lambdas_changed || before.calls[id] != after.calls[other] || before.shape(id) != after.shape(other);
     } else {
@@ -63,47 +75,50 @@ void pair_unique_symbols(Pairing& pairing) {
   }
   const std::size_t accounted = pairing.made().size() + lambdas.size();
   if (!lambdas_changed && accounted == before.partner.size() && accounted == after.partner.size()) {
-    for (const auto& [id, other] : lambdas) {
-      pairing.pair(id, other, MatchReason::symbol);
+    for (const FunctionId id : lambdas) {
+      pairing.pair(id, namesakes[id], MatchReason::symbol);
     }
   }
 }
 
-void pair_declared(Pairing& pairing, const std::vector<Rename>& renames) {
-  const auto names = [&](SideIndex index, std::string_view symbol, const Rename& rename) {
-    const std::string& name = index == 0 ? rename.from : rename.to;
-    const std::string wanted = plain_name(name);
-    if (!contains(symbol, unqualified(wanted))) {
+/// One end of a rename, as the user wrote it.
+class DeclaredName {
+ public:
+  explicit DeclaredName(const std::string& name)
+      : name_(name), plain_(plain_name(name)), word_(unqualified(plain_)) {}
+
+  [[nodiscard]] bool names(std::string_view symbol) const {
+    if (!contains(symbol, word_)) {
       return false;
     }
     const std::string plain = plain_name(symbol);
-    return symbol == name || (contains(name, "(") ? demangle(symbol).ends_with(name)
-                                                  : plain == wanted || plain.ends_with("::" + wanted));
-  };
-  // Once a rename is merged, both sides have the new name, and the old one may be reused.
-  std::vector<Rename> pending;
-  const Profile& base = pairing.side(0).profile;
-  for (const Rename& rename : renames) {
-    const auto has = [&](SideIndex name_index) {
-      const std::string word(unqualified(plain_name(name_index == 0 ? rename.from : rename.to)));
-      return std::ranges::any_of(base.functions, [&](const Function& function) {
-        const auto symbol = base.strings.text(function.symbol);
-        return contains(symbol, word) && names(name_index, symbol, rename);
-      });
-    };
-    if (has(0) && !has(1)) {
-      pending.push_back(rename);
-    }
+    return symbol == name_ || (contains(name_, "(") ? demangle(symbol).ends_with(name_)
+                                                    : plain == plain_ || plain.ends_with("::" + plain_));
   }
-  for (const Rename& rename : pending) {
-    const std::array words{std::string(unqualified(plain_name(rename.from))),
-                           std::string(unqualified(plain_name(rename.to)))};
-    pairing.pair_by(
-        [&](SideIndex index, FunctionId id) {
-          const auto symbol = pairing.side(index).profile.symbol(id);
-          return contains(symbol, words[index]) && names(index, symbol, rename) ? Key(0) : std::nullopt;
-        },
-        MatchReason::declared, Ties::pair_most_alike);
+
+  [[nodiscard]] bool is_in(const Profile& profile) const {
+    return std::ranges::any_of(profile.functions, [&](const Function& function) {
+      return names(profile.strings.text(function.symbol));
+    });
+  }
+
+ private:
+  std::string name_;
+  std::string plain_;
+  std::string word_;  ///< In the symbol however it is mangled, which spares demangling the others.
+};
+
+void pair_declared(Pairing& pairing, const std::vector<Rename>& renames) {
+  for (const Rename& rename : renames) {
+    const std::array ends{DeclaredName(rename.from), DeclaredName(rename.to)};
+    // Once a rename is merged, both sides have the new name, and the old one may be reused.
+    if (ends[0].is_in(pairing.side(0).profile) && !ends[1].is_in(pairing.side(0).profile)) {
+      pairing.pair_by(
+          [&](SideIndex index, FunctionId id) {
+            return ends[index].names(pairing.side(index).profile.symbol(id)) ? Key(0) : std::nullopt;
+          },
+          MatchReason::declared, Ties::pair_most_alike);
+    }
   }
 }
 
@@ -141,7 +156,7 @@ struct NameKeys {
 
 std::array<std::vector<NameKeys>, 2> keys_of_free_functions(const Pairing& pairing) {
   std::array<std::vector<NameKeys>, 2> keys;
-  parallel_for(2, [&](SideIndex index) {
+  for_both_sides(pairing.side(0).partner.size(), [&](SideIndex index) {
     const Half& half = pairing.side(index);
     keys[index].resize(half.partner.size());
     for (FunctionId id = 0; id < half.partner.size(); ++id) {
@@ -197,14 +212,17 @@ void match_by_name(Pairing& pairing, const std::vector<Rename>& renames) {
   // Same-named statics: first by the end of the path, which survives a move of the checkout.
   for (const std::size_t components : {3, 1, 0}) {
     pairing.pair_by(
-        [&](SideIndex index, FunctionId id) {
+        [&](SideIndex index, FunctionId id) -> Key {
           const Profile& profile = pairing.side(index).profile;
+          if (may_name_lambda(profile.symbol(id))) {
+            return std::nullopt;
+          }
           const auto folders = split(profile.file(id), '/');
           std::uint64_t key = hash_of(profile.symbol(id));
           for (const auto folder : last_items(folders, components)) {
             key = hash_combine(key, hash_of(folder));
           }
-          return may_name_lambda(profile.symbol(id)) ? std::nullopt : Key(key);
+          return key;
         },
         MatchReason::symbol, Ties::pair_most_alike);
   }

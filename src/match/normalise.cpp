@@ -17,19 +17,26 @@ namespace {
 /// The compiler makes up to three functions of one constructor or destructor, named C1 to C3 or D0 to D2.
 /// This is the same for them all, and 0 if the symbol has no such name.
 std::size_t variant_key(std::string_view symbol) {
-  if (!symbol.starts_with("_Z")) {
+  // Without branches, so that the compiler tests many places at once.
+  const auto is_code_at = [symbol](std::size_t i) {
+    const auto is = [&](std::size_t place, char c) { return static_cast<unsigned char>(symbol[place] == c); };
+    const auto digit = static_cast<unsigned char>(symbol[i + 1] - '0');
+    return static_cast<unsigned char>((is(i, 'C') | is(i, 'D')) & static_cast<unsigned char>(digit <= 5) &
+                                      (is(i + 2, 'E') | is(i + 2, 'I') | is(i + 2, 'B')));
+  };
+  const std::size_t end = symbol.starts_with("_Z") ? symbol.size() - 2 : 0;
+  unsigned char has_code = 0;
+  for (std::size_t i = 3; i < end; ++i) {
+    has_code |= is_code_at(i);
+  }
+  if (has_code == 0) {
     return 0;
   }
-  std::string masked;
-  for (const char kind : {'C', 'D'}) {
-    for (auto i = symbol.find(kind, 3); i < symbol.size() - 2; i = symbol.find(kind, i + 1)) {
-      if (symbol[i + 1] >= '0' && symbol[i + 1] <= '5' &&
-          (symbol[i + 2] == 'E' || symbol[i + 2] == 'I' || symbol[i + 2] == 'B')) {
-        (masked.empty() ? masked.assign(symbol) : masked)[i + 1] = '0';
-      }
-    }
+  std::string masked(symbol);
+  for (std::size_t i = 3; i < end; ++i) {
+    masked[i + 1] = is_code_at(i) != 0 ? '0' : symbol[i + 1];
   }
-  return masked.empty() ? 0 : std::hash<std::string>()(masked);
+  return std::hash<std::string>()(masked);
 }
 
 /// A constructor or destructor, by its demangled name: "Box::Box(int)", "Box::~Box()".
@@ -64,6 +71,12 @@ class CloneMerger {
   }
 
  private:
+  struct NameHash {
+    std::size_t operator()(const std::tuple<std::string, StringId, StringId>& key) const {
+      return std::hash<std::string>()(std::get<0>(key)) ^ static_cast<std::size_t>(std::get<1>(key)) ^
+             static_cast<std::size_t>(std::get<2>(key)) << 32U;
+    }
+  };
   using Groups = boost::unordered_flat_map<StringId, std::vector<FunctionId>>;
 
   [[nodiscard]] FunctionId survivor(FunctionId id) const {
@@ -141,7 +154,7 @@ class CloneMerger {
         ++variants[keys[id]];
       }
     }
-    boost::unordered_flat_map<std::tuple<std::string, StringId, StringId>, FunctionId> first;
+    boost::unordered_flat_map<std::tuple<std::string, StringId, StringId>, FunctionId, NameHash> first;
     for (FunctionId id = 0; id < target_.size(); ++id) {
       const Function& function = profile_.functions[id];
       const std::string_view symbol = profile_.symbol(id);

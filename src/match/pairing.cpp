@@ -144,7 +144,7 @@ Matching Pairing::finish() const {
       reason = MatchReason::symbol;
     }
     if (reason == MatchReason::symbol && !before.profile.file(id).empty() &&
-        !after.profile.file(partner).empty() &&
+        !after.profile.file(partner).empty() && before.profile.file(id) != after.profile.file(partner) &&
         base_name(before.profile.file(id)) != base_name(after.profile.file(partner))) {
       reason = MatchReason::moved_file;
     }

@@ -185,6 +185,7 @@ void scale_to_iterations(Profile& profile, std::uint64_t iterations) {
 
 void merge_functions(Profile& profile, std::span<const FunctionId> target) {
   Profile merged{.metrics = profile.metrics, .iterations = profile.iterations};
+  merged.functions.reserve(target.size());
   std::vector<FunctionId> new_id(target.size(), no_function);
   for (FunctionId id = 0; id < target.size(); ++id) {
     if (target[id] == id) {

@@ -98,15 +98,25 @@ void transfer_stacks(Profile& into, const Profile& from, Targets target) {
 }
 
 void transfer_lines(Profile& into, const Profile& from, const StringPool& names, Targets target) {
-  RowIndex index(into.lines, from.lines.size(),
+  // Only a function that gets lines from several sources can get one twice, and so needs the index.
+  std::vector<std::uint32_t> sources(into.functions.size(), into.lines.empty() ? 0 : 1);
+  for (const FunctionId function : target) {
+    if (function != no_function) {
+      ++sources[function];
+    }
+  }
+  into.lines.reserve(from.lines.size());
+  RowIndex index(into.lines, 0,
                  [](const LineCost& line) { return std::tuple(line.function, line.file, line.line); });
   std::pair<StringId, StringId> last_file{};
   for (const LineCost& line : from.lines) {
     if (line.file != last_file.first) {
       last_file = {line.file, adopt_name(into, names, line.file)};
     }
-    if (target[line.function] != no_function) {
-      into.lines[index.place({target[line.function], last_file.second, line.line, 0})].cost += line.cost;
+    if (const LineCost blank{target[line.function], last_file.second, line.line, 0};
+        blank.function != no_function) {
+      (sources[blank.function] > 1 ? into.lines[index.place(blank)] : into.lines.emplace_back(blank)).cost +=
+          line.cost;
     }
   }
 }

@@ -90,8 +90,9 @@ void run_libiberty(Demangling& job) {
   if (setjmp(job.give_up) != 0) {
     return;
   }
-  // Older Rust symbols are valid C++ symbols too, so Rust goes first.
-  if (rust_demangle_callback(job.mangled.c_str(), 0, append_demangled, &job) == 0) {
+  // Older Rust symbols are valid C++ symbols too, so Rust goes first. They end in a hash, "17h...".
+  const bool may_be_rust = job.mangled.starts_with("_R") || contains(job.mangled, "17h");
+  if (!may_be_rust || rust_demangle_callback(job.mangled.c_str(), 0, append_demangled, &job) == 0) {
     job.used = 0;
     if (cplus_demangle_v3_callback(job.mangled.c_str(), job.options, append_demangled, &job) == 0) {
       return;

@@ -86,7 +86,10 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
   return text;
 }
 
-std::string_view base_name(std::string_view path) { return path.substr(path.find_last_of("/\\") + 1); }
+std::string_view base_name(std::string_view path) {
+  return {std::find_if(path.rbegin(), path.rend(), [](char c) { return c == '/' || c == '\\'; }).base(),
+          path.end()};
+}
 
 std::string_view folder_of(std::string_view path) {
   return path.substr(0, path.size() - base_name(path).size());

@@ -78,7 +78,7 @@ class Comparison {
 
   [[nodiscard]] const BeforeAfter& cost(PairId id) const { return costs_[id]; }
   [[nodiscard]] const BeforeAfter& total() const { return total_; }
-  [[nodiscard]] std::optional<BeforeAfter> calls(PairId id) const;
+  [[nodiscard]] const std::optional<BeforeAfter>& calls(PairId id) const { return calls_[id]; }
   /// It ran inlined on a side, where nothing counts its calls.
   [[nodiscard]] bool calls_are_estimated(PairId id) const {
     return base_.ran_inlined(pair(id).base) || candidate_.ran_inlined(pair(id).candidate);
@@ -109,6 +109,7 @@ class Comparison {
   using CostInRun = double (Side::*)(std::size_t, FunctionId) const;
   [[nodiscard]] RunValues run_values(std::span<const PairId> members, CostInRun cost_in_run) const;
   [[nodiscard]] Change with_layout_noise(Change change) const;
+  void count_calls();
   void bound_missing_rows();
   void fit_noise();
 
@@ -117,6 +118,7 @@ class Comparison {
   Side candidate_;
   const Matching* matching_;
   std::vector<BeforeAfter> costs_;
+  std::vector<std::optional<BeforeAfter>> calls_;
   std::vector<bool> ignored_;
   mutable std::vector<std::optional<bool>> library_;
   BeforeAfter total_;

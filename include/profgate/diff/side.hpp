@@ -38,7 +38,12 @@ class Side {
   [[nodiscard]] double cost_in_run(std::size_t run, FunctionId id) const;
   [[nodiscard]] double recorded_cost_in_run(std::size_t run, FunctionId id) const;
   /// With the estimate for its inlined copies, so that inlining changes little.
-  [[nodiscard]] std::optional<double> calls(FunctionId id) const;
+  [[nodiscard]] std::optional<double> calls(FunctionId id) const {
+    if (id == no_function) {
+      return 0;
+    }
+    return calls_[id] == unknown_calls ? std::nullopt : std::optional(per_run(calls_[id]));
+  }
   [[nodiscard]] bool ran_inlined(FunctionId id) const { return id != no_function && inlined_[id]; }
   [[nodiscard]] bool ran(FunctionId id) const {
     return id != no_function && (calls_[id] != 0 || costs_[id] > 0);

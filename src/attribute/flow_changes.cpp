@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "profgate/model/capabilities.hpp"
 #include "profgate/util/lists.hpp"
@@ -30,7 +31,8 @@ void merge_equal_counts(std::vector<CountedLines>& counts) {
 }
 
 void keep_heaviest(std::vector<CountedLines>& counts) {
-  std::ranges::stable_sort(counts, std::greater<>(), &CountedLines::work);
+  std::ranges::sort(counts, {},
+                    [](const CountedLines& entry) { return std::pair(-entry.work(), entry.count); });
   keep_first(counts, most_counts);
 }
 
@@ -49,13 +51,35 @@ bool is_edited(const Comparison& comparison, PairId id) {
                              &Block::weight);
 }
 
-FlowChange flow_change(const Comparison& comparison, PairId id) {
-  auto difference = execution_counts(comparison.candidate(), comparison.pair(id).candidate);
-  for (const auto [count, lines] : execution_counts(comparison.base(), comparison.pair(id).base)) {
-    difference.push_back({count, -lines});
+/// Appends the function's counts, with its lines times `sign`.
+void add_counts(const Side& side, FunctionId id, double sign, std::vector<CountedLines>& counts) {
+  if (id == no_function || !counts_executions(side)) {
+    return;
   }
+  const auto blocks = side.profile().blocks_of(id);
+  counts.reserve(counts.size() + blocks.size());
+  std::int64_t previous = 0;
+  for (const Block& block : blocks) {
+    if (block.count != 0) {
+      if (std::exchange(previous, block.count) != block.count) {
+        counts.push_back({side.per_run(block.count), 0});
+      }
+      counts.back().lines += sign * block.weight;
+    }
+  }
+  if (side.profile().flow_graphs.empty()) {
+    for (const LineCost& line : side.lines(id)) {
+      counts.push_back({line.cost, sign});
+    }
+  }
+}
+
+FlowChange flow_change(const Comparison& comparison, const ChangedFunction& function) {
+  std::vector<CountedLines> difference;
+  add_counts(comparison.candidate(), comparison.pair(function.pair).candidate, 1, difference);
+  add_counts(comparison.base(), comparison.pair(function.pair).base, -1, difference);
   merge_equal_counts(difference);
-  FlowChange change{.pair = id, .edited = is_edited(comparison, id)};
+  FlowChange change{function};
   for (const auto [count, lines] : difference) {
     (lines > 0 ? change.gained : change.lost).push_back({count, std::abs(lines)});
   }
@@ -77,38 +101,38 @@ FlowChange flow_change(const Comparison& comparison, PairId id) {
 
 std::vector<CountedLines> execution_counts(const Side& side, FunctionId id) {
   std::vector<CountedLines> counts;
-  if (id == no_function || !counts_executions(side)) {
-    return counts;
-  }
-  for (const Block& block : side.profile().blocks_of(id)) {
-    counts.push_back({side.per_run(block.count), static_cast<double>(block.weight)});
-  }
-  if (side.profile().flow_graphs.empty()) {
-    for (const LineCost& line : side.lines(id)) {
-      counts.push_back({line.cost, 1});
-    }
-  }
+  add_counts(side, id, 1, counts);
   merge_equal_counts(counts);
   return counts;
 }
 
 FlowChanges::FlowChanges(const Comparison& comparison)
-    : available_(!comparison.has_call_graph() && counts_executions(comparison.candidate())) {
-  for (PairId id = 0; available_ && id < comparison.size(); ++id) {
+    : comparison_(comparison),
+      available_(!comparison.has_call_graph() && counts_executions(comparison.candidate())),
+      places_(available_ ? comparison.size() : 0, no_pair) {
+  for (PairId id = 0; id < places_.size(); ++id) {
     const auto [before, after, reason] = comparison.pair(id);
     // An edit can leave the work as it was, and still change what the function calls.
     if (comparison.base().cost(before) != comparison.candidate().cost(after) ||
         comparison.extra_calls(id) != 0 ||
         (comparison.candidate().cost(after) > 0 && !comparison.base().profile().flow_graphs.empty() &&
          is_edited(comparison, id))) {
-      changes_.push_back(flow_change(comparison, id));
+      places_[id] = static_cast<std::uint32_t>(changed_.size());
+      changed_.push_back({id, is_edited(comparison, id)});
     }
   }
+  changes_.resize(changed_.size());
 }
 
 const FlowChange* FlowChanges::find(PairId pair) const {
-  const auto found = std::ranges::lower_bound(changes_, pair, {}, &FlowChange::pair);
-  return found != changes_.end() && found->pair == pair ? &*found : nullptr;
+  if (pair >= places_.size() || places_[pair] == no_pair) {
+    return nullptr;
+  }
+  auto& change = changes_[places_[pair]];
+  if (!change) {
+    change = std::make_unique<FlowChange>(flow_change(comparison_, changed_[places_[pair]]));
+  }
+  return change.get();
 }
 
 }  // namespace profgate

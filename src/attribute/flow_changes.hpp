@@ -3,6 +3,7 @@
 // keeps its counts.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -18,9 +19,12 @@ struct CountedLines {
   [[nodiscard]] double work() const { return count * lines; }
 };
 
-struct FlowChange {
+struct ChangedFunction {
   PairId pair = no_pair;
-  bool edited = false;               ///< Its code differs, not only its counts.
+  bool edited = false;  ///< Its code differs, not only its counts.
+};
+
+struct FlowChange : ChangedFunction {
   std::vector<CountedLines> gained;  ///< Counts at which it now has more lines, most work first.
   std::vector<CountedLines> lost;
   std::vector<double> deltas;  ///< By how much single counts may have risen or fallen.
@@ -31,18 +35,23 @@ struct FlowChange {
 
 class FlowChanges {
  public:
-  /// Empty where there is a call graph, or the costs are not execution counts.
+  /// Empty where there is a call graph, or the costs are not execution counts. The comparison must outlive
+  /// this.
   explicit FlowChanges(const Comparison& comparison);
 
   [[nodiscard]] bool available() const { return available_; }
   /// Only the functions that changed, in order of pair.
-  [[nodiscard]] std::span<const FlowChange> all() const { return changes_; }
+  [[nodiscard]] std::span<const ChangedFunction> all() const { return changed_; }
   /// Null if the function ran exactly as before.
   [[nodiscard]] const FlowChange* find(PairId pair) const;
 
  private:
+  const Comparison& comparison_;
   bool available_;
-  std::vector<FlowChange> changes_;
+  std::vector<ChangedFunction> changed_;
+  std::vector<std::uint32_t> places_;  ///< [pair]: in `changed_`, or no_pair.
+  /// [place], each worked out on first use: of many thousands, few are looked at.
+  mutable std::vector<std::unique_ptr<FlowChange>> changes_;
 };
 
 }  // namespace profgate

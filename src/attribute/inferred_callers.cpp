@@ -24,17 +24,16 @@ bool within_factor(double a, double b, double factor) { return a <= b * factor &
 
 InferredCallers::InferredCallers(const Comparison& comparison, const FlowChanges& changes)
     : comparison_(comparison), changes_(changes) {
-  struct Ranked {
-    std::pair<bool, double> rank;
-    const FlowChange* change;
-  };
-  std::vector<Ranked> ranked;
-  for (const FlowChange& change : changes.all()) {
-    ranked.push_back({{is_origin(change), std::abs(comparison.cost(change.pair).growth())}, &change});
+  std::vector<std::tuple<bool, double, PairId>> ranked;
+  ranked.reserve(changes.all().size());
+  for (const ChangedFunction& change : changes.all()) {
+    ranked.emplace_back(!is_origin(change), -std::abs(comparison.cost(change.pair).growth()), change.pair);
   }
-  std::ranges::stable_sort(ranked, std::greater<>(), &Ranked::rank);
-  for (const Ranked& entry : first_items(ranked, most_indexed)) {
-    const FlowChange* change = entry.change;
+  std::ranges::nth_element(ranked, ranked.begin() + std::ssize(first_items(ranked, most_indexed)));
+  keep_first(ranked, most_indexed);
+  std::ranges::sort(ranked);
+  for (const auto& entry : ranked) {
+    const FlowChange* change = changes.find(std::get<PairId>(entry));
     const auto add = [&](double key) {
       if (auto& list = by_count_[key];
           list.size() < most_considered && (list.empty() || list.back() != change)) {
@@ -50,7 +49,7 @@ InferredCallers::InferredCallers(const Comparison& comparison, const FlowChanges
   }
 }
 
-bool InferredCallers::is_origin(const FlowChange& change) const {
+bool InferredCallers::is_origin(const ChangedFunction& change) const {
   if (comparison_.started(change.pair) || comparison_.stopped(change.pair)) {
     return change.edited && !comparison_.is_library(change.pair);
   }
@@ -142,7 +141,7 @@ InferredCallers::Index& InferredCallers::index() const {
   Index& built = index_.emplace();
   for (PairId id = 0; id < comparison_.size(); ++id) {
     if (const FunctionId function = comparison_.pair(id).candidate; side.ran(function)) {
-      built.by_object[side.profile().object(function)].functions.push_back(id);
+      built.by_object[side.profile().functions[function].object].functions.push_back(id);
       for (const auto [count, lines] : execution_counts(side, function)) {
         built.by_count[count].functions.push_back(id);
       }
@@ -187,8 +186,10 @@ PairId InferredCallers::user_caller(PairId callee) const {
       options.push_back(origin->pair);
     }
   }
-  if (const auto [profile, function] = comparison_.newest(callee); !profile.object(function).empty()) {
-    std::ranges::copy(user_code_in(index().by_object[profile.object(function)]), std::back_inserter(options));
+  const auto [profile, function] = comparison_.newest(callee);
+  if (const auto object = comparison_.candidate().profile().strings.find(profile.object(function));
+      object && object != StringId::empty) {
+    std::ranges::copy(user_code_in(index().by_object[*object]), std::back_inserter(options));
   }
   std::erase_if(options, [&](PairId id) { return !may_call(id, callee); });
   // Many functions share a count by chance, so an edited one may also make the calls from a few sites.

@@ -33,7 +33,7 @@ class InferredCallers {
   /// The user function that most likely calls `callee`, whose calls need not have changed; or no_pair.
   [[nodiscard]] PairId user_caller(PairId callee) const;
   /// Its counts changed for a reason of its own, not just because it is called more or less often.
-  [[nodiscard]] bool is_origin(const FlowChange& change) const;
+  [[nodiscard]] bool is_origin(const ChangedFunction& change) const;
 
  private:
   [[nodiscard]] Fit fit(const FlowChange& caller, PairId callee) const;
@@ -49,7 +49,7 @@ class InferredCallers {
   };
   struct Index {
     boost::unordered_flat_map<double, Group> by_count;
-    boost::unordered_flat_map<std::string_view, Group> by_object;
+    boost::unordered_flat_map<StringId, Group> by_object;
   };
   [[nodiscard]] Index& index() const;
   /// The first few.

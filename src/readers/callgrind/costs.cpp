@@ -42,12 +42,6 @@ void add_row(std::vector<Column>& columns, std::size_t row, std::span<const std:
   }
 }
 
-void append_row(std::vector<Column>& columns) {
-  for (Column& column : columns) {
-    column.push_back(0);
-  }
-}
-
 }  // namespace
 
 void CostTables::set_events(std::span<const std::string_view> names) {
@@ -61,7 +55,9 @@ Activation CostTables::find_function(Name name, StringId object) {
   const auto [entry, is_new] = function_ids_.try_emplace({name.text, object});
   if (is_new) {
     entry->second = profile_.add_function({.symbol = name.text, .object = object});
-    append_row(profile_.inclusive);
+    for (Column& column : profile_.inclusive) {
+      column.push_back(0);
+    }
   }
   return {entry->second, name.reentered};
 }
@@ -121,31 +117,13 @@ void CostTables::add_inlined_calls(Activation caller, Activation callee, StringI
 
 Edge& CostTables::add_edge(Activation caller, Activation callee, StringId file, std::uint32_t line,
                            std::int64_t calls, std::span<const std::uint64_t> costs) {
-  const auto [entry, is_new] =
-      edge_ids_.try_emplace({caller.function, callee.function}, profile_.edges.size());
-  if (is_new) {
-    profile_.edges.push_back({caller.function, callee.function, 0});
-    append_row(profile_.edge_costs);
-  }
   // Where depths are not marked, the cost of a call to itself is already among the function's own.
   if (!caller.reentered && (callee.reentered || callee.function != caller.function)) {
     add_row(profile_.inclusive, caller.function, costs);
   }
-  if (callee.reentered || callee.function == caller.function) {
-    return profile_.edges[entry->second];
-  }
-  add_row(profile_.edge_costs, entry->second, costs);
-  if (line != 0 && !costs.empty()) {
-    const auto [place, is_first] =
-        site_ids_.try_emplace({entry->second, file, line}, profile_.call_sites.size());
-    if (is_first) {
-      profile_.call_sites.push_back({caller.function, callee.function, file, line, 0, 0});
-    }
-    CallSite& site = profile_.call_sites[place->second];
-    site.calls = profgate::add_calls(site.calls, calls);
-    site.cost += static_cast<double>(costs[0]);
-  }
-  return profile_.edges[entry->second];
+  const bool is_recursive = callee.reentered || callee.function == caller.function;
+  call_costs_.assign(costs.begin(), is_recursive ? costs.begin() : costs.end());
+  return calls_.add({caller.function, callee.function, file, line, calls, 0}, call_costs_);
 }
 
 Profile CostTables::finish() && {

@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "profgate/model/call_recorder.hpp"
 #include "profgate/model/profile.hpp"
 #include "readers/callgrind/names.hpp"
 
@@ -47,9 +48,8 @@ class CostTables {
 
   Profile profile_;
   boost::unordered_flat_map<std::pair<StringId, StringId>, FunctionId> function_ids_;
-  boost::unordered_flat_map<std::pair<FunctionId, FunctionId>, std::size_t> edge_ids_;
-  boost::unordered_flat_map<std::tuple<std::size_t, StringId, std::uint32_t>, std::size_t>
-      site_ids_;  ///< By edge.
+  CallRecorder calls_{profile_};
+  Column call_costs_;  ///< Of the latest calls; kept for its memory.
   std::size_t first_unmerged_line_ = 0;
 };
 

@@ -12,15 +12,12 @@
 namespace profgate {
 namespace {
 
-CallTree tree_from_stacks(const Profile& profile, std::size_t metric, std::size_t most_nodes) {
-  Column costs = profile.stack_costs[metric];
-  for (std::size_t i = costs.size(); i-- > 0;) {
-    if (profile.stacks[i].parent != StackNode::root) {
-      costs[profile.stacks[i].parent] += costs[i];
-    }
-  }
+constexpr std::size_t most_tree_nodes = 5000;
+
+CallTree tree_from_stacks(const Profile& profile, std::size_t metric) {
+  const Column costs = subtree_sums(profile.stacks, profile.stack_costs[metric]);
   auto kept = working_set(costs, 1);
-  keep_first(kept, most_nodes);
+  keep_first(kept, most_tree_nodes);
   CallTree tree;
   std::vector<std::uint32_t> new_index(costs.size(), StackNode::root);
   for (const std::uint32_t index : kept) {
@@ -69,9 +66,9 @@ class GraphUnfolder {
     }
   }
 
-  CallTree run(std::size_t most_nodes) && {
+  CallTree run() && {
     CallTree tree{.estimated = !graph_.profile().edges.empty()};
-    while (!waiting_.empty() && tree.nodes.size() < most_nodes) {
+    while (!waiting_.empty() && tree.nodes.size() < most_tree_nodes) {
       const auto [cost, parent, function] = waiting_.top();
       waiting_.pop();
       const auto node = static_cast<std::uint32_t>(tree.nodes.size());
@@ -114,9 +111,8 @@ class GraphUnfolder {
 
 }  // namespace
 
-CallTree build_call_tree(const Profile& profile, std::size_t metric, std::size_t most_nodes) {
-  return profile.stacks.empty() ? GraphUnfolder(profile, metric).run(most_nodes)
-                                : tree_from_stacks(profile, metric, most_nodes);
+CallTree build_call_tree(const Profile& profile, std::size_t metric) {
+  return profile.stacks.empty() ? GraphUnfolder(profile, metric).run() : tree_from_stacks(profile, metric);
 }
 
 }  // namespace profgate

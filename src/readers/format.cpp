@@ -7,7 +7,6 @@
 
 #include "profgate/model/combine.hpp"
 #include "profgate/util/figures.hpp"
-#include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
 #include "readers/processes.hpp"
 
@@ -72,11 +71,7 @@ std::string cut_short_warning(std::string_view file) {
 }
 
 Profile read_each(const ReadRequest& request, const std::function<Profile(const Input&)>& parse) {
-  std::vector<Profile> profiles(request.files.size());
-  parallel_for(profiles.size(), [&](std::size_t i) {
-    profiles[i] = parse(request.files[i]);
-    request.files[i].release(request.files[i].content());
-  });
+  std::vector<Profile> profiles = parse_each(request.files, parse);
   return std::ranges::any_of(profiles, &Profile::cut_short)
              ? combine_files(std::move(profiles), request.options)
              : combine_processes(std::move(profiles), request.options);

@@ -11,6 +11,7 @@
 #include "profgate/model/profile.hpp"
 #include "profgate/readers/load.hpp"
 #include "profgate/util/input.hpp"
+#include "profgate/util/parallel.hpp"
 
 namespace profgate::readers {
 
@@ -32,6 +33,17 @@ struct Format {
 /// Makes the profiles of one or more files repeated runs or, with ReadOptions::one_run, adds them up. What a
 /// run that was cut short lacks is never counted as zero: the run, or else the function, is left out.
 [[nodiscard]] Profile combine_files(std::vector<Profile> profiles, const ReadOptions& options);
+
+/// What `parse` makes of each file. They are parsed at once, and the memory behind each is then released.
+template <class Parse>
+[[nodiscard]] auto parse_each(std::span<const Input> files, const Parse& parse) {
+  std::vector<decltype(parse(files.front()))> results(files.size());
+  parallel_for(files.size(), [&](std::size_t i) {
+    results[i] = parse(files[i]);
+    files[i].release(files[i].content());
+  });
+  return results;
+}
 
 /// For formats with a file for each process: parses each file, then see combine_processes().
 [[nodiscard]] Profile read_each(const ReadRequest& request,

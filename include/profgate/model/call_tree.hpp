@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "profgate/model/profile.hpp"
@@ -18,8 +19,18 @@ struct CallTree {
   bool estimated = false;  ///< Unfolded from a call graph, not from recorded stacks.
 };
 
-/// The `most_nodes` costliest frames. Without stacks or edges, every function is a root.
-[[nodiscard]] CallTree build_call_tree(const Profile& profile, std::size_t metric,
-                                       std::size_t most_nodes = 5000);
+/// For each node of the stacks, its value plus those of all the nodes that it leads to.
+template <class Value>
+[[nodiscard]] std::vector<Value> subtree_sums(std::span<const StackNode> nodes, std::vector<Value> values) {
+  for (std::size_t node = nodes.size(); node-- > 0;) {
+    if (nodes[node].parent != StackNode::root) {
+      values[nodes[node].parent] += values[node];
+    }
+  }
+  return values;
+}
+
+/// The few thousand costliest frames. Without stacks or edges, every function is a root.
+[[nodiscard]] CallTree build_call_tree(const Profile& profile, std::size_t metric);
 
 }  // namespace profgate

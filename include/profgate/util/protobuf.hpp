@@ -13,9 +13,6 @@ constexpr std::uint32_t bytes_field(std::uint32_t number) {
 constexpr std::uint32_t varint_field(std::uint32_t number) {
   return protozero::tag_and_type(number, protozero::pbf_wire_type::varint);
 }
-constexpr std::uint32_t double_field(std::uint32_t number) {
-  return protozero::tag_and_type(number, protozero::pbf_wire_type::fixed64);
-}
 
 inline std::string_view view_of(protozero::pbf_reader& in) {
   const auto view = in.get_view();

@@ -15,6 +15,7 @@
 #include "profgate/util/dates.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/text.hpp"
+#include "readers/json_members.hpp"
 
 namespace profgate::readers {
 namespace google_benchmark {
@@ -44,34 +45,12 @@ std::string with_null_for_non_numbers(std::string_view text) {
   return cleaned;
 }
 
-/// The members of a JSON object; any other value has none.
-class Members {
- public:
-  explicit Members(const json::value* value) : object_(value ? value->if_object() : nullptr) {}
-
-  [[nodiscard]] const json::value* find(std::string_view key) const {
-    return object_ ? object_->if_contains(key) : nullptr;
-  }
-  /// Empty if absent.
-  [[nodiscard]] std::string_view text(std::string_view key) const {
-    const json::value* found = find(key);
-    return found && found->is_string() ? std::string_view(found->get_string()) : std::string_view();
-  }
-  /// Only one that could be a time or a count.
-  [[nodiscard]] std::optional<double> amount(std::string_view key) const {
-    constexpr double most = 1e18;
-    const json::value* found = find(key);
-    const double value = found && found->is_number() ? found->to_number<double>() : -1;
-    return value >= 0 && value <= most ? std::optional(value) : std::nullopt;
-  }
-  [[nodiscard]] bool is_set(std::string_view key) const {
-    const json::value* found = find(key);
-    return found != nullptr && found->is_bool() && found->get_bool();
-  }
-
- private:
-  const json::object* object_;
-};
+/// Only a number that could be a time or a count.
+std::optional<double> amount(const JsonMembers& members, std::string_view key) {
+  constexpr double most = 1e18;
+  const double value = members.number(key).value_or(-1);
+  return value >= 0 && value <= most ? std::optional(value) : std::nullopt;
+}
 
 /// Before version 1.5.1 it has no time zone, and may be "2015/03/17-18:40:25" or "03/17/15 18:40:25".
 std::int64_t read_date(std::string_view written) {
@@ -87,15 +66,15 @@ std::int64_t read_date(std::string_view written) {
 }
 
 /// The file does not name the CPU, and its clock rate changes from run to run. Caches tell models apart.
-std::string describe_cpu(const Members& context) {
+std::string describe_cpu(const JsonMembers& context) {
   constexpr double largest_first_cache = 1 << 20;
-  const json::value* caches = context.find("caches");
-  if (!caches || !caches->is_array() || caches->get_array().empty()) {
+  const json::array* caches = context.array("caches");
+  if (!caches || caches->empty()) {
     return {};
   }
-  std::string text = fmt::format("{} CPUs, caches", context.amount("num_cpus").value_or(0));
-  for (const json::value& cache : caches->get_array()) {
-    const double size = Members(&cache).amount("size").value_or(0);
+  std::string text = fmt::format("{} CPUs, caches", amount(context, "num_cpus").value_or(0));
+  for (const json::value& cache : *caches) {
+    const double size = amount(JsonMembers(cache), "size").value_or(0);
     // Up to version 1.5.0, 32 KiB was written as 32000 or 32000000.
     if (text.ends_with("caches") && (std::fmod(size, 1024) != 0 || size > largest_first_cache)) {
       return {};
@@ -131,17 +110,17 @@ class Reader {
     options.allow_trailing_commas = true;
     std::error_code error;
     const json::value document = json::parse(with_null_for_non_numbers(file.content()), error, {}, options);
-    const Members top(&document);
-    const json::value* benchmarks = top.find("benchmarks");
-    if (error || !benchmarks || !benchmarks->is_array()) {
+    const JsonMembers top(document);
+    const json::array* benchmarks = top.array("benchmarks");
+    if (error || !benchmarks) {
       throw Error(where_,
                   "Google Benchmark's JSON is cut short or damaged: " +
                       (error ? error.message() : "it has no list of benchmarks"),
                   "check that the program did not crash, and write the file with --benchmark_out=FILE");
     }
-    read_context(Members(top.find("context")));
-    for (const json::value& entry : benchmarks->get_array()) {
-      read_entry(Members(&entry));
+    read_context(top.object("context"));
+    for (const json::value& entry : *benchmarks) {
+      read_entry(JsonMembers(entry));
     }
   }
 
@@ -169,7 +148,7 @@ class Reader {
   }
 
  private:
-  void read_context(const Members& context) {
+  void read_context(const JsonMembers& context) {
     context_ = {.cpu = describe_cpu(context),
                 .recorded_at = read_date(context.text("date")),
                 .harness = "Google Benchmark"};
@@ -178,15 +157,13 @@ class Reader {
     }
     // Real time then includes waiting for a processor, which was nine tenths of it with six programs to a
     // core.
-    const json::value* loads = context.find("load_avg");
-    was_overloaded_ =
-        loads != nullptr && loads->is_array() && !loads->get_array().empty() &&
-        loads->get_array().front().is_number() &&
-        loads->get_array().front().to_number<double>() > context.amount("num_cpus").value_or(HUGE_VAL);
+    const json::array* loads = context.array("load_avg");
+    was_overloaded_ = loads != nullptr && !loads->empty() && loads->front().is_number() &&
+                      loads->front().to_number<double>() > amount(context, "num_cpus").value_or(HUGE_VAL);
   }
 
   /// The benchmark's name, and the aggregate's if it is one. Old versions say so only by a suffix.
-  static std::pair<std::string_view, std::string_view> names_of(const Members& entry) {
+  static std::pair<std::string_view, std::string_view> names_of(const JsonMembers& entry) {
     const std::string_view name = entry.text("name");
     if (entry.text("run_type") == "iteration") {
       return {name, ""};
@@ -202,12 +179,12 @@ class Reader {
                : std::pair(name, std::string_view());
   }
 
-  [[nodiscard]] ProcessUsage times_of(const Members& entry, std::string_view name) const {
+  [[nodiscard]] ProcessUsage times_of(const JsonMembers& entry, std::string_view name) const {
     static const std::map<std::string_view, double> units{
         {"", 1e-9}, {"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};
     const auto unit = units.find(entry.text("time_unit"));
-    const auto cpu = entry.amount("cpu_time");
-    const auto real = entry.amount("real_time");
+    const auto cpu = amount(entry, "cpu_time");
+    const auto real = amount(entry, "real_time");
     if (unit == units.end() || !cpu || !real) {
       throw Error(
           where_,
@@ -220,10 +197,10 @@ class Reader {
   }
 
   /// Two benchmarks may be registered under one name. The second becomes "NAME #2".
-  Entries& entries_of(const Members& entry, std::string_view name) {
+  Entries& entries_of(const JsonMembers& entry, std::string_view name) {
     auto& namesakes = places_[std::string(name)];
     const auto [place, is_new] = namesakes.try_emplace(
-        {entry.amount("family_index").value_or(0), entry.amount("per_family_instance_index").value_or(0)},
+        {amount(entry, "family_index").value_or(0), amount(entry, "per_family_instance_index").value_or(0)},
         all_.size());
     if (is_new) {
       all_.push_back({.name = namesakes.size() == 1 ? std::string(name)
@@ -232,31 +209,31 @@ class Reader {
     return all_[place->second];
   }
 
-  void read_entry(const Members& entry) {
+  void read_entry(const JsonMembers& entry) {
     const auto [name, aggregate] = names_of(entry);
     if (name.empty()) {
       throw Error(where_, "a benchmark has no name", "write the file again with --benchmark_out=FILE");
     }
-    if (entry.is_set("error_occurred")) {
+    if (entry.is_true("error_occurred")) {
       throw Error(where_,
                   fmt::format("the benchmark {} reported an error: {}", excerpt(name),
                               excerpt(entry.text("error_message"))),
                   "mend it, or leave it out with --benchmark_filter");
     }
-    if (entry.is_set("skipped")) {
+    if (entry.is_true("skipped")) {
       return;
     }
     if (aggregate.empty()) {
       Entries& entries = entries_of(entry, name);
       entries.runs.push_back(times_of(entry, name));
-      entries.iterations = static_cast<std::uint64_t>(std::max(entry.amount("iterations").value_or(1), 1.0));
+      entries.iterations = static_cast<std::uint64_t>(std::max(amount(entry, "iterations").value_or(1), 1.0));
     } else if (aggregate == "mean" || aggregate == "stddev") {
       Entries& entries = entries_of(entry, name);
       // A deviation of nothing at all can come out as the root of a negative number.
-      if (aggregate == "mean" || (entry.amount("cpu_time") && entry.amount("real_time"))) {
+      if (aggregate == "mean" || (amount(entry, "cpu_time") && amount(entry, "real_time"))) {
         entries.aggregates[std::string(aggregate)] = times_of(entry, name);
       }
-      entries.repetitions = entry.amount("repetitions").value_or(0);
+      entries.repetitions = amount(entry, "repetitions").value_or(0);
     }
   }
 

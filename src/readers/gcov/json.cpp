@@ -9,6 +9,7 @@
 #include "profgate/util/text.hpp"
 #include "readers/gcov/listing.hpp"
 #include "readers/gcov/source_path.hpp"
+#include "readers/json_members.hpp"
 
 namespace profgate::readers {
 namespace gcov {
@@ -42,30 +43,20 @@ class JsonParser {
     throw Error(where_, problem, "write the report again with `gcov --json-format`");
   }
 
-  static const json::value* find(const json::value& object, std::string_view key) {
-    return object.is_object() ? object.get_object().if_contains(key) : nullptr;
-  }
-
-  /// Empty if absent.
-  static std::string_view text(const json::value& object, std::string_view key) {
-    const json::value* found = find(object, key);
-    return found && found->is_string() ? std::string_view(found->get_string()) : std::string_view();
-  }
-
   [[nodiscard]] const json::array& array(const json::value& object, std::string_view key) const {
-    const json::value* found = find(object, key);
-    if (!found || !found->is_array()) {
+    const json::array* found = JsonMembers(object).array(key);
+    if (!found) {
       throw_bad(fmt::format("expected a list named '{}'", key));
     }
-    return found->get_array();
+    return *found;
   }
 
   [[nodiscard]] double number(const json::value& object, std::string_view key) const {
-    const json::value* found = find(object, key);
-    if (!found || !found->is_number()) {
+    const auto found = JsonMembers(object).number(key);
+    if (!found) {
       throw_bad(fmt::format("expected a number named '{}'", key));
     }
-    return found->to_number<double>();
+    return *found;
   }
 
   [[nodiscard]] std::uint32_t line_number(const json::value& object, std::string_view key) const {
@@ -74,12 +65,13 @@ class JsonParser {
   }
 
   void read_document(const json::value& document) {
-    if (const auto version = text(document, "gcc_version"); !version.empty()) {
+    if (const auto version = JsonMembers(document).text("gcc_version"); !version.empty()) {
       listing_.set_gcc_version(version);
     }
     for (const json::value& file : array(document, "files")) {
       ListedSource& source = listing_.sources.emplace_back();
-      source.path = source_path(text(document, "current_working_directory"), text(file, "file"));
+      source.path = source_path(JsonMembers(document).text("current_working_directory"),
+                                JsonMembers(file).text("file"));
       read_source(file, source);
     }
   }
@@ -87,7 +79,7 @@ class JsonParser {
   void read_source(const json::value& file, ListedSource& source) {
     boost::unordered_flat_map<std::string_view, FunctionId, std::hash<std::string_view>> index;
     for (const json::value& function : array(file, "functions")) {
-      const auto symbol = text(function, "name");
+      const auto symbol = JsonMembers(function).text("name");
       if (symbol.empty()) {
         throw_bad("a function has no name");
       }
@@ -99,7 +91,7 @@ class JsonParser {
     for (const json::value& line : array(file, "lines")) {
       const std::uint32_t place = line_number(line, "line_number");
       // After a lambda, GCC 9 and 10 go on naming it for the lines of the function around it.
-      const auto owner = index.find(text(line, "function_name"));
+      const auto owner = index.find(JsonMembers(line).text("function_name"));
       const bool is_owned = owner != index.end() && place <= source.functions[owner->second].end_line;
       source.lines.push_back({place, listing_.checked_count(number(line, "count"), where_),
                               is_owned ? owner->second : no_function});

@@ -9,7 +9,6 @@
 #include <map>
 #include <set>
 
-#include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
 #include "readers/gcov/line_owners.hpp"
 #include "readers/processes.hpp"
@@ -135,11 +134,7 @@ Profile profile_of(std::span<const Listing> listings) {
 }
 
 Profile read_listings(const ReadRequest& request, Listing (*parse)(const Input&)) {
-  std::vector<Listing> listings(request.files.size());
-  parallel_for(listings.size(), [&](std::size_t i) {
-    listings[i] = parse(request.files[i]);
-    request.files[i].release(request.files[i].content());
-  });
+  std::vector<Listing> listings = parse_each(request.files, parse);
   std::map<std::string_view, std::vector<Listing>> folders;
   for (std::size_t i = 0; i < listings.size(); ++i) {
     folders[folder_of(request.files[i].name())].push_back(std::move(listings[i]));

@@ -74,19 +74,13 @@ std::vector<std::vector<std::size_t>> find_families(std::span<const Records> pro
   return families;
 }
 
-void drop_inherited_records(std::span<Records> processes) {
-  const auto parents = find_parents(processes);
-  for (std::size_t i = 0; i < processes.size(); ++i) {
-    if (parents[i] == i) {
-      continue;
-    }
-    for (Histogram& histogram : processes[i].histograms) {
-      histogram.bins.clear();
-    }
-    const auto inherited = sorted_arcs(processes[parents[i]]);
-    std::erase_if(processes[i].arcs,
-                  [&](const Arc& arc) { return std::ranges::binary_search(inherited, key_of(arc)); });
+void drop_inherited_records(Records& child, const Records& parent) {
+  for (Histogram& histogram : child.histograms) {
+    histogram.bins.clear();
   }
+  const auto inherited = sorted_arcs(parent);
+  std::erase_if(child.arcs,
+                [&](const Arc& arc) { return std::ranges::binary_search(inherited, key_of(arc)); });
 }
 
 }  // namespace profgate::readers::gmon

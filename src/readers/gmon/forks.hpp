@@ -11,8 +11,8 @@ namespace profgate::readers::gmon {
 /// Of these files of one executable, those of each run: a process, then those that look like its children.
 [[nodiscard]] std::vector<std::vector<std::size_t>> find_families(std::span<const Records> processes);
 
-/// Takes out of each child what it shares with its parent: all its samples, and the arcs whose counts are
+/// Takes out of a child what it shares with its parent: all its samples, and the arcs whose counts are
 /// equal. Where both went on calling through an arc, the part before the fork cannot be told, and stays.
-void drop_inherited_records(std::span<Records> processes);
+void drop_inherited_records(Records& child, const Records& parent);
 
 }  // namespace profgate::readers::gmon

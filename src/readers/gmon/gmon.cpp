@@ -35,20 +35,20 @@ class Program {
     if (is_summed(records, *executable_)) {
       sums_.push_back(std::move(records));
     } else if (executable_->forks) {
-      family_.push_back(std::move(records));
+      maybe_forked_.push_back(std::move(records));
     } else {
       count(records);
     }
   }
 
   Profile finish(std::string_view object) {
-    const auto families = find_families(family_);
-    const bool has_children = families.size() < family_.size();
-    drop_inherited_records(family_);
+    const auto families = find_families(maybe_forked_);
+    const bool has_children = families.size() < maybe_forked_.size();
     for (const auto& family : families) {
-      count(family_[family.front()]);
+      count(maybe_forked_[family.front()]);
       for (const std::size_t child : std::span(family).subspan(1)) {
-        add_process(tally_, family_[child], *executable_);
+        drop_inherited_records(maybe_forked_[child], maybe_forked_[family.front()]);
+        add_process(tally_, maybe_forked_[child], *executable_);
       }
     }
     const bool only_sums = tally_.runs.empty();
@@ -89,7 +89,7 @@ class Program {
   const Executable* executable_;
   bool one_run_;
   Tally tally_;
-  std::vector<Records> family_;
+  std::vector<Records> maybe_forked_;
   std::vector<Records> sums_;
 };
 

@@ -5,7 +5,6 @@
 
 #include "profgate/model/combine.hpp"
 #include "profgate/util/hash.hpp"
-#include "profgate/util/parallel.hpp"
 #include "readers/format.hpp"
 #include "readers/gprof_text/report.hpp"
 
@@ -74,9 +73,8 @@ bool is_same_program(const Profile& a, const Profile& b) {
 }
 
 Profile read_reports(const ReadRequest& request) {
-  std::vector<Printout> printouts(request.files.size());
-  parallel_for(printouts.size(),
-               [&](std::size_t i) { printouts[i] = read_printout(request.files[i], request.report); });
+  auto printouts =
+      parse_each(request.files, [&](const Input& file) { return read_printout(file, request.report); });
   std::vector<std::vector<Profile>> programs;
   for (Profile& run : distinct_runs(std::move(printouts))) {
     const auto program =

@@ -10,7 +10,6 @@
 #include "profgate/model/combine.hpp"
 #include "profgate/snapshot/snapshot.hpp"
 #include "profgate/util/lists.hpp"
-#include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
 #include "readers/benchmark/google_benchmark.hpp"
 #include "readers/loader/folder.hpp"
@@ -72,15 +71,15 @@ std::vector<Evidence> read_workloads(const Input& file) {
 
 std::vector<Evidence> load_file(const Choice& choice, const ReadOptions& options) {
   const Input file = Input::open(choice.path);
-  const bool snapshot = holds_workloads(file.content());
-  Form form{.known = snapshot ? nullptr : recognise(file.content()), .files = {file}};
-  if (!snapshot && !form.known) {
+  const bool names_workloads = holds_workloads(file.content());
+  Form form{.known = names_workloads ? nullptr : recognise(file.content()), .files = {file}};
+  if (!names_workloads && !form.known) {
     throw not_a_profile(file);
   }
-  if (choice.report > 1 && (snapshot || form.known->format != &gprof_text_format)) {
+  if (choice.report > 1 && (names_workloads || form.known->format != &gprof_text_format)) {
     throw nothing_to_choose(choice);
   }
-  if (snapshot) {
+  if (names_workloads) {
     return read_workloads(file);
   }
   if (form.known->format == &gcov_format) {
@@ -138,8 +137,7 @@ void require_one_program_each(const std::string& folder,
 /// Repeated runs of one workload, or of each workload of a suite. No file gives one empty workload.
 std::vector<Evidence> load_snapshots(const std::string& folder, std::vector<Input> files) {
   const auto copies = remove_copies(files);
-  std::vector<std::vector<Evidence>> snapshots(files.size());
-  parallel_for(files.size(), [&](std::size_t i) { snapshots[i] = read_workloads(files[i]); });
+  auto snapshots = parse_each(files, read_workloads);
   for (const auto& snapshot : snapshots) {
     require_repeats(folder, snapshots.front().front(), snapshot.front(),
                     is_suite(snapshots.front()) && is_suite(snapshot));

@@ -1,6 +1,7 @@
 // Works out per-function and per-edge costs from the tree of stacks, in time linear in its size.
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "profgate/model/call_tree.hpp"
 #include "readers/stacks/stack_builder.hpp"
 
 namespace profgate::readers::stacks {
@@ -46,16 +47,6 @@ std::vector<std::uint32_t> depth_first_order(std::span<const StackNode> nodes,
     place += sizes[node];
   }
   return order;
-}
-
-template <class Value>
-std::vector<Value> subtree_sums(std::span<const StackNode> nodes, std::vector<Value> values) {
-  for (std::size_t node = nodes.size(); node-- > 0;) {
-    if (nodes[node].parent != no_node) {
-      values[nodes[node].parent] += values[node];
-    }
-  }
-  return values;
 }
 
 }  // namespace

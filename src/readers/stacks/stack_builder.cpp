@@ -10,7 +10,6 @@
 
 #include "profgate/util/error.hpp"
 #include "profgate/util/figures.hpp"
-#include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
 #include "readers/line_costs.hpp"
 
@@ -48,8 +47,8 @@ struct StackBuilder::Indexes {
   boost::unordered_flat_map<std::tuple<StringId, StringId, StringId>, FunctionId> namesakes;  ///< The others.
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> nodes;
   std::set<std::pair<FunctionId, FunctionId>> inlined;
-  std::map<std::tuple<std::size_t, FunctionId, FunctionId, StringId, std::uint32_t>, double>
-      sites;  ///< By counter.
+  /// Weights by counter, caller, callee, file and line.
+  std::map<std::tuple<std::size_t, FunctionId, FunctionId, StringId, std::uint32_t>, double> sites;
 };
 
 StackBuilder::StackBuilder(std::string_view file) : file_(file), indexes_(std::make_unique<Indexes>()) {}
@@ -151,12 +150,9 @@ void StackBuilder::add(std::uint32_t stack, std::size_t counter, double weight, 
   sums.samples += weight > 0 ? std::max(samples, 1.0) : 0;
   sums.weight_sum += weight;
   sums.square_sum += weight * weight / std::max(samples, 1.0);
-  add_line(profile_.stacks[stack].function, counter, weight, leaf);
-}
-
-void StackBuilder::add_line(FunctionId function, std::size_t counter, double weight, const LeafLine& leaf) {
   if (leaf.line != 0 && weight > 0 && !leaf.file.empty()) {
-    lines_.emplace_back(counter, LineCost{function, profile_.strings.intern(leaf.file), leaf.line, weight});
+    lines_.emplace_back(counter, LineCost{profile_.stacks[stack].function, profile_.strings.intern(leaf.file),
+                                          leaf.line, weight});
   }
 }
 
@@ -222,11 +218,7 @@ Profile StackBuilder::finish(std::span<const std::size_t> order) && {
 }
 
 Profile read_stack_files(const ReadRequest& request, const std::function<StackBuilder(const Input&)>& parse) {
-  std::vector<StackBuilder> builders(request.files.size());
-  parallel_for(builders.size(), [&](std::size_t i) {
-    builders[i] = parse(request.files[i]);
-    request.files[i].release(request.files[i].content());
-  });
+  std::vector<StackBuilder> builders = parse_each(request.files, parse);
   // Which event fires first, and whether a rare one fires at all, changes from run to run.
   auto shared = counter_names(builders.front());
   std::erase_if(shared, [&](const std::string& name) {

@@ -78,7 +78,6 @@ class StackBuilder {
   };
 
   std::uint32_t push_anew(std::uint32_t parent, FunctionId function);
-  void add_line(FunctionId function, std::size_t counter, double weight, const LeafLine& leaf);
   void finish_calls(std::size_t counter);
   void check_size() const;
 

@@ -176,7 +176,13 @@ void scale_to_iterations(Profile& profile, std::uint64_t iterations) {
   scale_all(profile.inclusive);
   scale_all(profile.edge_costs);
   scale_all(profile.stack_costs);
-  std::ranges::for_each(profile.edges, scale, &Edge::calls);
+  for (Edge& edge : profile.edges) {
+    scale(edge.calls);
+    const std::int64_t least_inlined =
+        std::min<std::int64_t>(edge.inlined, 1);  // 0 would say that it was not.
+    scale(edge.inlined);
+    edge.inlined = std::max(edge.inlined, least_inlined);
+  }
   std::ranges::for_each(profile.lines, scale, &LineCost::cost);
   std::ranges::for_each(profile.call_sites, scale, &CallSite::calls);
   std::ranges::for_each(profile.call_sites, scale, &CallSite::cost);

@@ -17,8 +17,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Empty if the line needs a shell for more than its quotes. "&&" is a word.
-std::vector<std::string> literal_words(std::string_view line) {
+/// The characters that a shell would act on outside quotes, given the word so far with that character.
+using SpecialCharacters = std::string_view (*)(std::string_view word);
+
+/// Splits a line at blanks, and takes off quotes. Empty if it needs a shell for more than that.
+std::vector<std::string> literal_words(std::string_view line, SpecialCharacters special) {
   std::vector<std::string> words;
   char quote = 0;
   bool in_word = false;
@@ -27,22 +30,22 @@ std::vector<std::string> literal_words(std::string_view line) {
     if (!std::exchange(in_word, !is_gap) && !is_gap) {
       words.emplace_back();
     }
-    if (is_gap) {
-      continue;
-    }
-    // No file is named like an option or a tag, so the shell leaves such a pattern as it is.
-    const bool may_be_file = !words.back().starts_with('-') && !(words.back() + c).starts_with('[');
-    const std::string_view special = may_be_file ? "$`\\|;<()#~\n*?[" : "$`\\|;<()\n";
-    if (contains(quote == 0 ? special : special.substr(0, quote == '"' ? 3 : 0), {&c, 1})) {
-      return {};
-    }
     if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
       quote = quote == 0 ? c : '\0';
-    } else {
+    } else if (!is_gap) {
       words.back() += c;
+      if (quote != '\'' && contains(quote == 0 ? special(words.back()) : "$`\\", {&c, 1})) {
+        return {};
+      }
     }
   }
   return quote == 0 ? words : std::vector<std::string>();
+}
+
+/// Lets "&&" and ">" through. No file is named like an option or a tag, so the shell leaves such a pattern as
+/// it is.
+std::string_view special_beside_redirections(std::string_view word) {
+  return word.starts_with('-') || word.starts_with('[') ? "$`\\|;<(){\n" : "$`\\|;<(){\n#~*?[";
 }
 
 bool is_assignment(std::string_view word) {
@@ -60,27 +63,10 @@ CommandFailed::CommandFailed(std::string_view what, const ProcessResult& result)
                     result.log) {}
 
 std::vector<std::string> shell_words(const std::string& line) {
-  std::vector<std::string> words;
-  bool plain = true;
-  char quote = 0;
-  bool in_word = false;
-  for (const char c : line) {
-    const bool is_gap = quote == 0 && (c == ' ' || c == '\t');
-    if (!std::exchange(in_word, !is_gap) && !is_gap) {
-      words.emplace_back();
-    }
-    if (quote != '\'') {
-      plain = plain && !contains(quote == 0 ? "|&;<>()$`\\*?[]#~{}!\n" : "$`\\", {&c, 1});
-    }
-    if (quote == 0 ? c == '\'' || c == '"' : c == quote) {
-      quote = quote == 0 ? c : '\0';
-    } else if (!is_gap) {
-      words.back() += c;
-    }
-  }
+  auto words =
+      literal_words(line, [](std::string_view) -> std::string_view { return "|&;<>()$`\\*?[]#~{}!\n"; });
   // Any other first word may be an assignment, or one of the shell's own commands.
-  if (plain && quote == 0 && !words.empty() && contains(words.front(), "/") &&
-      !contains(words.front(), "=")) {
+  if (!words.empty() && contains(words.front(), "/") && !contains(words.front(), "=")) {
     return words;
   }
   return {"/bin/sh", "-c", line};
@@ -92,7 +78,7 @@ ProcessRequest without_shell(ProcessRequest request) {
       (base_name(given[0]) != "sh" && base_name(given[0]) != "bash")) {
     return request;
   }
-  const std::vector<std::string> words = literal_words(given[2]);
+  const std::vector<std::string> words = literal_words(given[2], special_beside_redirections);
   std::span rest(words);
   ProcessRequest plain = request;
   for (; rest.size() > 3 && rest[0] == "cd" && rest[2] == "&&"; rest = rest.subspan(3)) {

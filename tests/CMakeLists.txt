@@ -3,9 +3,9 @@ find_package(GTest CONFIG REQUIRED)
 
 # The unit tests replay the fuzz targets under any compiler; only the fuzz preset links libFuzzer.
 add_library(profgate_fuzz_targets STATIC fuzz/downstream.cpp fuzz/fixtures.cpp fuzz/profile_targets.cpp
-            fuzz/targets.cpp)
+            fuzz/targets.cpp fuzz/tool_targets.cpp)
 target_include_directories(profgate_fuzz_targets PUBLIC . PRIVATE "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(profgate_fuzz_targets PUBLIC profgate_report PRIVATE dep::protozero dep::zlib)
+target_link_libraries(profgate_fuzz_targets PUBLIC profgate_cli PRIVATE dep::protozero dep::zlib)
 if(PROFGATE_SANITIZERS MATCHES fuzzer)
   add_executable(profgate_fuzz fuzz/main.cpp)
   target_link_libraries(profgate_fuzz PRIVATE profgate_fuzz_targets -fsanitize=fuzzer)

@@ -5,12 +5,16 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "fuzz/downstream.hpp"
 #include "fuzz/fixtures.hpp"
 #include "profgate/readers/dump.hpp"
 #include "profgate/snapshot/snapshot.hpp"
+#include "profgate/symbols/build_units.hpp"
 #include "profgate/symbols/source_lines.hpp"
+#include "profgate/symbols/source_map.hpp"
+#include "profgate/symbols/unwind_ranges.hpp"
 #include "profgate/util/hash.hpp"
 #include "readers/loader/forms.hpp"
 
@@ -92,6 +96,27 @@ const KnownFormat* format_named(std::string_view name) {
   return found == formats.end() ? nullptr : &*found;
 }
 
+/// As the counter asks for them: the inlined frames at the first bytes of each function.
+void look_up_frames(const Executable& executable) {
+  constexpr std::uint64_t most_bytes = 64;
+  std::set<std::uint64_t> addresses;
+  for (const CodeSymbol& function : executable.functions.all()) {
+    for (std::uint64_t address = function.address;
+         address < std::min(function.end, function.address + most_bytes); ++address) {
+      addresses.insert(address);
+    }
+  }
+  SourceMap sources;
+  sources.look_up(executable, std::vector(addresses.begin(), addresses.end()));
+  for (const std::uint64_t address : addresses) {
+    for (FrameId id = sources.place(address).frame; id != no_frame; id = sources.frame(id).parent) {
+      promise(!sources.is_inlined(id) || sources.frame(id).parent < id,
+              "a frame is inlined into an earlier one");
+      static_cast<void>(sources.strings().text(sources.function(id).symbol));
+    }
+  }
+}
+
 /// An executable, then its gmon.out.
 void fuzz_executable(std::string_view bytes) {
   const Inputs parts = parts_of(bytes, 2);
@@ -105,6 +130,9 @@ void fuzz_executable(std::string_view bytes) {
   find_source_lines(executable, queries, [&](std::size_t index, std::string_view, std::uint32_t line) {
     promise(index < queries.size() && line > 0, "a source line answers a query");
   });
+  look_up_frames(executable);
+  static_cast<void>(unwind_ranges(executable));
+  static_cast<void>(find_build_units(executable));
   fuzz_format(*format_named("gmon"), parts[1], path);
 }
 
@@ -133,6 +161,11 @@ Inputs dump_seeds() {
   });
 }
 
+void fuzz_not_a_profile(std::string_view bytes) {
+  const Error refusal = readers::loader::not_a_profile({"input", std::string(bytes)});
+  promise(!std::string_view(refusal.cure()).empty(), "a refusal says what to do");
+}
+
 void fuzz_snapshot(std::string_view bytes) {
   const Evidence evidence = decode_snapshot({"input.snapshot", std::string(bytes)});
   const KnownFormat* known = evidence.profiles.empty() ? nullptr : format_named(evidence.profiles[0].format);
@@ -155,6 +188,7 @@ std::vector<Target> profile_targets() {
        [] { return executable_seeds({"armhf-thumb/app", "bsd44-32/app", "clones/app", "cxx-clang/app"}); }},
       {"pe", fuzz_executable, [] { return executable_seeds({"mingw64/app.exe"}); }},
       {"dump", fuzz_dump, dump_seeds},
+      {"not-a-profile", fuzz_not_a_profile},
       {"snapshot", fuzz_snapshot, snapshot_seeds},
   };
   for (const KnownFormat& known : readers::loader::known_formats()) {

@@ -5,10 +5,12 @@
 #include <protozero/exception.hpp>
 
 #include <algorithm>
+#include <iterator>
 
 #include "fuzz/downstream.hpp"
 #include "fuzz/fixtures.hpp"
 #include "fuzz/profile_targets.hpp"
+#include "fuzz/tool_targets.hpp"
 #include "history/store/counts.hpp"
 #include "history/store/delta.hpp"
 #include "history/store/run_file.hpp"
@@ -40,6 +42,7 @@ void fuzz_name(std::string_view symbol) {
   static_cast<void>(forms.spelled());
   static_cast<void>(short_name(symbol, 10 + symbol.size() % 70));
   static_cast<void>(is_profiler_overhead(symbol) || is_startup_stub(symbol));
+  static_cast<void>(special_member(symbol));
   promise(symbol.starts_with(split_clone(symbol).original), "a clone's name starts with its original's");
 }
 
@@ -167,21 +170,21 @@ Inputs history_delta_seeds() {
 
 std::span<const Target> targets() {
   static const std::vector<Target> all = [] {
-    const auto only_kept_cases = [] { return Inputs(); };
     std::vector<Target> table = profile_targets();
     table.insert(table.end(),
                  {
                      {"name", fuzz_name, name_seeds},
                      {"rules", fuzz_rules, [] { return contents_under("../rules", ".yml"); }},
-                     {"pattern", fuzz_pattern, only_kept_cases},
+                     {"pattern", fuzz_pattern},
                      {"result", fuzz_result, [] { return contents_under("data/report", ".json"); }},
                      {"google-benchmark", fuzz_google_benchmark, google_benchmark_seeds},
                      {"patch", fuzz_patch, [] { return contents_under("../examples", ".patch"); }},
-                     {"csv", fuzz_csv, only_kept_cases},
+                     {"csv", fuzz_csv},
                      {"history-counts", fuzz_history_counts, history_counts_seeds},
                      {"history-file", fuzz_history_file, history_file_seeds},
                      {"history-delta", fuzz_history_delta, history_delta_seeds},
                  });
+    std::ranges::move(tool_targets(), std::back_inserter(table));
     return table;
   }();
   return all;

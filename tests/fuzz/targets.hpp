@@ -15,8 +15,8 @@ struct Target {
   std::string_view name;
   /// An Error is a fair answer to bad input. Any other exception is a fault.
   std::function<void(std::string_view bytes)> run;
-  /// Good inputs to start from.
-  std::function<Inputs()> seeds;
+  /// Good inputs to start from, beside its kept cases.
+  std::function<Inputs()> seeds = [] { return Inputs(); };
 };
 
 [[nodiscard]] std::span<const Target> targets();

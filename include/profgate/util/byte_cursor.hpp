@@ -28,8 +28,8 @@ class ByteCursor {
   }
   /// A cursor over the next `size` bytes, which still reports offsets from the start of the file.
   ByteCursor slice(std::size_t size) {
-    ByteCursor part = *this;
-    part.rest_ = bytes(size);
+    ByteCursor part(bytes(size), file_, order_);
+    part.start_ = start_;
     return part;
   }
 

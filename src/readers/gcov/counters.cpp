@@ -27,8 +27,7 @@ namespace profgate::readers::gcov {
       if (!std::exchange(in_function, false)) {
         throw Error(record.payload.position(), "these counters belong to no function", damage_cure);
       }
-      entries_.back().counters = record.payload.rest();
-      entries_.back().omitted_zeros = record.omitted_zeros;
+      entries_.back().values = {record.payload.rest(), record.omitted_zeros};
     } else {
       runs_ += reader.runs(record);
     }
@@ -63,14 +62,18 @@ Counters::Entry* Counters::find_unused(const Key& key) {
   return first == no_entry ? nullptr : &entries_[first];
 }
 
-void Counters::fill(const FunctionRecord& function, std::span<Arc> arcs) {
+std::optional<CounterValues> Counters::take(const FunctionRecord& function) {
   Entry* entry = find_unused({function.ident, function.line_checksum, function.graph_checksum});
   if (entry == nullptr) {
-    return;
+    return std::nullopt;
   }
   entry->is_used = true;
-  Record record{.payload = ByteCursor(entry->counters, data_->name(), order_),
-                .omitted_zeros = entry->omitted_zeros};
+  return entry->values;
+}
+
+void Counters::fill(const FunctionRecord& function, const CounterValues& values, std::span<Arc> arcs) const {
+  Record record{.payload = ByteCursor(values.bytes, data_->name(), order_),
+                .omitted_zeros = values.omitted_zeros};
   const auto has_counter = [](const Arc& arc) { return (arc.flags & arc_on_tree) == 0; };
   const auto wanted = static_cast<std::size_t>(std::ranges::count_if(arcs, has_counter));
   if (record.counter_count() != wanted) {

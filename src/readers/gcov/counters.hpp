@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,6 +14,14 @@
 
 namespace profgate::readers::gcov {
 
+/// One function's counters, still encoded.
+struct CounterValues {
+  std::string_view bytes;
+  std::size_t omitted_zeros = 0;
+
+  bool operator==(const CounterValues&) const = default;
+};
+
 /// Both files must outlive it.
 class Counters {
  public:
@@ -20,9 +29,11 @@ class Counters {
 
   /// How many processes added to the file.
   [[nodiscard]] std::uint64_t runs() const { return runs_; }
-  /// Sets the counts of the arcs that are off the spanning tree; a function with no record keeps its zeros.
-  void fill(const FunctionRecord& function, std::span<Arc> arcs);
-  /// Throws if the file has a function that fill() was never asked for.
+  /// Nothing if the function has no record, as when it never ran.
+  std::optional<CounterValues> take(const FunctionRecord& function);
+  /// Sets the counts of the arcs that are off the spanning tree.
+  void fill(const FunctionRecord& function, const CounterValues& values, std::span<Arc> arcs) const;
+  /// Throws if the file has a function that was never taken.
   void require_all_used() const;
 
  private:
@@ -32,8 +43,7 @@ class Counters {
     Key key{};
     std::uint32_t next_twin = no_entry;  ///< Idents are hashes, so a key may come again.
     bool is_used = false;
-    std::string_view counters{};
-    std::size_t omitted_zeros = 0;
+    CounterValues values{};
   };
   struct KeyHash {
     std::size_t operator()(const Key& key) const {

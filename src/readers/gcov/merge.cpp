@@ -53,7 +53,10 @@ FunctionId& ObjectMerger::id_of(const Function& function) {
   for (const std::string& file : object.files) {
     files.push_back(profile_.strings.intern(file));
   }
-  for (FunctionCopy copy : object.functions) {
+  for (std::size_t i = 0; i < object.functions.size(); ++i) {
+    constexpr std::size_t read_ahead = 4;
+    prefetch(object.functions[std::min(i + read_ahead, object.functions.size() - 1)].symbol);
+    FunctionCopy copy = object.functions[i];
     const Function function{.symbol = profile_.strings.intern(copy.symbol), .file = files[copy.file]};
     FunctionId& id = id_of(function);
     const bool is_first = id == no_function;
@@ -68,7 +71,7 @@ FunctionId& ObjectMerger::id_of(const Function& function) {
     copy.blocks = append(tables.blocks, copy.blocks.of(object.blocks));
     copy.branches = append(tables.branches, copy.branches.of(object.branches));
     for (const LineCount& line : copy.lines.of(object.lines)) {
-      tables.lines.push_back({id, files[line.file], line.line, line.count});
+      tables.lines.emplace_back(id, files[line.file], line.line, line.count);
     }
     // Two spellings of one file may list the same line.
     const std::size_t first_line = tables.lines.size() - copy.lines.count;

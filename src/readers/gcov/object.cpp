@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "profgate/util/hash.hpp"
 #include "profgate/util/text.hpp"
@@ -38,6 +39,7 @@ class ObjectReader {
       if (record.tag == Tag::function) {
         finish_function(record.offset);
         start_function(record);
+        take_from_twin();
       } else if (record.tag == Tag::blocks) {
         block_count_ = std::max(block_count_, reader_.block_count(record.payload));
       } else if (record.tag == Tag::arcs) {
@@ -60,6 +62,14 @@ class ObjectReader {
     std::uint64_t place;  ///< The file's index in the high half, the line in the low.
     std::uint32_t block;
     auto operator<=>(const Listing&) const = default;
+  };
+
+  /// A function that has been worked out, and all that went into it.
+  struct Twin {
+    std::string_view records;  ///< With the tag of the next function, which marks their end.
+    std::optional<CounterValues> values;
+    std::uint32_t graph_checksum = 0;
+    std::uint32_t index = 0;  ///< In ObjectCounts::functions.
   };
 
   [[noreturn]] void throw_damaged(std::string_view problem) const {
@@ -85,9 +95,39 @@ class ObjectReader {
     function_file_ = current_file_ = file_index(function_.file);
     object_.summary.from_clang =
         function_.graph_checksum == reader_.header().stamp || !object_.summary.version.at_least(4, 7);
+    values_ = counters_ ? counters_->take(function_) : std::nullopt;
+    from_records_on_ = reader_.rest();
     block_count_ = 0;
     arcs_.clear();
     listings_.clear();
+
+    constexpr std::size_t read_ahead = 4096;
+    const std::size_t fetched = std::exchange(fetched_, std::min(record.offset + read_ahead, notes_.content().size()));
+    prefetch(notes_.content().substr(fetched, fetched_ - fetched));
+  }
+
+  [[nodiscard]] std::uint64_t twin_key() const {
+    const std::uint64_t graph = hash_combine(function_.graph_checksum, std::uint64_t{function_file_} << 32U | function_.line);
+    return values_ ? hash_combine(graph, std::hash<std::string_view>()(values_->bytes)) : graph;
+  }
+
+  /// The instances of a template mostly have the very same records, and many of them the same counts too.
+  void take_from_twin() {
+    twin_ = &twins_[twin_key()];
+    if (twin_->records.empty() || twin_->values != values_ || twin_->graph_checksum != function_.graph_checksum ||
+        object_.functions[twin_->index].file != function_file_ || !reader_.rest().starts_with(twin_->records)) {
+      return;
+    }
+    set_name_and_place(object_.functions.emplace_back(object_.functions[twin_->index]));
+    reader_.skip(twin_->records.size() - sizeof(Tag));
+    function_offset_.reset();
+  }
+
+  void set_name_and_place(FunctionCopy& copy) const {
+    copy.symbol = function_.symbol;
+    copy.file = function_file_;
+    copy.line = function_.line;
+    copy.end_line = function_.end_line;
   }
 
   std::uint32_t read_block(ByteCursor& payload) const {
@@ -98,19 +138,20 @@ class ObjectReader {
     return block;
   }
 
-  void read_arcs(ByteCursor payload) {
+  void read_arcs(ByteCursor& payload) {
     const std::uint32_t from = read_block(payload);
     while (!payload.at_end()) {
-      arcs_.push_back({.from = from, .to = read_block(payload), .flags = payload.u32()});
+      const std::uint32_t to = read_block(payload);
+      arcs_.emplace_back(from, to, payload.u32(), 0);
     }
   }
 
-  void read_lines(ByteCursor payload) {
+  void read_lines(ByteCursor& payload) {
     const std::uint32_t block = read_block(payload);
     reader_.lines(
         payload, [&](std::string_view file) { current_file_ = file_index(file); },
         [&](std::uint32_t line) {
-          listings_.push_back({std::uint64_t{current_file_} << 32U | line, block});
+          listings_.emplace_back(std::uint64_t{current_file_} << 32U | line, block);
         });
   }
 
@@ -123,23 +164,23 @@ class ObjectReader {
       throw_damaged("is incomplete");
     }
     exit_block_ = object_.summary.version.at_least(4, 8) ? 1 : static_cast<std::uint32_t>(block_count_ - 1);
-    if (counters_) {
-      counters_->fill(function_, arcs_);
+    if (counters_ && values_) {
+      counters_->fill(function_, *values_, arcs_);
     }
     arcs_.push_back({.from = exit_block_, .to = entry_block, .flags = arc_on_tree | arc_fake});
     if (!solver_.solve(arcs_, block_count_)) {
       throw_damaged("cannot be solved");
     }
     FunctionCopy& copy = object_.functions.emplace_back();
-    copy.symbol = function_.symbol;
-    copy.file = function_file_;
-    copy.line = function_.line;
-    copy.end_line = function_.end_line;
+    set_name_and_place(copy);
     copy.calls = solver_.count_of_block(entry_block);
     add_arcs(copy);
     copy.iterations = may_have_looped() ? loops_.iterations(arcs_, block_count_) : 0;
     add_lines(copy);
     add_blocks(copy);
+    const char* end = notes_.content().substr(end_offset).data();
+    *twin_ = {from_records_on_.substr(0, static_cast<std::size_t>(end - from_records_on_.data()) + sizeof(Tag)), values_,
+              function_.graph_checksum, static_cast<std::uint32_t>(object_.functions.size() - 1)};
   }
 
   /// Every loop has an arc that does not lead to a later block, if the exit counts as the last.
@@ -194,8 +235,7 @@ class ObjectReader {
         count += is_inner(listing->block) ? static_cast<double>(solver_.count_of_block(listing->block)) : 0;
       }
       if (count != 0) {
-        object_.lines.push_back(
-            {static_cast<std::uint32_t>(place >> 32U), static_cast<std::uint32_t>(place), count});
+        object_.lines.emplace_back(static_cast<std::uint32_t>(place >> 32U), static_cast<std::uint32_t>(place), count);
       }
     }
     copy.lines = Slice::tail(object_.lines, first);
@@ -205,7 +245,7 @@ class ObjectReader {
     const std::size_t first = object_.blocks.size();
     for (std::uint32_t block = 0; block < block_count_; ++block) {
       if (is_inner(block)) {
-        object_.blocks.push_back({solver_.count_of_block(block), std::max(weights_[block], 1U)});
+        object_.blocks.emplace_back(solver_.count_of_block(block), std::max(weights_[block], 1U));
       }
     }
     copy.blocks = Slice::tail(object_.blocks, first);
@@ -217,9 +257,14 @@ class ObjectReader {
   ObjectCounts object_;
   boost::unordered_flat_map<std::string_view, std::uint32_t, std::hash<std::string_view>> file_of_name_;
   std::pair<std::string_view, std::uint32_t> last_file_;
+  boost::unordered_flat_map<std::uint64_t, Twin> twins_;
+  std::size_t fetched_ = 0;
 
   FunctionRecord function_;
-  std::optional<std::size_t> function_offset_;
+  std::optional<std::size_t> function_offset_;  ///< While it is still to be worked out.
+  std::string_view from_records_on_;            ///< All that follows the record that names it.
+  std::optional<CounterValues> values_;
+  Twin* twin_ = nullptr;  ///< Its place in `twins_`.
   std::uint32_t function_file_ = 0;
   std::uint32_t current_file_ = 0;
   std::size_t block_count_ = 0;

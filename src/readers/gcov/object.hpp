@@ -33,7 +33,7 @@ struct LineCount {
   double count;
 };
 
-/// One object's copy of a function. An inline function has one in each object that uses it.
+/// One object's copy of a function. An inline function has one in each object that uses it. Copies may share their slices.
 struct FunctionCopy {
   std::string_view symbol;
   std::uint32_t file = 0;

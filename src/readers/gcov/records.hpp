@@ -1,7 +1,6 @@
 // The records of a .gcno or .gcda file, in the layout of whichever compiler version wrote it.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -82,6 +81,14 @@ struct FunctionRecord {
 
 [[nodiscard]] bool is_gcov_file(std::string_view content);
 
+/// Has the processor fetch bytes that are read soon. It does not foresee jumps from name to name.
+inline void prefetch(std::string_view bytes) {
+  constexpr std::size_t cache_line = 64;
+  for (std::size_t offset = 0; offset < bytes.size(); offset += cache_line) {
+    __builtin_prefetch(&bytes[offset]);
+  }
+}
+
 /// The low word comes first in both byte orders.
 inline std::int64_t read_counter(ByteCursor& cursor) {
   const std::uint64_t low = cursor.u32();
@@ -95,15 +102,15 @@ class RecordReader {
 
   [[nodiscard]] const Header& header() const { return header_; }
   [[nodiscard]] std::size_t offset() const { return cursor_.offset(); }
+  [[nodiscard]] std::string_view rest() const { return cursor_.rest(); }
+  /// Passes over whole records.
+  void skip(std::size_t bytes) { cursor_.bytes(bytes); }
 
   /// False at the end. Bytes after the end mark are left over from a longer file, and are not read.
   bool next(Record& record) {
     if (cursor_.at_end() && header_.is_notes) {  // Only data files must have an end mark.
       return false;
     }
-    // Passing over long names defeats the processor's own reading ahead.
-    constexpr std::size_t read_ahead = 2048;
-    __builtin_prefetch(cursor_.rest().data() + std::min(cursor_.rest().size(), read_ahead));
     record.offset = cursor_.offset();
     record.tag = Tag{cursor_.u32()};
     if (record.tag == Tag{}) {
@@ -123,7 +130,7 @@ class RecordReader {
 
   /// Walks what follows the block number in a LINES record.
   template <class OnFile, class OnLine>
-  void lines(ByteCursor payload, OnFile on_file, OnLine on_line) const {
+  void lines(ByteCursor& payload, OnFile on_file, OnLine on_line) const {
     while (!payload.at_end()) {
       if (const std::uint32_t line = payload.u32(); line != 0) {
         on_line(line);

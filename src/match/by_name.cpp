@@ -9,6 +9,7 @@
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/hash.hpp"
 #include "profgate/util/lists.hpp"
+#include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate::matching {
@@ -24,8 +25,14 @@ bool may_name_lambda(std::string_view symbol) {
   return contains(symbol, "{lambda") || contains(symbol, "$_") || contains(symbol, "'lambda");
 }
 
-/// [base function]: the candidate's function with its symbol, if neither side has another; else no_function.
-std::vector<FunctionId> only_namesakes(const Profile& base, const Profile& candidate) {
+/// The candidate's function with the symbol of one in the baseline, if neither side has another.
+struct Namesake {
+  FunctionId function = no_function;
+  bool may_be_lambda = false;
+};
+
+/// [base function]
+std::vector<Namesake> only_namesakes(const Profile& base, const Profile& candidate) {
   constexpr FunctionId several = no_function - 1;
   const auto owners_in = [](const Profile& profile) {
     std::vector owners(profile.strings.size(), no_function);
@@ -37,19 +44,23 @@ std::vector<FunctionId> only_namesakes(const Profile& base, const Profile& candi
   };
   const auto base_owners = owners_in(base);
   const auto candidate_owners = owners_in(candidate);
-  std::vector namesakes(base.functions.size(), no_function);
-  FunctionId next = 0;
-  for (FunctionId id = 0; id < namesakes.size(); ++id) {
-    // The sides often list their functions in one order, which saves a search.
-    const bool is_in_step = next < candidate.functions.size() && candidate.symbol(next) == base.symbol(id);
-    const auto found =
-        is_in_step ? candidate.functions[next].symbol : candidate.strings.find(base.symbol(id));
-    const FunctionId other = found ? candidate_owners[static_cast<std::size_t>(*found)] : no_function;
-    next = other < several ? other + 1 : next + (is_in_step ? 1 : 0);
-    if (other < several && base_owners[static_cast<std::size_t>(base.functions[id].symbol)] == id) {
-      namesakes[id] = other;
+  std::vector<Namesake> namesakes(base.functions.size());
+  constexpr std::size_t batch_size = 4096;
+  parallel_for((namesakes.size() + batch_size - 1) / batch_size, [&](std::size_t batch) {
+    const auto first = static_cast<FunctionId>(batch * batch_size);
+    FunctionId next = first;
+    for (FunctionId id = first; id < std::min(namesakes.size(), first + batch_size); ++id) {
+      // The sides often list their functions in one order, which saves a search.
+      const bool is_in_step = next < candidate.functions.size() && candidate.symbol(next) == base.symbol(id);
+      const auto found =
+          is_in_step ? candidate.functions[next].symbol : candidate.strings.find(base.symbol(id));
+      const FunctionId other = found ? candidate_owners[static_cast<std::size_t>(*found)] : no_function;
+      next = other < several ? other + 1 : next + (is_in_step ? 1 : 0);
+      if (other < several && base_owners[static_cast<std::size_t>(base.functions[id].symbol)] == id) {
+        namesakes[id] = {other, may_name_lambda(base.symbol(id))};
+      }
     }
-  }
+  });
   return namesakes;
 }
 
@@ -61,11 +72,11 @@ void pair_unique_symbols(Pairing& pairing) {
   std::vector<FunctionId> lambdas;
   bool lambdas_changed = false;
   for (FunctionId id = 0; id < namesakes.size(); ++id) {
-    const FunctionId other = namesakes[id];
+    const auto [other, may_be_lambda] = namesakes[id];
     if (other == no_function || !before.is_free(id) || !after.is_free(other)) {
       continue;
     }
-    if (may_name_lambda(before.profile.symbol(id))) {
+    if (may_be_lambda) {
       lambdas.push_back(id);
       lambdas_changed =
           lambdas_changed || before.calls[id] != after.calls[other] || before.shape(id) != after.shape(other);
@@ -76,7 +87,7 @@ void pair_unique_symbols(Pairing& pairing) {
   const std::size_t accounted = pairing.made().size() + lambdas.size();
   if (!lambdas_changed && accounted == before.partner.size() && accounted == after.partner.size()) {
     for (const FunctionId id : lambdas) {
-      pairing.pair(id, namesakes[id], MatchReason::symbol);
+      pairing.pair(id, namesakes[id].function, MatchReason::symbol);
     }
   }
 }

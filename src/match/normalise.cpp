@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 #include "profgate/model/combine.hpp"
 #include "profgate/symbols/name.hpp"
@@ -33,8 +34,9 @@ std::size_t variant_key(std::string_view symbol) {
     return 0;
   }
   std::string masked(symbol);
+  const std::span letters(masked);
   for (std::size_t i = 3; i < end; ++i) {
-    masked[i + 1] = is_code_at(i) != 0 ? '0' : symbol[i + 1];
+    letters[i + 1] = static_cast<char>(symbol[i + 1] & ~(7 * is_code_at(i)));  // Makes the digit 0.
   }
   return std::hash<std::string>()(masked);
 }
@@ -51,17 +53,20 @@ bool is_structor(std::string_view symbol) {
 class CloneMerger {
  public:
   explicit CloneMerger(Profile& profile)
-      : profile_(profile), target_(profile.functions.size()), entered_from_within_(target_.size()) {
+      : profile_(profile),
+        target_(profile.functions.size()),
+        entered_from_within_(target_.size()),
+        is_overhead_(target_.size()),
+        variant_keys_(target_.size()) {
     std::iota(target_.begin(), target_.end(), 0);
   }
 
   void run() {
-    const auto clones = strip_clone_suffixes();
-    fold_clones(clones);
+    fold_clones(read_symbols());
     fold_variants();
     bool changed = false;
     for (FunctionId id = 0; id < target_.size(); ++id) {
-      target_[id] = is_profiler_overhead(profile_.symbol(id)) ? no_function : survivor(id);
+      target_[id] = is_overhead_[id] ? no_function : survivor(id);
       changed = changed || target_[id] != id;
     }
     if (changed) {
@@ -86,7 +91,9 @@ class CloneMerger {
     return id;
   }
 
-  std::vector<FunctionId> strip_clone_suffixes() {
+  /// Strips the suffixes of clones, and returns those. Symbols are long, so one pass takes all that they
+  /// tell.
+  std::vector<FunctionId> read_symbols() {
     std::vector<FunctionId> clones;
     for (FunctionId id = 0; id < target_.size(); ++id) {
       const CloneName name = split_clone(profile_.symbol(id));
@@ -95,6 +102,8 @@ class CloneMerger {
         entered_from_within_[id] = name.is_piece;
         clones.push_back(id);
       }
+      variant_keys_[id] = variant_key(name.original);
+      is_overhead_[id] = is_profiler_overhead(name.original);
     }
     return clones;
   }
@@ -145,11 +154,10 @@ class CloneMerger {
   /// Variants read alike once demangled, and gprof's text lists them under one name.
   void fold_variants() {
     std::vector<std::uint32_t> uses(profile_.strings.size());
-    std::vector<std::size_t> keys(target_.size());
+    const auto& keys = variant_keys_;
     boost::unordered_flat_map<std::size_t, std::uint32_t> variants;
     for (FunctionId id = 0; id < target_.size(); ++id) {
       ++uses[static_cast<std::size_t>(profile_.functions[id].symbol)];
-      keys[id] = variant_key(profile_.symbol(id));
       if (keys[id] != 0) {
         ++variants[keys[id]];
       }
@@ -199,6 +207,8 @@ class CloneMerger {
   Profile& profile_;
   std::vector<FunctionId> target_;
   std::vector<bool> entered_from_within_;
+  std::vector<bool> is_overhead_;
+  std::vector<std::size_t> variant_keys_;
 };
 
 }  // namespace

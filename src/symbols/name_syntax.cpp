@@ -43,18 +43,19 @@ std::size_t angle_length(std::string_view text) {
   for (std::size_t i = 0; i < text.size();) {
     const auto rest = text.substr(i);
     const char c = rest.front();
+    const char next = rest.size() > 1 ? rest[1] : '\0';
     if (c == '(' || c == '[' || c == '{') {
       i += bracket_length(rest);
       while (text.substr(i).starts_with('<')) {
         ++i;
       }
-    } else if (rest.starts_with("->") || rest.starts_with(">=") || rest.starts_with("<=")) {
+    } else if ((c == '-' && next == '>') || ((c == '>' || c == '<') && next == '=')) {
       i += 2;
     } else if (c == '>' && --depth == 0) {
       return i + 1;
     } else {
       depth += c == '<' ? 1 : 0;
-      i += token_length(rest);
+      i += is_identifier_part(c) ? token_length(rest) : 1;
     }
   }
   return text.size();
@@ -83,7 +84,7 @@ std::string_view without_version(std::string_view symbol) {
 std::size_t token_length(std::string_view text) {
   const auto word =
       static_cast<std::size_t>(std::ranges::find_if_not(text, is_identifier_part) - text.begin());
-  if (text.substr(0, word) == "operator") {
+  if (constexpr std::string_view keyword = "operator"; word == keyword.size() && text.starts_with(keyword)) {
     return word + sign_length(text.substr(word));
   }
   return std::max<std::size_t>(word, 1);

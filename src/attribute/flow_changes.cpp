@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <utility>
 
 #include "profgate/model/capabilities.hpp"
@@ -30,10 +31,20 @@ void merge_equal_counts(std::vector<CountedLines>& counts) {
   std::erase_if(counts, [](const CountedLines& entry) { return entry.work() == 0; });
 }
 
-void keep_heaviest(std::vector<CountedLines>& counts) {
+/// Those of the counts that have more lines than before or, for a `sign` of -1, fewer.
+std::span<const CountedLines> heaviest(std::span<const CountedLines> difference, double sign,
+                                       std::pmr::polymorphic_allocator<> arena) {
+  auto* const first = arena.allocate_object<CountedLines>(difference.size());
+  auto* last = first;
+  for (const auto [count, lines] : difference) {
+    if (sign * lines > 0) {
+      std::construct_at(last++, count, sign * lines);
+    }
+  }
+  const std::span counts(first, last);
   std::ranges::sort(counts, {},
                     [](const CountedLines& entry) { return std::pair(-entry.work(), entry.count); });
-  keep_first(counts, most_counts);
+  return first_items(counts, most_counts);
 }
 
 bool is_edited(const Comparison& comparison, PairId id) {
@@ -51,8 +62,32 @@ bool is_edited(const Comparison& comparison, PairId id) {
                              &Block::weight);
 }
 
-/// Appends the function's counts, with its lines times `sign`.
-void add_counts(const Side& side, FunctionId id, double sign, std::vector<CountedLines>& counts) {
+FlowChange flow_change(const Comparison& comparison, const ChangedFunction& function,
+                       std::pmr::polymorphic_allocator<> arena) {
+  thread_local std::vector<CountedLines> difference;
+  difference.clear();
+  add_execution_counts(comparison.candidate(), comparison.pair(function.pair).candidate, 1, difference);
+  add_execution_counts(comparison.base(), comparison.pair(function.pair).base, -1, difference);
+  merge_equal_counts(difference);
+  FlowChange change{function, heaviest(difference, 1, arena), heaviest(difference, -1, arena)};
+  auto* const deltas = arena.allocate_object<double>(change.gained.size() * change.lost.size());
+  std::size_t count = 0;
+  for (const CountedLines& gained : change.gained) {
+    for (const CountedLines& lost : change.lost) {
+      // Where the code is the same, lines keep their number as they move to another count.
+      if (change.edited || gained.lines == lost.lines ||
+          change.gained.size() * change.lost.size() <= most_counts) {
+        deltas[count++] = gained.count - lost.count;
+      }
+    }
+  }
+  change.deltas = {deltas, count};
+  return change;
+}
+
+}  // namespace
+
+void add_execution_counts(const Side& side, FunctionId id, double sign, std::vector<CountedLines>& counts) {
   if (id == no_function || !counts_executions(side)) {
     return;
   }
@@ -74,34 +109,9 @@ void add_counts(const Side& side, FunctionId id, double sign, std::vector<Counte
   }
 }
 
-FlowChange flow_change(const Comparison& comparison, const ChangedFunction& function) {
-  std::vector<CountedLines> difference;
-  add_counts(comparison.candidate(), comparison.pair(function.pair).candidate, 1, difference);
-  add_counts(comparison.base(), comparison.pair(function.pair).base, -1, difference);
-  merge_equal_counts(difference);
-  FlowChange change{function};
-  for (const auto [count, lines] : difference) {
-    (lines > 0 ? change.gained : change.lost).push_back({count, std::abs(lines)});
-  }
-  keep_heaviest(change.gained);
-  keep_heaviest(change.lost);
-  for (const CountedLines& gained : change.gained) {
-    for (const CountedLines& lost : change.lost) {
-      // Where the code is the same, lines keep their number as they move to another count.
-      if (change.edited || gained.lines == lost.lines ||
-          change.gained.size() * change.lost.size() <= most_counts) {
-        change.deltas.push_back(gained.count - lost.count);
-      }
-    }
-  }
-  return change;
-}
-
-}  // namespace
-
 std::vector<CountedLines> execution_counts(const Side& side, FunctionId id) {
   std::vector<CountedLines> counts;
-  add_counts(side, id, 1, counts);
+  add_execution_counts(side, id, 1, counts);
   merge_equal_counts(counts);
   return counts;
 }
@@ -128,11 +138,12 @@ const FlowChange* FlowChanges::find(PairId pair) const {
   if (pair >= places_.size() || places_[pair] == no_pair) {
     return nullptr;
   }
-  auto& change = changes_[places_[pair]];
-  if (!change) {
-    change = std::make_unique<FlowChange>(flow_change(comparison_, changed_[places_[pair]]));
+  const FlowChange*& change = changes_[places_[pair]];
+  if (change == nullptr) {
+    std::pmr::polymorphic_allocator<> arena(&arena_);
+    change = arena.new_object<FlowChange>(flow_change(comparison_, changed_[places_[pair]], arena));
   }
-  return change.get();
+  return change;
 }
 
 }  // namespace profgate

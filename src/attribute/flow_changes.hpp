@@ -3,7 +3,7 @@
 // keeps its counts.
 #pragma once
 
-#include <memory>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -25,13 +25,15 @@ struct ChangedFunction {
 };
 
 struct FlowChange : ChangedFunction {
-  std::vector<CountedLines> gained;  ///< Counts at which it now has more lines, most work first.
-  std::vector<CountedLines> lost;
-  std::vector<double> deltas;  ///< By how much single counts may have risen or fallen.
+  std::span<const CountedLines> gained;  ///< Counts at which it now has more lines, most work first.
+  std::span<const CountedLines> lost;
+  std::span<const double> deltas;  ///< By how much single counts may have risen or fallen.
 };
 
 /// A function's blocks, or else its lines, by rising count. Empty if the costs are not execution counts.
 [[nodiscard]] std::vector<CountedLines> execution_counts(const Side& side, FunctionId id);
+/// Appends the same in any order, perhaps with repeats and zeros, and with the lines times `sign`.
+void add_execution_counts(const Side& side, FunctionId id, double sign, std::vector<CountedLines>& counts);
 
 class FlowChanges {
  public:
@@ -51,7 +53,8 @@ class FlowChanges {
   std::vector<ChangedFunction> changed_;
   std::vector<std::uint32_t> places_;  ///< [pair]: in `changed_`, or no_pair.
   /// [place], each worked out on first use: of many thousands, few are looked at.
-  mutable std::vector<std::unique_ptr<FlowChange>> changes_;
+  mutable std::vector<const FlowChange*> changes_;
+  mutable std::pmr::monotonic_buffer_resource arena_;  ///< Holds those, and their lists.
 };
 
 }  // namespace profgate

@@ -106,21 +106,34 @@ InferredCallers::Guess InferredCallers::best_caller(PairId callee,
   std::erase_if(options, [&](const FlowChange* option) {
     return comparison_.extra_calls(option->pair) == calls.growth() || !may_call(option->pair, callee);
   });
+  if (options.empty() || calls.growth() == 0) {
+    return {};
+  }
+  // Telling whose code a function is demangles it, so that is asked last, though it counts next after the
+  // fit.
+  std::vector<const FlowChange*> fitting;
+  std::pair best_fit(Fit::none, false);
+  for (const FlowChange* option : options) {
+    const std::pair own_fit(fit(*option, callee), is_origin(*option));
+    if (own_fit > best_fit) {
+      best_fit = own_fit;
+      fitting.clear();
+    }
+    if (own_fit == best_fit) {
+      fitting.push_back(option);
+    }
+  }
   const auto rank = [&](const FlowChange* option) {
     const bool existed = !comparison_.started(option->pair) && !comparison_.stopped(option->pair);
     // A function that gained nothing but a call site beats one that was rewritten.
     const auto other_changes = static_cast<double>(option->gained.size() + option->lost.size());
     const double growth = comparison_.cost(option->pair).growth();
-    return std::tuple(fit(*option, callee), is_origin(*option), !comparison_.is_library(option->pair),
-                      growth * calls.growth() > 0, existed, -other_changes, std::abs(growth));
+    return std::tuple(growth * calls.growth() > 0, existed, -other_changes, std::abs(growth));
   };
-  if (options.empty() || calls.growth() == 0) {
-    return {};
-  }
-  std::vector<decltype(rank(nullptr))> ranks(options.size());
-  std::ranges::transform(options, ranks.begin(), rank);
-  const auto best = std::ranges::max_element(ranks);
-  return {options.begin()[best - ranks.begin()]->pair, std::get<Fit>(*best)};
+  std::ranges::stable_sort(fitting, std::greater<>(), rank);
+  const auto own = std::ranges::find_if(
+      fitting, [&](const FlowChange* option) { return !comparison_.is_library(option->pair); });
+  return {(own == fitting.end() ? fitting.front() : *own)->pair, best_fit.first};
 }
 
 /// A template or inline function is compiled into every object that calls it.
@@ -139,11 +152,17 @@ InferredCallers::Index& InferredCallers::index() const {
   }
   const Side& side = comparison_.candidate();
   Index& built = index_.emplace();
+  std::vector<CountedLines> counts;
   for (PairId id = 0; id < comparison_.size(); ++id) {
     if (const FunctionId function = comparison_.pair(id).candidate; side.ran(function)) {
       built.by_object[side.profile().functions[function].object].functions.push_back(id);
-      for (const auto [count, lines] : execution_counts(side, function)) {
-        built.by_count[count].functions.push_back(id);
+      counts.clear();
+      add_execution_counts(side, function, 1, counts);
+      for (const CountedLines& entry : counts) {
+        auto& functions = built.by_count[entry.count].functions;
+        if (entry.work() != 0 && (functions.empty() || functions.back() != id)) {
+          functions.push_back(id);
+        }
       }
     }
   }

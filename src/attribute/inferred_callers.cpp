@@ -9,6 +9,7 @@
 #include "profgate/stats/constants.hpp"
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/lists.hpp"
+#include "profgate/util/parallel.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate {
@@ -24,16 +25,24 @@ bool within_factor(double a, double b, double factor) { return a <= b * factor &
 
 InferredCallers::InferredCallers(const Comparison& comparison, const FlowChanges& changes)
     : comparison_(comparison), changes_(changes) {
+  // After so many changes the index is sure to be needed. With flow graphs, making it only reads the sides.
+  const bool is_worth_a_thread =
+      changes.all().size() > most_indexed && !comparison.candidate().profile().flow_graphs.empty();
+  parallel_for(is_worth_a_thread ? 2 : 1,
+               [&](std::size_t task) { task == 0 ? index_changes() : static_cast<void>(index()); });
+}
+
+void InferredCallers::index_changes() {
   std::vector<std::tuple<bool, double, PairId>> ranked;
-  ranked.reserve(changes.all().size());
-  for (const ChangedFunction& change : changes.all()) {
-    ranked.emplace_back(!is_origin(change), -std::abs(comparison.cost(change.pair).growth()), change.pair);
+  ranked.reserve(changes_.all().size());
+  for (const ChangedFunction& change : changes_.all()) {
+    ranked.emplace_back(!is_origin(change), -std::abs(comparison_.cost(change.pair).growth()), change.pair);
   }
   std::ranges::nth_element(ranked, ranked.begin() + std::ssize(first_items(ranked, most_indexed)));
   keep_first(ranked, most_indexed);
   std::ranges::sort(ranked);
   for (const auto& entry : ranked) {
-    const FlowChange* change = changes.find(std::get<PairId>(entry));
+    const FlowChange* change = changes_.find(std::get<PairId>(entry));
     const auto add = [&](double key) {
       if (auto& list = by_count_[key];
           list.size() < most_considered && (list.empty() || list.back() != change)) {

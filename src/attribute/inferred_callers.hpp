@@ -36,6 +36,7 @@ class InferredCallers {
   [[nodiscard]] bool is_origin(const ChangedFunction& change) const;
 
  private:
+  void index_changes();
   [[nodiscard]] Fit fit(const FlowChange& caller, PairId callee) const;
   [[nodiscard]] Guess best_caller(PairId callee, std::vector<const FlowChange*> options) const;
   [[nodiscard]] bool may_call(PairId caller, PairId callee) const;

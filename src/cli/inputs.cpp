@@ -140,7 +140,7 @@ std::vector<Workload> InputOptions::load_each(const std::string& base, const std
 }
 
 std::vector<Workload> InputOptions::load(const std::string& base, const std::string& candidate) const {
-  prefer_huge_pages();
+  keep_freed_memory();
   std::vector<Workload> workloads = each_ ? load_each(base, candidate) : load_pair(name_, base, candidate);
   if (!store_.empty()) {
     for (Workload& workload : workloads) {

@@ -37,7 +37,8 @@ struct Variant {
 
 Variant variant_of(const Profile& profile, FunctionId id) {
   const auto symbol = profile.symbol(id);
-  if (!symbol.starts_with("__") && !symbol.starts_with("_dl_runtime_resolve_")) {
+  constexpr std::size_t longest_variant = 100;  // Spares a look at the text of most C++ symbols.
+  if (symbol.size() > longest_variant || !starts_with_any(symbol, {"__", "_dl_runtime_resolve_"})) {
     return {};
   }
   const auto name = symbol.substr(std::min(symbol.find_first_not_of('_'), symbol.size()));

@@ -11,7 +11,6 @@
 #include <thread>
 #include <vector>
 
-#include "profgate/util/heap.hpp"
 #include "profgate/util/text.hpp"
 
 namespace profgate {
@@ -53,7 +52,6 @@ class HelperThread {
   static void* run(void* opaque) {
     const auto& self = *static_cast<const HelperThread*>(opaque);
     ::sched_setaffinity(0, sizeof self.cores_, &self.cores_);
-    prepare_thread_heap();
     self.work_();
     return nullptr;
   }

@@ -13,7 +13,7 @@ namespace profgate::readers::gcov {
 [[gnu::flatten]] Counters::Counters(const Input& data, const Input& notes) : data_(&data), notes_(&notes) {
   RecordReader reader(data);
   order_ = reader.header().order;
-  constexpr std::size_t usual_record_bytes = 32;
+  constexpr std::size_t usual_record_bytes = 48;
   entries_.reserve(data.content().size() / usual_record_bytes);
   bool in_function = false;
   for (Record record; reader.next(record);) {

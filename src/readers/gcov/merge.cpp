@@ -56,8 +56,9 @@ FunctionId& ObjectMerger::id_of(const Function& function) {
   for (std::size_t i = 0; i < object.functions.size(); ++i) {
     constexpr std::size_t read_ahead = 4;
     prefetch(object.functions[std::min(i + read_ahead, object.functions.size() - 1)].symbol);
-    FunctionCopy copy = object.functions[i];
-    const Function function{.symbol = profile_.strings.intern(copy.symbol), .file = files[copy.file]};
+    const FunctionCopy& named = object.functions[i];
+    CopyCounts copy = object.counts[named.counts];
+    const Function function{.symbol = profile_.strings.intern(named.symbol), .file = files[named.file]};
     FunctionId& id = id_of(function);
     const bool is_first = id == no_function;
     if (is_first) {
@@ -95,7 +96,7 @@ void ObjectMerger::keep_single_copies() {
   std::uint32_t branches = 0;
   std::uint32_t lines = 0;
   for (FunctionId id = 0; id < firsts_.size(); ++id) {
-    FunctionCopy copy = firsts_[id];
+    CopyCounts copy = firsts_[id];
     if (is_repeated[id]) {
       copy.blocks = append(repeat_tables_.blocks, copy.blocks.of(profile_.blocks));
       copy.branches = append(repeat_tables_.branches, copy.branches.of(profile_.branches));
@@ -114,8 +115,8 @@ void ObjectMerger::keep_single_copies() {
 }
 
 /// An order that depends on the code alone, so that it is the same on both sides of a comparison.
-bool ObjectMerger::graph_before(const FunctionCopy& a, const FunctionCopy& b) const {
-  const auto outline = [](const FunctionCopy& copy) {
+bool ObjectMerger::graph_before(const CopyCounts& a, const CopyCounts& b) const {
+  const auto outline = [](const CopyCounts& copy) {
     return std::tuple(copy.shape, copy.blocks.count, copy.branches.count);
   };
   if (outline(a) != outline(b)) {
@@ -128,18 +129,18 @@ bool ObjectMerger::graph_before(const FunctionCopy& a, const FunctionCopy& b) co
 
 /// Appends the sum of one function's copies to the profile's tables. Equal graphs add up block by block, and
 /// different ones stand side by side.
-FunctionCopy ObjectMerger::add_up(std::span<Repeat> repeats) {
-  const auto idle = std::ranges::partition(repeats, &FunctionCopy::ran, &Repeat::copy);
+CopyCounts ObjectMerger::add_up(std::span<Repeat> repeats) {
+  const auto idle = std::ranges::partition(repeats, &CopyCounts::ran, &Repeat::copy);
   if (idle.size() < repeats.size()) {
     repeats = repeats.first(repeats.size() - idle.size());
   }
   std::ranges::sort(repeats, [&](const auto& a, const auto& b) { return graph_before(a.copy, b.copy); });
-  FunctionCopy whole{.line = repeats.front().copy.line,
-                     .blocks = {static_cast<std::uint32_t>(profile_.blocks.size())},
-                     .branches = {static_cast<std::uint32_t>(profile_.branches.size())}};
+  CopyCounts whole{.line = repeats.front().copy.line,
+                   .blocks = {static_cast<std::uint32_t>(profile_.blocks.size())},
+                   .branches = {static_cast<std::uint32_t>(profile_.branches.size())}};
   const std::size_t first_line = profile_.lines.size();
   for (std::size_t i = 0; i < repeats.size(); ++i) {
-    const FunctionCopy& copy = repeats[i].copy;
+    const CopyCounts& copy = repeats[i].copy;
     whole.line = std::min(whole.line, copy.line);
     whole.end_line = std::max(whole.end_line, copy.end_line);
     whole.calls = add_calls(whole.calls, copy.calls);
@@ -164,7 +165,7 @@ FunctionCopy ObjectMerger::add_up(std::span<Repeat> repeats) {
   return whole;
 }
 
-void ObjectMerger::describe(FunctionId id, const FunctionCopy& whole) {
+void ObjectMerger::describe(FunctionId id, const CopyCounts& whole) {
   profile_.functions[id].line = whole.line;
   profile_.functions[id].end_line = whole.end_line;
   profile_.flow_graphs[id] = {.shape = whole.shape,
@@ -175,10 +176,14 @@ void ObjectMerger::describe(FunctionId id, const FunctionCopy& whole) {
                               .iterations = whole.iterations};
   Run& run = profile_.runs.front();
   run.calls[id] = whole.calls;
+  double work = 0;
+  double blocks = 0;
   for (const Block& block : whole.blocks.of(profile_.blocks)) {
-    run.self[0][id] += static_cast<double>(block.count) * block.weight;
-    run.self[1][id] += static_cast<double>(block.count);
+    work += static_cast<double>(block.count) * block.weight;
+    blocks += static_cast<double>(block.count);
   }
+  run.self[0][id] = work;
+  run.self[1][id] = blocks;
 }
 
 Profile ObjectMerger::finish() && {

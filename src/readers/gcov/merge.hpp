@@ -27,21 +27,21 @@ class ObjectMerger {
  private:
   struct Repeat {
     FunctionId function;
-    FunctionCopy copy;
+    CopyCounts copy;
   };
 
   /// no_function until it is set.
   FunctionId& id_of(const Function& function);
   void keep_single_copies();
-  [[nodiscard]] bool graph_before(const FunctionCopy& a, const FunctionCopy& b) const;
-  FunctionCopy add_up(std::span<Repeat> repeats);
-  void describe(FunctionId id, const FunctionCopy& whole);
+  [[nodiscard]] bool graph_before(const CopyCounts& a, const CopyCounts& b) const;
+  CopyCounts add_up(std::span<Repeat> repeats);
+  void describe(FunctionId id, const CopyCounts& whole);
 
   Profile profile_;
   std::vector<FunctionId> by_symbol_;  ///< [string]: the first function with that symbol.
   boost::unordered_flat_map<std::pair<StringId, StringId>, FunctionId> namesakes_;  ///< The others.
-  std::vector<FunctionCopy> firsts_;  ///< [function], as ranges of the profile's tables.
-  std::vector<Repeat> repeats_;       ///< As ranges of the tables below.
+  std::vector<CopyCounts> firsts_;  ///< [function], as ranges of the profile's tables.
+  std::vector<Repeat> repeats_;     ///< As ranges of the tables below.
   Profile repeat_tables_;
 };
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 #include <utility>
 
@@ -22,12 +23,15 @@ class ObjectReader {
  public:
   ObjectReader(const Input& notes, const Input* data) : notes_(notes), reader_(notes) {
     object_.summary.version = reader_.header().version;
-    // Room that stays unused is never touched, so it costs less than growing would.
+    // Room that stays unused is never touched, so it costs less than growing would. But memory that was
+    // touched is cheaper to use again, so there is little to spare.
     const std::size_t bytes = std::min<std::size_t>(notes.content().size(), 1U << 26U);
-    object_.functions.reserve(bytes / 256);
-    object_.blocks.reserve(bytes / 64);
-    object_.branches.reserve(bytes / 256);
-    object_.lines.reserve(bytes / 128);
+    object_.functions.reserve(bytes / 512);
+    object_.counts.reserve(bytes / 1024);
+    object_.blocks.reserve(bytes / 128);
+    object_.branches.reserve(bytes / 512);
+    object_.lines.reserve(bytes / 512);
+    twins_.resize(std::bit_ceil(std::min<std::size_t>(bytes / 1024, 4096)));
     if (data) {
       object_.summary.runs = counters_.emplace(*data, notes).runs();
     }
@@ -69,7 +73,7 @@ class ObjectReader {
     std::string_view records;  ///< With the tag of the next function, which marks their end.
     std::optional<CounterValues> values;
     std::uint32_t graph_checksum = 0;
-    std::uint32_t index = 0;  ///< In ObjectCounts::functions.
+    FunctionId index = 0;  ///< In ObjectCounts::functions.
   };
 
   [[noreturn]] void throw_damaged(std::string_view problem) const {
@@ -102,32 +106,33 @@ class ObjectReader {
     listings_.clear();
 
     constexpr std::size_t read_ahead = 4096;
-    const std::size_t fetched = std::exchange(fetched_, std::min(record.offset + read_ahead, notes_.content().size()));
+    const std::size_t fetched =
+        std::exchange(fetched_, std::min(record.offset + read_ahead, notes_.content().size()));
     prefetch(notes_.content().substr(fetched, fetched_ - fetched));
   }
 
   [[nodiscard]] std::uint64_t twin_key() const {
-    const std::uint64_t graph = hash_combine(function_.graph_checksum, std::uint64_t{function_file_} << 32U | function_.line);
+    const std::uint64_t graph =
+        hash_combine(function_.graph_checksum, std::uint64_t{function_file_} << 32U | function_.line);
     return values_ ? hash_combine(graph, std::hash<std::string_view>()(values_->bytes)) : graph;
   }
 
   /// The instances of a template mostly have the very same records, and many of them the same counts too.
   void take_from_twin() {
-    twin_ = &twins_[twin_key()];
-    if (twin_->records.empty() || twin_->values != values_ || twin_->graph_checksum != function_.graph_checksum ||
-        object_.functions[twin_->index].file != function_file_ || !reader_.rest().starts_with(twin_->records)) {
+    twin_ = &twins_[twin_key() & (twins_.size() - 1)];
+    if (twin_->records.empty() || twin_->values != values_ ||
+        twin_->graph_checksum != function_.graph_checksum) {
       return;
     }
-    set_name_and_place(object_.functions.emplace_back(object_.functions[twin_->index]));
+    const FunctionCopy other = object_.functions[twin_->index];
+    const CopyCounts& counts = object_.counts[other.counts];
+    if (other.file != function_file_ || counts.line != function_.line ||
+        counts.end_line != function_.end_line || !reader_.rest().starts_with(twin_->records)) {
+      return;
+    }
+    object_.functions.emplace_back(function_.symbol, function_file_, other.counts);
     reader_.skip(twin_->records.size() - sizeof(Tag));
     function_offset_.reset();
-  }
-
-  void set_name_and_place(FunctionCopy& copy) const {
-    copy.symbol = function_.symbol;
-    copy.file = function_file_;
-    copy.line = function_.line;
-    copy.end_line = function_.end_line;
   }
 
   std::uint32_t read_block(ByteCursor& payload) const {
@@ -171,16 +176,18 @@ class ObjectReader {
     if (!solver_.solve(arcs_, block_count_)) {
       throw_damaged("cannot be solved");
     }
-    FunctionCopy& copy = object_.functions.emplace_back();
-    set_name_and_place(copy);
+    object_.functions.emplace_back(function_.symbol, function_file_,
+                                   static_cast<std::uint32_t>(object_.counts.size()));
+    CopyCounts& copy = object_.counts.emplace_back(function_.line, function_.end_line);
     copy.calls = solver_.count_of_block(entry_block);
     add_arcs(copy);
     copy.iterations = may_have_looped() ? loops_.iterations(arcs_, block_count_) : 0;
     add_lines(copy);
     add_blocks(copy);
     const char* end = notes_.content().substr(end_offset).data();
-    *twin_ = {from_records_on_.substr(0, static_cast<std::size_t>(end - from_records_on_.data()) + sizeof(Tag)), values_,
-              function_.graph_checksum, static_cast<std::uint32_t>(object_.functions.size() - 1)};
+    *twin_ = {
+        from_records_on_.substr(0, static_cast<std::size_t>(end - from_records_on_.data()) + sizeof(Tag)),
+        values_, function_.graph_checksum, static_cast<std::uint32_t>(object_.functions.size() - 1)};
   }
 
   /// Every loop has an arc that does not lead to a later block, if the exit counts as the last.
@@ -191,7 +198,7 @@ class ObjectReader {
     });
   }
 
-  void add_arcs(FunctionCopy& copy) {
+  void add_arcs(CopyCounts& copy) {
     // Clang has no fake arcs, so each process that calls exit() can leave an arc at -1.
     const std::int64_t least_count =
         object_.summary.from_clang ? -static_cast<std::int64_t>(object_.summary.runs) : 0;
@@ -222,7 +229,7 @@ class ObjectReader {
   }
 
   /// Also counts the lines of each block.
-  void add_lines(FunctionCopy& copy) {
+  void add_lines(CopyCounts& copy) {
     std::ranges::sort(listings_);
     listings_.erase(std::ranges::unique(listings_).begin(), listings_.end());
     weights_.assign(block_count_, 0);
@@ -235,13 +242,14 @@ class ObjectReader {
         count += is_inner(listing->block) ? static_cast<double>(solver_.count_of_block(listing->block)) : 0;
       }
       if (count != 0) {
-        object_.lines.emplace_back(static_cast<std::uint32_t>(place >> 32U), static_cast<std::uint32_t>(place), count);
+        object_.lines.emplace_back(static_cast<std::uint32_t>(place >> 32U),
+                                   static_cast<std::uint32_t>(place), count);
       }
     }
     copy.lines = Slice::tail(object_.lines, first);
   }
 
-  void add_blocks(FunctionCopy& copy) {
+  void add_blocks(CopyCounts& copy) {
     const std::size_t first = object_.blocks.size();
     for (std::uint32_t block = 0; block < block_count_; ++block) {
       if (is_inner(block)) {
@@ -257,7 +265,7 @@ class ObjectReader {
   ObjectCounts object_;
   boost::unordered_flat_map<std::string_view, std::uint32_t, std::hash<std::string_view>> file_of_name_;
   std::pair<std::string_view, std::uint32_t> last_file_;
-  boost::unordered_flat_map<std::uint64_t, Twin> twins_;
+  std::vector<Twin> twins_;  ///< A cache, by twin_key(), small enough to stay in the processor's.
   std::size_t fetched_ = 0;
 
   FunctionRecord function_;

@@ -33,10 +33,8 @@ struct LineCount {
   double count;
 };
 
-/// One object's copy of a function. An inline function has one in each object that uses it. Copies may share their slices.
-struct FunctionCopy {
-  std::string_view symbol;
-  std::uint32_t file = 0;
+/// The lines that a copy of a function spans, and how it ran.
+struct CopyCounts {
   std::uint32_t line = 0;
   std::uint32_t end_line = 0;
   bool ran = false;
@@ -46,6 +44,13 @@ struct FunctionCopy {
   Slice blocks;
   Slice branches;
   Slice lines;  ///< Those that ran, each once.
+};
+
+/// One object's copy of a function. An inline function has one in each object that uses it.
+struct FunctionCopy {
+  std::string_view symbol;
+  std::uint32_t file = 0;
+  std::uint32_t counts = 0;  ///< An index into ObjectCounts::counts, which several may share.
 };
 
 struct ObjectSummary {
@@ -60,6 +65,7 @@ struct ObjectSummary {
 struct ObjectCounts {
   ObjectSummary summary;
   std::vector<FunctionCopy> functions;
+  std::vector<CopyCounts> counts;
   std::vector<std::string> files;
   std::vector<Block> blocks;
   std::vector<std::int64_t> branches;

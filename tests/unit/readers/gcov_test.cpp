@@ -32,7 +32,8 @@ FunctionId id_of(const Profile& profile, std::string_view symbol) {
 
 /// One function, whose only block has this count and weight.
 ObjectCounts object_with(std::uint64_t shape, std::int64_t count, std::uint32_t weight) {
-  return {.functions = {{.symbol = "f", .ran = count != 0, .calls = count, .shape = shape, .blocks = {0, 1}}},
+  return {.functions = {{.symbol = "f"}},
+          .counts = {{.ran = count != 0, .calls = count, .shape = shape, .blocks = {0, 1}}},
           .files = {"a.h"},
           .blocks = {{count, weight}}};
 }

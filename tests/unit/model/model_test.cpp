@@ -1,10 +1,9 @@
-#include "profgate/model/combine.hpp"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <numeric>
 
+#include "profgate/model/combine.hpp"
 #include "profgate/model/working_set.hpp"
 
 namespace profgate {

@@ -7,57 +7,50 @@
 #include "attribute/moves.hpp"
 #include "attribute/unproven.hpp"
 #include "profgate/stats/constants.hpp"
+#include "profgate/util/parallel.hpp"
+#include "profgate/util/ranking.hpp"
 
 namespace profgate {
 namespace {
-
-/// As a stable sort, but it works each key out once, and moves each item once.
-template <class Item>
-void sort_largest_first(std::vector<Item>& items, const auto& key_of) {
-  std::vector<std::pair<double, std::size_t>> order(items.size());
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    order[i] = {key_of(items[i]), i};
-  }
-  std::ranges::stable_sort(order, std::greater<>(), &std::pair<double, std::size_t>::first);
-  std::vector<Item> sorted;
-  sorted.reserve(items.size());
-  for (const auto& [key, index] : order) {
-    sorted.push_back(std::move(items[index]));
-  }
-  items = std::move(sorted);
-}
 
 /// Functions whose change is worth following, largest first. A sampled function counts by its size, since
 /// picking by growth would pick lucky noise.
 std::vector<PairId> find_movers(const Comparison& comparison) {
   const double least =
       constants::least_followed_share * std::max(comparison.total().base, comparison.total().candidate);
-  std::vector<PairId> movers;
+  std::vector<PairId> found;
+  Column sizes;
   for (PairId id = 0; id < comparison.size(); ++id) {
     const BeforeAfter& cost = comparison.cost(id);
     if ((comparison.is_sampled() ? cost.base + cost.candidate : std::abs(cost.growth())) > least) {
-      movers.push_back(id);
+      found.push_back(id);
+      sizes.push_back(std::abs(cost.growth()));
     }
   }
-  sort_largest_first(movers, [&](PairId id) { return std::abs(comparison.cost(id).growth()); });
+  std::vector<PairId> movers = largest_first(sizes);
+  for (PairId& mover : movers) {
+    mover = found[mover];
+  }
   return movers;
 }
 
 /// Functions that are judged together (a move, or one function alone), and who is to blame for their change.
 struct Unit {
-  std::vector<PairId> members;
+  std::span<const PairId> members;
   double growth = 0;
   PairId lead = no_pair;
   PairId culprit = no_pair;
+  PairId group = no_pair;  ///< The first member of the culprit's own unit.
 };
 
-/// Indexed by the first member of the culprit's own unit.
-std::vector<std::vector<Unit>> units_by_culprit(const Attribution& attribution,
-                                                std::span<const PairId> movers, CulpritFinder& finder) {
+/// In the order of the movers, which must outlive them.
+std::vector<Unit> find_units(const Attribution& attribution, std::span<const PairId> movers,
+                             CulpritFinder& finder) {
   const auto unit_of = [&](const PairId& id) {
     return attribution.move_of(id).empty() ? std::span(&id, 1) : attribution.move_of(id);
   };
-  std::vector<std::vector<Unit>> groups(attribution.comparison().size());
+  std::vector<Unit> units;
+  units.reserve(movers.size());
   std::vector<bool> seen(attribution.comparison().size());
   for (const PairId& id : movers) {
     const auto members = unit_of(id);
@@ -65,7 +58,7 @@ std::vector<std::vector<Unit>> units_by_culprit(const Attribution& attribution,
       continue;
     }
     seen[members.front()] = true;
-    Unit unit{{members.begin(), members.end()}};
+    Unit& unit = units.emplace_back(members);
     for (const PairId member : members) {
       unit.growth += attribution.sure_growth(member);
     }
@@ -75,9 +68,9 @@ std::vector<std::vector<Unit>> units_by_culprit(const Attribution& attribution,
     });
     unit.lead = unit.growth > 0 ? finder.lead_of_move(unit.lead, members) : unit.lead;
     unit.culprit = finder.culprit(unit.lead);
-    groups[unit_of(unit.culprit).front()].push_back(std::move(unit));
+    unit.group = unit_of(unit.culprit).front();
   }
-  return groups;
+  return units;
 }
 
 std::optional<double> ratio_by_calls(const Comparison& comparison, const Cause& cause) {
@@ -92,15 +85,17 @@ std::optional<double> ratio_by_calls(const Comparison& comparison, const Cause& 
   return cause.change.base > 0 ? std::optional(priced / cause.change.base) : std::nullopt;
 }
 
-Cause cause_of(const Attribution& attribution, std::span<const Unit> units) {
-  Cause cause;
-  for (const Unit& unit : units) {
-    cause.members.insert(cause.members.end(), unit.members.begin(), unit.members.end());
-  }
-  cause.change = attribution.change(cause.members);
+/// A cause before its figures are known.
+struct Outline {
+  std::span<const PairId> members;
+  std::span<const std::uint32_t> units;  ///< Indexes.
+};
+
+Cause cause_of(const Attribution& attribution, const Outline& outline, std::span<const Unit> units) {
+  Cause cause{.members = outline.members, .change = attribution.change(outline.members)};
   const double direction = cause.change.growth() < 0 ? -1 : 1;
-  const Unit& main =
-      *std::ranges::max_element(units, {}, [&](const Unit& unit) { return direction * unit.growth; });
+  const Unit& main = units[std::ranges::max(
+      outline.units, {}, [&](std::uint32_t unit) { return direction * units[unit].growth; })];
   cause.culprit = main.culprit;
   cause.lead = main.lead;
   cause.ratio_by_calls = ratio_by_calls(attribution.comparison(), cause);
@@ -125,26 +120,70 @@ bool joins_the_others(const Comparison& comparison, const Unit& unit, double lar
              constants::least_call_change * comparison.calls(first).value_or(BeforeAfter{}).base;
 }
 
+/// `order` has the indexes of the units, by group; it is rearranged, and must outlive the outlines, as must
+/// `members`, which gets theirs.
+std::vector<Outline> outline_causes(const Comparison& comparison, std::span<const Unit> units,
+                                    std::span<std::uint32_t> order, std::vector<PairId>& members) {
+  std::vector<Outline> outlines;
+  outlines.reserve(units.size());
+  members.reserve(comparison.size());  // No function is in two units, so they never move.
+  const auto add = [&](std::span<const std::uint32_t> joined) {
+    const std::size_t first = members.size();
+    for (const std::uint32_t unit : joined) {
+      members.insert(members.end(), units[unit].members.begin(), units[unit].members.end());
+    }
+    outlines.emplace_back(std::span(members).subspan(first), joined);
+  };
+  while (!order.empty()) {
+    const std::span group(order.begin(), std::ranges::find_if(order, [&](std::uint32_t unit) {
+                            return units[unit].group != units[order.front()].group;
+                          }));
+    order = order.subspan(group.size());
+    auto apart = group.begin();
+    if (group.size() > 1) {
+      const auto size_of = [&](std::uint32_t unit) { return std::abs(units[unit].growth); };
+      const double largest = size_of(std::ranges::max(group, {}, size_of));
+      apart = std::ranges::stable_partition(group, [&](std::uint32_t unit) {
+                return joins_the_others(comparison, units[unit], largest);
+              }).begin();
+    }
+    if (apart != group.begin()) {
+      add({group.begin(), apart});
+    }
+    for (; apart != group.end(); ++apart) {
+      add({apart, 1});
+    }
+  }
+  return outlines;
+}
+
+BeforeAfter cost_of(const Comparison& comparison, const Outline& outline) {
+  BeforeAfter cost;
+  for (const PairId id : outline.members) {
+    cost += comparison.cost(id);
+  }
+  return cost;
+}
+
 /// Weighted Bonferroni. The weights depend only on exact figures and on the two sides' sum, which says
 /// nothing about which side is slower.
-void share_error_rate(const Comparison& comparison, std::vector<Cause>& causes) {
-  const auto size = [](const Cause& cause) { return cause.change.base + cause.change.candidate; };
-  const auto changed_size = [&](const Cause& cause) {
-    const bool changed = std::ranges::any_of(cause.members, [&](PairId id) {
+Column error_shares(const Comparison& comparison, std::span<const Outline> outlines) {
+  Column sizes(outlines.size());
+  Column changed_sizes(outlines.size());
+  for (std::size_t i = 0; i < outlines.size(); ++i) {
+    const BeforeAfter cost = cost_of(comparison, outlines[i]);
+    const bool changed = std::ranges::any_of(outlines[i].members, [&](PairId id) {
       return comparison.extra_calls(id) != 0 || comparison.pair(id).reason > MatchReason::moved_file;
     });
-    return changed ? size(cause) : 0;
-  };
-  double all = 0;
-  double changed = 0;
-  for (const Cause& cause : causes) {
-    all += size(cause);
-    changed += changed_size(cause);
+    sizes[i] = cost.base + cost.candidate;
+    changed_sizes[i] = changed ? sizes[i] : 0;
   }
-  for (Cause& cause : causes) {
-    cause.error_share =
-        changed > 0 ? (size(cause) / all + changed_size(cause) / changed) / 2 : size(cause) / all;
-  }
+  const double all = sum(sizes);
+  const double changed = sum(changed_sizes);
+  std::ranges::transform(sizes, changed_sizes, sizes.begin(), [&](double size, double changed_size) {
+    return changed > 0 ? (size / all + changed_size / changed) / 2 : size / all;
+  });
+  return sizes;
 }
 
 }  // namespace
@@ -163,25 +202,24 @@ Attribution::Attribution(const Comparison& comparison)
   unproven_ = find_unproven(comparison, moves_);
 
   CulpritFinder finder(comparison, changes, inferred);
-  causes_.reserve(movers.size());
-  for (std::vector<Unit>& units : units_by_culprit(*this, movers, finder)) {
-    if (units.size() <= 1) {
-      std::ranges::for_each(units, [&](const Unit& unit) { causes_.push_back(cause_of(*this, {&unit, 1})); });
-      continue;
+  const std::vector<Unit> units = find_units(*this, movers, finder);
+  Column keys(units.size());
+  std::ranges::transform(units, keys.begin(),
+                         [](const Unit& unit) { return -static_cast<double>(unit.group); });
+  auto by_group = largest_first(keys);
+  const auto outlines = outline_causes(comparison, units, by_group, members_);
+  const Column shares = error_shares(comparison, outlines);
+  keys.resize(outlines.size());
+  std::ranges::transform(outlines, keys.begin(),
+                         [&](const Outline& outline) { return cost_of(comparison, outline).growth(); });
+  const auto by_growth = largest_first(keys);
+  causes_.resize(outlines.size());
+  parallel_ranges(causes_.size(), [&](std::size_t first, std::size_t end) {
+    for (std::size_t rank = first; rank < end; ++rank) {
+      causes_[rank] = cause_of(*this, outlines[by_growth[rank]], units);
+      causes_[rank].error_share = shares[by_growth[rank]];
     }
-    const double largest =
-        std::abs(std::ranges::max(units, {}, [](const Unit& unit) { return std::abs(unit.growth); }).growth);
-    const auto apart = std::ranges::stable_partition(
-        units, [&](const Unit& unit) { return joins_the_others(comparison, unit, largest); });
-    if (apart.size() < units.size()) {
-      causes_.push_back(cause_of(*this, {units.begin(), apart.begin()}));
-    }
-    for (const Unit& unit : apart) {
-      causes_.push_back(cause_of(*this, {&unit, 1}));
-    }
-  }
-  share_error_rate(comparison, causes_);
-  sort_largest_first(causes_, [](const Cause& cause) { return cause.change.growth(); });
+  });
 }
 
 std::span<const Cause> Attribution::causes_behind(double total_growth) const {

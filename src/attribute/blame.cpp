@@ -175,7 +175,7 @@ Blame blame_for(const Attribution& attribution, PairId culprit, const Cause* cau
   }
   if (cause != nullptr) {
     add_affected(blame, attribution, *cause);
-    blame.summed = summed_symbols(comparison, cause->members);
+    blame.summed = summed_symbols(comparison, {cause->members.begin(), cause->members.end()});
   }
   if (const double growth = cause ? cause->change.growth() : blame.culprit.cost.growth();
       growth > 0 && comparison.has_edge_costs()) {

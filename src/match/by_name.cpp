@@ -45,11 +45,9 @@ std::vector<Namesake> only_namesakes(const Profile& base, const Profile& candida
   const auto base_owners = owners_in(base);
   const auto candidate_owners = owners_in(candidate);
   std::vector<Namesake> namesakes(base.functions.size());
-  constexpr std::size_t batch_size = 4096;
-  parallel_for((namesakes.size() + batch_size - 1) / batch_size, [&](std::size_t batch) {
-    const auto first = static_cast<FunctionId>(batch * batch_size);
-    FunctionId next = first;
-    for (FunctionId id = first; id < std::min(namesakes.size(), first + batch_size); ++id) {
+  parallel_ranges(namesakes.size(), [&](std::size_t first, std::size_t end) {
+    auto next = static_cast<FunctionId>(first);
+    for (FunctionId id = next; id < end; ++id) {
       // The sides often list their functions in one order, which saves a search.
       const bool is_in_step = next < candidate.functions.size() && candidate.symbol(next) == base.symbol(id);
       const auto found =

@@ -9,6 +9,7 @@
 #include <memory>
 #include <new>
 
+#include "profgate/util/byte_cursor.hpp"
 #include "profgate/util/error.hpp"
 #include "profgate/util/input.hpp"
 
@@ -16,6 +17,7 @@ namespace profgate {
 namespace {
 
 constexpr int gzip_window_bits = MAX_WBITS + 16;
+constexpr std::size_t usual_ratio = 32;
 
 z_stream stream_over(std::string_view bytes) {
   if (bytes.size() > max_unpacked_bytes) {
@@ -44,7 +46,6 @@ int pump(z_stream& stream, int (*step)(z_stream*, int), int flush, const Take& t
 /// Returns the unpacked size. Past `expected` bytes, `bytes` stops growing once the data has swollen more
 /// than profiles usually do, so that a bomb costs little memory.
 std::size_t unpack(std::string_view packed, std::string_view file, std::size_t expected, std::string& bytes) {
-  constexpr std::size_t usual_ratio = 32;
   z_stream stream = stream_over(packed);
   inflateInit2(&stream, gzip_window_bits);
   const std::unique_ptr<z_stream, decltype(&inflateEnd)> cleanup(&stream, inflateEnd);
@@ -74,6 +75,10 @@ std::size_t unpack(std::string_view packed, std::string_view file, std::size_t e
 
 std::string gunzip(std::string_view packed, std::string_view file) {
   std::string bytes;
+  if (packed.size() > 4) {  // A member ends with its size, which is only a hint: others may come before it.
+    const std::size_t stated = ByteCursor(packed.substr(packed.size() - 4), file).u32();
+    bytes.reserve(stated <= usual_ratio * packed.size() ? stated : 0);
+  }
   if (const std::size_t size = unpack(packed, file, std::size_t{16} << 20U, bytes); size > bytes.size()) {
     bytes.clear();
     bytes.reserve(size);

@@ -99,4 +99,10 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& tas
   }
 }
 
+void parallel_ranges(std::size_t count, const std::function<void(std::size_t, std::size_t)>& task) {
+  constexpr std::size_t size = 4096;
+  parallel_for((count + size - 1) / size,
+               [&](std::size_t i) { task(i * size, std::min(count, (i + 1) * size)); });
+}
+
 }  // namespace profgate

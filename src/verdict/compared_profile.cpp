@@ -104,15 +104,15 @@ ComparedProfile::ComparedProfile(const Policy& policy, Machines machines, const 
 
 const Attribution* ComparedProfile::attribution(const std::string& event) const {
   const std::string& name = event.empty() ? event_ : event;
+  if (const auto known = metrics_.find(name); known != metrics_.end()) {
+    return &known->second->attribution;
+  }
   if (!base_.find_metric(name) || !candidate_.find_metric(name)) {
     return nullptr;
   }
-  auto& metric = metrics_[name];
-  if (!metric) {
-    metric = std::make_unique<InMetric>(
-        Comparison(base_, candidate_, matching_, name, diff_options(policy_, machines_)));
-  }
-  return &metric->attribution;
+  auto metric = std::make_unique<InMetric>(
+      Comparison(base_, candidate_, matching_, name, diff_options(policy_, machines_)));
+  return &metrics_.emplace(name, std::move(metric)).first->second->attribution;
 }
 
 std::vector<std::string_view> ComparedProfile::symbols_of(PairId id) const {

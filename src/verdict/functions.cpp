@@ -88,10 +88,11 @@ Decision about_cause(const ComparedProfile& profile, const Attribution& attribut
 std::optional<Decision> judge_cause(const Context& context, const ComparedProfile& profile,
                                     const AcceptedGrowth& accepted, std::size_t index) {
   const Policy& policy = context.policy;
-  const Cause& cause = profile.main().causes()[index];
-  Decision decision = about_cause(profile, profile.main(), index);
+  const Attribution& main = profile.main();
+  const Cause& cause = main.causes()[index];
+  Decision decision = about_cause(profile, main, index);
   decision.waiver = accepted.waiver(cause.culprit, *decision.figure);
-  decision.accepted = holds(decision.waiver) ? 0 : accepted.of_cause(profile.main(), index);
+  decision.accepted = holds(decision.waiver) ? 0 : accepted.of_cause(main, index);
   const MeasuredChange rest = decision.figure->without(decision.accepted);
   auto breach = context.test.assess(rest, {policy.functions.warn, policy.functions.fail}, policy.min_impact,
                                     cause.error_share);

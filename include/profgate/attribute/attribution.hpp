@@ -13,7 +13,7 @@ namespace profgate {
 struct Cause {
   PairId culprit = no_pair;
   PairId lead = no_pair;  ///< The member whose cost changed most in the direction of the whole.
-  std::vector<PairId> members;
+  std::span<const PairId> members;
   Change change;  ///< Of the members' sum, with drift.
   /// The part of the allowed error rate that its test gets. These add up to at most 1, and favour costly
   /// functions and those that exact figures show to have changed.
@@ -26,6 +26,8 @@ struct Cause {
 class Attribution {
  public:
   explicit Attribution(const Comparison& comparison);
+  Attribution(const Attribution&) = delete;
+  Attribution& operator=(const Attribution&) = delete;
 
   [[nodiscard]] const Comparison& comparison() const { return *comparison_; }
   /// No function is in two of them. Largest growth first; changes too small to matter are left out.
@@ -52,6 +54,7 @@ class Attribution {
   std::vector<std::vector<PairId>> moves_;
   std::vector<std::uint32_t> move_index_;
   std::vector<Unproven> unproven_;
+  std::vector<PairId> members_;  ///< Of all the causes.
   std::vector<Cause> causes_;
 };
 

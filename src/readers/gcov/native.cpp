@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <thread>
 
 #include "profgate/symbols/name.hpp"
 #include "profgate/util/figures.hpp"
@@ -86,7 +87,7 @@ Profile read_run(std::span<const ObjectFiles> files) {
   ObjectMerger merger(notes_bytes);
   std::vector<ObjectSummary> objects;
   // A batch at a time, which bounds memory and keeps the order the same at any thread count.
-  constexpr std::size_t batch_size = 32;
+  const std::size_t batch_size = std::size_t{2} * std::max(std::thread::hardware_concurrency(), 1U);
   for (std::size_t first = 0; first < files.size(); first += batch_size) {
     std::vector<ObjectCounts> batch(std::min(batch_size, files.size() - first));
     parallel_for(batch.size(), [&](std::size_t i) { batch[i] = read_files(files[first + i]); });

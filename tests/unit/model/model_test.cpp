@@ -5,6 +5,7 @@
 
 #include "profgate/model/combine.hpp"
 #include "profgate/model/working_set.hpp"
+#include "profgate/util/ranking.hpp"
 
 namespace profgate {
 namespace {
@@ -15,6 +16,11 @@ TEST(ScaleToIterations, ScalesInlinedCallsWithTheOthersButKeepsThemInlined) {
   EXPECT_THAT(profile.edges,
               testing::ElementsAre(testing::FieldsAre(0, 1, 300, 0), testing::FieldsAre(0, 2, 0, 500),
                                    testing::FieldsAre(0, 3, 0, 1)));
+}
+
+TEST(LargestFirst, OrdersEverySignAndSizeAndKeepsTies) {
+  EXPECT_THAT(largest_first(Column{-0.0, 2.5, -1e300, 0, 1e-300, -3, 2.5, 1e300, -3.0000001}),
+              testing::ElementsAre(7, 1, 6, 4, 0, 3, 5, 8, 2));
 }
 
 TEST(WorkingSet, KeepsTheOrderOfEqualCostsHoweverManyItTakes) {

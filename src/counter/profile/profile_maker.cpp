@@ -9,6 +9,7 @@
 #include "counter/profile/inclusive.hpp"
 #include "counter/profile/places.hpp"
 #include "profgate/counter/counter.hpp"
+#include "profgate/model/call_recorder.hpp"
 
 namespace profgate::counter {
 namespace {
@@ -236,28 +237,9 @@ class CountTables {
 
   Edge& add_edge(const ProfileLine& site, FunctionId target, std::int64_t count,
                  std::span<const double> costs) {
-    const auto [entry, is_new] = edge_ids_.try_emplace({site.function, target}, profile_.edges.size());
-    const std::size_t edge = entry->second;
-    if (is_new) {
-      profile_.edges.push_back({site.function, target, 0});
-      std::ranges::for_each(profile_.edge_costs, [](Column& column) { column.push_back(0); });
-    }
-    if (target == site.function) {
-      return profile_.edges[edge];  // That cost is already among the function's own.
-    }
-    for (std::size_t metric = 0; metric < counted_metrics; ++metric) {
-      profile_.edge_costs[metric][edge] += costs[metric];
-    }
-    if (site.line != 0) {
-      const auto [place, is_first] =
-          site_ids_.try_emplace({edge, site.file, site.line}, profile_.call_sites.size());
-      if (is_first) {
-        profile_.call_sites.push_back({site.function, target, site.file, site.line, 0, 0});
-      }
-      profile_.call_sites[place->second].calls += count;
-      profile_.call_sites[place->second].cost += costs[instructions_metric];
-    }
-    return profile_.edges[edge];
+    // The cost of a call to itself is already among the function's own.
+    return calls_.add({site.function, target, site.file, site.line, count, 0},
+                      target == site.function ? std::span<const double>() : costs);
   }
 
   Profile profile_{.tool = "count", .format = "count"};
@@ -267,8 +249,7 @@ class CountTables {
   std::vector<CountedObject*> selected_;  ///< By the current image's numbers.
   ObjectPlaces::FunctionIds function_ids_;
   boost::unordered_flat_map<std::tuple<FunctionId, StringId, std::uint32_t>, std::size_t> line_ids_;
-  boost::unordered_flat_map<std::pair<FunctionId, FunctionId>, std::size_t> edge_ids_;
-  boost::unordered_flat_map<std::tuple<std::size_t, StringId, std::uint32_t>, std::size_t> site_ids_;
+  CallRecorder calls_{profile_};
 };
 
 }  // namespace

@@ -22,7 +22,7 @@ class ByteCursor {
     if (size > rest_.size()) {
       throw_cut_short(file_, offset(), size, rest_.size());
     }
-    const std::string_view taken(rest_.data(), size);
+    const auto taken = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return taken;
   }

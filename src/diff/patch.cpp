@@ -42,14 +42,30 @@ std::string patched_path(std::string_view line) {
   return path.starts_with("b/") ? path.substr(2) : path;
 }
 
+/// Without its comment, and with spaces only inside quotes.
 std::string without_spaces(std::string_view text) {
-  std::string packed(text.substr(0, text.find("//")));
-  std::erase_if(packed, is_space);
+  std::string packed;
+  char quote = 0;
+  for (std::size_t i = 0; i < text.size() && (quote != 0 || !text.substr(i).starts_with("//")); ++i) {
+    if (quote != 0 && text[i] == '\\') {
+      packed += text.substr(i++, 2);
+      continue;
+    }
+    if (text[i] == quote || (quote == 0 && (text[i] == '"' || text[i] == '\''))) {
+      quote = quote == 0 ? text[i] : '\0';
+    }
+    if (quote != 0 || !is_space(text[i])) {
+      packed += text[i];
+    }
+  }
   return packed;
 }
 
 bool is_code(std::string_view text) {
   text = trim(text);
+  if (const auto end = text.find("*/"); text.starts_with("/*") && end != std::string_view::npos) {
+    text = trim(text.substr(end + 2));
+  }
   return !text.empty() && !text.starts_with("//") && !text.starts_with("/*") && !text.starts_with("* ") &&
          text != "*" && text != "*/";
 }

@@ -28,6 +28,16 @@ TEST(Patch, KeepsEditedCodeAndDropsLayout) {
   EXPECT_EQ(files[0].lines[1].within, "int next(int key) {");
 }
 
+TEST(Patch, TellsCodeFromWhatOnlyLooksLikeACommentOrLayout) {
+  const auto edited_lines = [](const std::string& before, const std::string& after) {
+    return parse_patch("+++ b/a.c\n@@ -1 +1 @@\n-" + before + "\n+" + after + "\n", "x.diff").at(0).lines.size();
+  };
+  EXPECT_EQ(edited_lines(R"(get("\"//a", 1);)", R"(get("\"//a", 9);)"), 2U);
+  EXPECT_EQ(edited_lines(R"(split(" ");)", R"(split("");)"), 2U);
+  EXPECT_EQ(edited_lines("/* rounds */ n = 1;", "/* rounds */ n = 9;"), 2U);
+  EXPECT_EQ(edited_lines("put('\"'); // one", "put( '\"' ); // two"), 0U);
+}
+
 TEST(Patch, AnEmptyOneChangesNothingAndOtherTextIsRefused) {
   EXPECT_TRUE(parse_patch("\n", "x.diff").empty());
   EXPECT_THROW((void)parse_patch("hello\n", "x.diff"), Error);

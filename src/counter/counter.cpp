@@ -19,6 +19,7 @@
 #include "profgate/util/descriptor.hpp"
 #include "profgate/util/descriptor_message.hpp"
 #include "profgate/util/error.hpp"
+#include "profgate/util/heap.hpp"
 
 namespace profgate::counter {
 
@@ -69,6 +70,7 @@ void prepare_tracer(int socket, int results) {
   ::sigaction(SIGUSR1, &action, nullptr);
   ::sigprocmask(SIG_SETMASK, &action.sa_mask, nullptr);
   close_all_but(socket, results);
+  keep_freed_memory();
   rlimit files{};  // It holds a file or two for each thread.
   ::getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;

@@ -105,6 +105,10 @@ CloneName split_clone(std::string_view symbol) {
   return name;
 }
 
+bool is_mangled_in_std(std::string_view symbol) {
+  return symbol.starts_with("_ZSt") || symbol.starts_with("_ZNSt") || symbol.starts_with("_ZNKSt");
+}
+
 bool is_profiler_overhead(std::string_view symbol) {
   static constexpr auto names = std::to_array<std::string_view>(
       {"mcount", "mcount_internal", "mcount_private", "internal_mcount", "gnu_mcount_nc", "gprof_mcount",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cctype>
 
 #include "profgate/model/both_sides.hpp"
@@ -24,19 +25,38 @@ bool is_system_object(std::string_view path) {
                            }));
 }
 
-DiffOptions diff_options(const Policy& policy, Machines machines) {
-  DiffOptions options{.machines = machines};
-  options.is_library = [&policy](const Profile& profile, FunctionId id) {
-    // A counted address in no object is a linker's stub. What gprof's text shows under start-up code is
-    // really a clone that it dropped.
-    return (!capabilities_of(profile).counts_source_lines &&
-            (is_system_object(profile.object(id)) ||
-             (!profile.file(id).empty() && is_system_header(profile.file(id))))) ||
-           (profile.metrics.front().kind == MetricKind::exact && profile.object(id).empty() &&
-            profile.symbol(id).starts_with("0x0")) ||
-           (!profile.names_exact && is_startup_stub(profile.symbol(id))) ||
-           policy.charge_to_caller.matches(NameForms(profile.symbol(id)));
+bool is_library_function(const Policy& policy, const Profile& profile, FunctionId id) {
+  // A counted address in no object is a linker's stub. What gprof's text shows under start-up code is
+  // really a clone that it dropped.
+  return (!capabilities_of(profile).counts_source_lines &&
+          (is_system_object(profile.object(id)) ||
+           (!profile.file(id).empty() && is_system_header(profile.file(id))))) ||
+         (profile.metrics.front().kind == MetricKind::exact && profile.object(id).empty() &&
+          profile.symbol(id).starts_with("0x0")) ||
+         (!profile.names_exact && is_startup_stub(profile.symbol(id))) ||
+         (is_mangled_in_std(profile.symbol(id)) &&  // Spares demangling it.
+          std::ranges::count(policy.charge_to_caller.alternatives(), std::string_view("std::*")) > 0) ||
+         policy.charge_to_caller.matches(NameForms(profile.symbol(id)));
+}
+
+/// Every metric asks about every function, and an answer may take demangling, so answers are kept.
+FunctionTest library_test(const Policy& policy, const Profile& base, const Profile& candidate) {
+  enum class Answer : std::uint8_t { unknown, no, yes };
+  auto answers =
+      std::make_shared<std::vector<std::atomic<Answer>>>(base.functions.size() + candidate.functions.size());
+  return [&policy, &base, answers](const Profile& profile, FunctionId id) {
+    std::atomic<Answer>& answer = answers->at((&profile == &base ? 0 : base.functions.size()) + id);
+    if (answer == Answer::unknown) {
+      answer.store(is_library_function(policy, profile, id) ? Answer::yes : Answer::no,
+                   std::memory_order_relaxed);
+    }
+    return answer == Answer::yes;
   };
+}
+
+DiffOptions diff_options(const Policy& policy, Machines machines, const Profile& base,
+                         const Profile& candidate) {
+  DiffOptions options{.is_library = library_test(policy, base, candidate), .machines = machines};
   if (!policy.ignore.empty()) {
     options.is_ignored = [&policy](const Profile& profile, FunctionId id) {
       return policy.ignore.matches(NameForms(profile.symbol(id)));
@@ -95,7 +115,7 @@ class PatternIndex {
 ComparedProfile::ComparedProfile(const Policy& policy, Machines machines, const Profile& base,
                                  const Profile& candidate, std::string event)
     : policy_(policy),
-      machines_(machines),
+      options_(diff_options(policy, machines, base, candidate)),
       base_(base),
       candidate_(candidate),
       event_(std::move(event)),
@@ -110,8 +130,7 @@ const Attribution* ComparedProfile::attribution(const std::string& event) const 
   if (!base_.find_metric(name) || !candidate_.find_metric(name)) {
     return nullptr;
   }
-  auto metric = std::make_unique<InMetric>(
-      Comparison(base_, candidate_, matching_, name, diff_options(policy_, machines_)));
+  auto metric = std::make_unique<InMetric>(Comparison(base_, candidate_, matching_, name, options_));
   return &metrics_.emplace(name, std::move(metric)).first->second->attribution;
 }
 

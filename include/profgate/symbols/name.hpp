@@ -36,6 +36,9 @@ struct CloneName {
 enum class SpecialMember { none, copy, move, destructor };
 [[nodiscard]] SpecialMember special_member(std::string_view symbol);
 
+/// Whether it is mangled, and its name surely starts with "std::". Cheap.
+[[nodiscard]] bool is_mangled_in_std(std::string_view symbol);
+
 /// mcount and its kin: the profiler's cost, not the program's. Cheap.
 [[nodiscard]] bool is_profiler_overhead(std::string_view symbol);
 

@@ -60,7 +60,7 @@ class ComparedProfile {
                                                  const NamePattern& callers) const;
 
   const Policy& policy_;
-  Machines machines_;
+  DiffOptions options_;
   const Profile& base_;
   const Profile& candidate_;
   std::string event_;

@@ -30,7 +30,9 @@ TEST(Patch, KeepsEditedCodeAndDropsLayout) {
 
 TEST(Patch, TellsCodeFromWhatOnlyLooksLikeACommentOrLayout) {
   const auto edited_lines = [](const std::string& before, const std::string& after) {
-    return parse_patch("+++ b/a.c\n@@ -1 +1 @@\n-" + before + "\n+" + after + "\n", "x.diff").at(0).lines.size();
+    return parse_patch("+++ b/a.c\n@@ -1 +1 @@\n-" + before + "\n+" + after + "\n", "x.diff")
+        .at(0)
+        .lines.size();
   };
   EXPECT_EQ(edited_lines(R"(get("\"//a", 1);)", R"(get("\"//a", 9);)"), 2U);
   EXPECT_EQ(edited_lines(R"(split(" ");)", R"(split("");)"), 2U);

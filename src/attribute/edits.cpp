@@ -30,6 +30,21 @@ class EditFinder {
     return is_new ? entry->second = find_patched(patch_, profile_.strings.text(file)) : entry->second;
   }
 
+  static std::string_view name_around(const ChangedLine& change) {
+    return unqualified(defined_name(change.within));
+  }
+
+  /// In the file's order.
+  const std::vector<const ChangedLine*>& changes_within(const PatchedFile& file, std::string_view name) {
+    const auto [entry, is_new] = changes_by_name_.try_emplace(&file);
+    for (const ChangedLine& change : first_items(file.lines, is_new ? file.lines.size() : 0)) {
+      entry->second[name_around(change)].push_back(&change);
+    }
+    static const std::vector<const ChangedLine*> none;
+    const auto found = entry->second.find(name);
+    return found == entry->second.end() ? none : found->second;
+  }
+
   void add(FunctionId id, const PatchedFile& file, const ChangedLine& change, std::string_view name = {}) {
     if (!comparison_.candidate().ran(id)) {
       return;
@@ -77,13 +92,22 @@ class EditFinder {
           profile_.functions[id].end_line != 0 ? ends[id] : std::max(ends[id], next_start - 1);
       const PatchedFile& file = *patched(place.first);
       const auto first = std::ranges::lower_bound(file.lines, place.second, {}, &ChangedLine::line);
-      const std::string plain = first == file.lines.end() ? "" : plain_name(profile_.symbol(id));
-      for (auto change = first; change != file.lines.end() && change->line <= last; ++change) {
+      if (first == file.lines.end() || first->line > last) {
+        continue;
+      }
+      const std::string plain = plain_name(profile_.symbol(id));
+      auto change = first;
+      for (; change != file.lines.end() && change->line <= ends[id]; ++change) {
         // What was deleted just above a function's first line is its old first line, or else not its own.
-        const bool is_inside = change->line <= ends[id] && (change->added || change->line > place.second);
-        if (is_inside || unqualified(plain) == unqualified(defined_name(change->within))) {
+        if (change->added || change->line > place.second || unqualified(plain) == name_around(*change)) {
           add(id, file, *change);
         }
+      }
+      // By name, since any number of functions may share a first line, as the instances of a template do.
+      const auto& named = changes_within(file, unqualified(plain));
+      for (auto later = std::ranges::lower_bound(named, std::to_address(change));
+           later != named.end() && (*later)->line <= last; ++later) {
+        add(id, file, **later);
       }
     }
   }
@@ -93,7 +117,7 @@ class EditFinder {
     std::map<std::string_view, std::pair<const PatchedFile*, const ChangedLine*>> edited;
     for (const PatchedFile& file : patch_) {
       for (const ChangedLine& change : file.lines) {
-        edited.try_emplace(unqualified(defined_name(change.within)), &file, &change);
+        edited.try_emplace(name_around(change), &file, &change);
       }
     }
     for (FunctionId id = 0; id < profile_.functions.size(); ++id) {
@@ -123,6 +147,7 @@ class EditFinder {
   bool knows_inlining_ =
       std::ranges::any_of(profile_.edges, [](const Edge& edge) { return edge.inlined > 0; });
   boost::unordered_flat_map<StringId, const PatchedFile*> patched_;
+  std::map<const PatchedFile*, std::map<std::string_view, std::vector<const ChangedLine*>>> changes_by_name_;
   std::map<PairId, FunctionEdits> found_;
 };
 

@@ -20,7 +20,7 @@ def debug_megabytes(file: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("profgate", type=Path)
-    parser.add_argument("--copies", type=int, nargs="+", default=[0, 80, 800])
+    parser.add_argument("--copies", type=int, nargs="+", default=[0, 150, 1500])
     arguments = parser.parse_args()
     print("| DWARF, MB | Executable, MB | CPU time, s | Memory, MB |\n|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:

@@ -59,13 +59,26 @@ def time_all(profgate: Path, count: int, rounds: int) -> dict[str, str]:
         rows |= {label: figures(command) for label, command in commands(culprit).items()}
         store = ["--store", "store"]
         nights = [
-            ["history", "add", "base.snapshot", *store, "--commit", f"{day:040x}", "--date", f"2020-01-{day:02}"]
+            [
+                "history",
+                "add",
+                "base.snapshot",
+                *store,
+                "--commit",
+                f"{day:040x}",
+                "--date",
+                f"2020-01-{day:02}",
+            ]
             for day in range(1, NIGHTS + 1)
         ]
         rows["`history add`"] = figures(*nights, rounds=1)
         rows[f"`history list`, of {NIGHTS} runs"] = figures(["history", "list", *store])
         rows[f"`trend`, of {NIGHTS} runs"] = figures(["trend", "store"])
-        subprocess.run([profgate, "accept", "base.snapshot", "new.snapshot", "--reason", "worth it"], check=True, capture_output=True)
+        subprocess.run(
+            [profgate, "accept", "base.snapshot", "new.snapshot", "--reason", "worth it"],
+            check=True,
+            capture_output=True,
+        )
         rows["`rules check`"] = figures(["rules", "check"])
     return rows
 

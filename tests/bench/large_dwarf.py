@@ -26,7 +26,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         used, idle, app = folder / "used.o", folder / "idle.o", folder / "app"
-        subprocess.run(["g++", "-O2", "-g", "-fno-gnu-unique", "-c", HERE / "programs/containers.cpp", "-o", used], check=True)
+        subprocess.run(
+            ["g++", "-O2", "-g", "-fno-gnu-unique", "-c", HERE / "programs/containers.cpp", "-o", used],
+            check=True,
+        )
         # With its symbols local, and out of their groups, the linker keeps every copy.
         subprocess.run(["objcopy", "--keep-global-symbol=none", "-R", ".group", used, idle], check=True)
         for copies in arguments.copies:

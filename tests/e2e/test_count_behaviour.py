@@ -102,7 +102,8 @@ def test_on_a_system_with_no_listener_to_spare(apps, behaviour):
 
 
 @pytest.mark.parametrize(
-    ("behaviour", "cause"), [("uses_gs", "it uses the gs register"), ("listens", "a seccomp filter of its own")]
+    ("behaviour", "cause"),
+    [("uses_gs", "it uses the gs register"), ("listens", "a seccomp filter of its own")],
 )
 def test_what_is_unsupported_is_named(apps, behaviour, cause):
     message = refusal("record", "--tool", "count", "-o", "app.snapshot", "--", apps / "pie", behaviour)

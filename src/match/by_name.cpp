@@ -2,6 +2,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "match/pairing.hpp"

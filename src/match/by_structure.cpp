@@ -1,5 +1,6 @@
 // Matching of functions whose names share nothing, from the strongest sign to the weakest.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
 #include <tuple>

@@ -1,6 +1,7 @@
 #include "match/pairing.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <tuple>
 

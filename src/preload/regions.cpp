@@ -1,5 +1,6 @@
 // The other half of <profgate/regions.h>.
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "preload/agent.hpp"

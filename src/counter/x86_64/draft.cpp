@@ -1,6 +1,7 @@
 #include "counter/x86_64/draft.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <utility>
 

@@ -1,6 +1,7 @@
 #include "counter/x86_64/unit_writer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 namespace profgate::counter {

@@ -1,6 +1,7 @@
 #include "readers/gmon/call_sites.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "profgate/util/byte_cursor.hpp"
 

@@ -14,12 +14,12 @@ namespace {
 
 constexpr std::size_t most_partners = 200;
 
-/// The work in `counts` at counts that `others` has too.
-double work_in_common(std::span<const CountedLines> counts, std::span<const CountedLines> others) {
+/// The work in `counts` at counts that `matched` has too.
+double work_in_common(std::span<const CountedLines> counts, std::span<const CountedLines> matched) {
   double work = 0;
   for (const CountedLines& entry : counts) {
-    const auto same = std::ranges::find(others, entry.count, &CountedLines::count);
-    work += same == others.end() ? 0 : entry.work();
+    const auto same = std::ranges::find(matched, entry.count, &CountedLines::count);
+    work += same == matched.end() ? 0 : entry.work();
   }
   return work;
 }
@@ -281,10 +281,10 @@ class MoveFinder {
   /// Most of what one gained runs at exactly the counts that the other lost.
   [[nodiscard]] bool shares_code(const FlowChange& own, const FlowChange& other, bool calls_changed) const {
     const bool grew = growth(own.pair) > 0;
-    const auto& mine = grew ? own.gained : own.lost;
-    const auto& theirs = grew ? other.lost : other.gained;
-    const double common = work_in_common(mine, theirs);
-    const double common_there = work_in_common(theirs, mine);
+    const auto& here = grew ? own.gained : own.lost;
+    const auto& there = grew ? other.lost : other.gained;
+    const double common = work_in_common(here, there);
+    const double common_there = work_in_common(there, here);
     if (common < std::abs(growth(own.pair)) / 2 || common_there < least_moved_ / 2) {
       return false;
     }

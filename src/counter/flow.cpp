@@ -96,9 +96,9 @@ FlowPlan plan_flow(std::span<const FlowNode> nodes) {
   }
   std::uint32_t numbers = 0;
   std::vector<std::size_t> waiting;
-  const auto reach = [&](std::size_t junction, std::uint32_t number, std::int32_t owed) {
-    junctions[junction] = {junctions[junction].first_end, number, owed, true};
-    waiting.push_back(junction);
+  const auto reach = [&](std::size_t set, std::uint32_t number, std::int32_t owed) {
+    junctions[set] = {junctions[set].first_end, number, owed, true};
+    waiting.push_back(set);
   };
   // Nodes that are always counted may cut the tree into several.
   for (std::size_t element = 0; element < junctions.size(); ++element) {

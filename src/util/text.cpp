@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 namespace profgate {
 namespace {
@@ -87,8 +88,9 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 }
 
 std::string_view base_name(std::string_view path) {
-  return {std::find_if(path.rbegin(), path.rend(), [](char c) { return c == '/' || c == '\\'; }).base(),
-          path.end()};
+  return {
+      std::ranges::find_if(std::views::reverse(path), [](char c) { return c == '/' || c == '\\'; }).base(),
+      path.end()};
 }
 
 std::string_view folder_of(std::string_view path) {

@@ -25,8 +25,10 @@ std::string field_of(const ReportRow& row, std::string_view key) {
   return found == row.end() ? "" : found->second;
 }
 
+/// 0 for what no count or time can be.
 double number_of(const ReportRow& row, std::string_view key) {
-  return parse_double(field_of(row, key)).value_or(0);
+  const double number = parse_double(field_of(row, key)).value_or(0);
+  return number > 0 && number < 0x1p63 ? number : 0;
 }
 
 double seconds_in(const ReportRow& row, std::string_view key) {

@@ -24,7 +24,14 @@ bool gain_by_overlap(const ProcessUsage& first, const ProcessUsage& second) {
 
 bool succeeds_on_both_sides(const std::function<void(std::size_t)>& work) {
   try {
+#ifdef __SANITIZE_ADDRESS__
+    // Unlike glibc's, GCC's sanitizing allocator stays locked in a child that is forked while another thread
+    // allocates, so a tracer could hang.
+    work(0);
+    work(1);
+#else
     parallel_for(2, work);
+#endif
     return true;
   } catch (const CommandFailed&) {
     return false;
